@@ -1,5 +1,4 @@
 import { delimiter } from 'node:path';
-import { claudeSwitches, SWITCHED_ON } from './agents/claude-defaults';
 import { BASE_URL_VARIABLES, prefixOf, type BaseUrlVariable } from './base-url';
 import { conflictFor, type DotenvConflict } from './dotenv-rule';
 import { firstSet, WINDOW_VARIABLE, type Environment } from './environment';
@@ -55,11 +54,6 @@ export function terminalSetup(options: TerminalOptions): TerminalSetup {
     const value = prefixOf(relayUrl, BASE_URL_VARIABLES[name]);
     if (conflict) leftAlone.push(conflict);
     else variables.push({ name, value, how: 'prepend' });
-  }
-  if (variables.some(({ name }) => name === 'ANTHROPIC_BASE_URL')) {
-    for (const name of claudeSwitches(env)) {
-      variables.push({ name, value: SWITCHED_ON, how: 'replace' });
-    }
   }
   variables.push(...noProxyVariables(env));
   if (shimDirectory !== null) {

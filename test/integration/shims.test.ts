@@ -76,17 +76,6 @@ describe('a shim', () => {
     expect(exitCode).toBe(7);
   });
 
-  it("takes its own switches back for an rc file's gateway, and not the user's", async () => {
-    site.replaceAgent('claude');
-    const terminal = await site.terminal();
-    const ANTHROPIC_BASE_URL = terminal.ANTHROPIC_BASE_URL + GATEWAY;
-    const { env } = await report({ ...terminal, ANTHROPIC_BASE_URL, ENABLE_TOOL_SEARCH: 'true' });
-
-    expect(env.ENABLE_TOOL_SEARCH).toBe('true');
-    expect(env.CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING).toBeUndefined();
-    expect(env.ANTHROPIC_BASE_URL).toMatch(/\/anthropic\/http:\/\/127\.0\.0\.1:9\/corp$/);
-  });
-
   it('runs an agent that it cannot capture untouched, and tells the window why', async () => {
     site.replaceAgent('claude');
     const launches: Launch[] = [];

@@ -22,12 +22,9 @@ function terminal(env: Environment, mode: CaptureMode = 'agents', folders: strin
 }
 
 describe('what a terminal gets', () => {
-  it('is the Anthropic prefix, the switches and the shims by default', () => {
+  it('is the Anthropic prefix and the shims by default', () => {
     expect(terminal({ PATH: '/bin' }).values).toEqual({
       ANTHROPIC_BASE_URL: `${RELAY}/anthropic/`,
-      CLAUDE_CODE_GATEWAY_HINT_HEADERS: 'True',
-      CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING: 'True',
-      ENABLE_TOOL_SEARCH: 'True',
       PATH: `/shims${delimiter}/bin`,
       TRACEPANE_WINDOW: 'w',
     });
@@ -39,15 +36,6 @@ describe('what a terminal gets', () => {
       `${RELAY}/openai/https://corp.test/v1`,
     );
     expect(terminal(env, 'off').values).toEqual({});
-  });
-
-  it.each([
-    [{ ANTHROPIC_BASE_URL: 'https://corp.test' }, undefined],
-    [{ ANTHROPIC_BASE_URL: 'https://api.anthropic.com/' }, 'True'],
-    [{ ANTHROPIC_BASE_URL: `${RELAY}/anthropic/` }, 'True'],
-    [{ ENABLE_TOOL_SEARCH: 'false' }, undefined],
-  ])('sets tool search, given %j, to %s', (env, expected) => {
-    expect(terminal(env).values.ENABLE_TOOL_SEARCH).toBe(expected);
   });
 
   it.each([

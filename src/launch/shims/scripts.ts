@@ -1,4 +1,3 @@
-import { CLAUDE_SWITCHES, SWITCHED_ON } from '../agents/claude-defaults';
 import { BASE_URL_VARIABLES } from '../base-url';
 import { SHIM_MARKER } from './executables';
 import { quoteForSh } from './quoting';
@@ -39,7 +38,6 @@ ${shAskForPlan(target, 'sh', `${command} "$@"`)}
 
 # Tracepane is gone: take back what it gave this terminal, and run the agent untouched.
 ${BASE_URLS.map(shStripPrefix).join('\n')}
-${CLAUDE_SWITCHES.map((name) => `[ "$${name}" != ${SWITCHED_ON} ] || unset ${name}`).join('\n')}
 tracepane_rest=$PATH:
 PATH=
 while [ -n "$tracepane_rest" ]; do
@@ -98,7 +96,6 @@ exit /b %errorlevel%
 
 :untouched
 ${BASE_URLS.map(cmdStripPrefix).join('\n')}
-${CLAUDE_SWITCHES.map((name) => `if "%${name}%"=="${SWITCHED_ON}" set "${name}="`).join('\n')}
 for /f "delims=" %%F in ('where $PATH:${command}.exe $PATH:${command}.cmd 2^>nul') do (
   if not defined TRACEPANE_COMMAND if not exist "%%~dpF${SHIM_MARKER}" set "TRACEPANE_COMMAND=%%F"
 )
