@@ -15,7 +15,17 @@ const LAYERS = {
   relay: ['model', 'dialects', 'clients'],
   demo: ['model', 'dialects'],
   transfer: ['model', 'dialects', 'clients', 'trace', 'store', 'relay'],
-  api: ['model', 'dialects', 'pricing', 'clients', 'trace', 'profile', 'store', 'transfer'],
+  api: [
+    'model',
+    'dialects',
+    'pricing',
+    'clients',
+    'trace',
+    'profile',
+    'store',
+    'transfer',
+    'attach',
+  ],
   config: ['model', 'pricing'],
   assistant: ['model'],
   chat: ['model', 'dialects', 'config'],
@@ -37,6 +47,8 @@ const LAYERS = {
   cli: ['model', 'assistant', 'mcp', 'config', 'attach', 'launch', 'engine'],
   extension: ['model', 'pricing', 'clients', 'config', 'chat', 'attach', 'launch'],
 };
+/** The route table and its client, which every caller of the engine shares. */
+const API_CALLERS = 'api/(routes|client)';
 const FOLDER_DEPTHS = [0, 1, 2, 3];
 const WITHOUT_IO = ['model', 'dialects', 'pricing', 'trace', 'profile', 'assistant'];
 
@@ -47,8 +59,8 @@ const NO_TOOLKIT = {
   message: 'The toolkit is archived, so only webview/controls.ts imports it.',
 };
 const ONLY_MODEL = {
-  regex: '/src/(?!model/|assistant/)',
-  message: 'The webview imports only src/model and src/assistant.',
+  regex: `/src/(?!model/|assistant/|${API_CALLERS}$)`,
+  message: 'The webview imports only src/model, src/assistant and the API client.',
 };
 
 const WHOLE_ZOD = {
@@ -66,7 +78,7 @@ function boundaries([layer, allowed]) {
   return FOLDER_DEPTHS.map((depth) => {
     const patterns = [
       {
-        regex: `^(\\.\\./){${depth + 1}}(${others.join('|')})(/|$)`,
+        regex: `^(\\.\\./){${depth + 1}}(?!${API_CALLERS}$)(${others.join('|')})(/|$)`,
         message: `src/${layer} may import only: ${allowed.join(', ') || 'itself'}.`,
       },
     ];

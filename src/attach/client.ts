@@ -2,17 +2,15 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createParser } from 'eventsource-parser';
+import { Api, RefusedError } from '../api/client';
 import { type Status, TOKEN_HEADER } from '../model/api';
-import { asObject, asString, tryParseJson } from '../model/json';
 import type { Provider } from '../model/wire';
 import { send, VerifyingAgent } from './connection';
 import type {
   Launch,
-  LaunchList,
   LaunchRegistration,
   LaunchState,
   WindowEvent,
-  WindowList,
   WindowRegistration,
   WindowState,
 } from './control';
@@ -36,18 +34,12 @@ export interface EventStream {
   close(): void;
 }
 
-/** The engine answered with an error status. The message is its own. */
-export class RefusedError extends Error {
-  constructor(
-    readonly status: number,
-    body: string,
-  ) {
-    super(asString(asObject(tryParseJson(body))?.error) ?? `The engine answered ${status}.`);
-  }
-}
-
 /** Talks to one engine. Get one from `findEngine` or `ensureEngine`. */
 export class EngineClient {
+  readonly api = new Api(async ({ path, ...options }, signal) => {
+    const { status, body } = await this.request(path, { ...options, signal });
+    return { status, body: body.toString() };
+  });
   private readonly agent: VerifyingAgent;
 
   constructor(readonly file: EngineFile) {
@@ -79,28 +71,28 @@ export class EngineClient {
   }
 
   status(): Promise<Status> {
-    return this.json('/api/status');
+    return this.api.get('/api/status');
   }
 
   registerWindow(id: string, window: WindowRegistration): Promise<WindowState> {
-    return this.json(`/api/windows/${id}`, { method: 'PUT', body: JSON.stringify(window) });
+    return this.api.send('PUT /api/windows/:id', { id, body: window });
   }
 
   async windows(): Promise<WindowState[]> {
-    return (await this.json<WindowList>('/api/windows')).windows;
+    return (await this.api.get('/api/windows')).windows;
   }
 
   registerLaunch(launch: LaunchRegistration): Promise<LaunchState> {
-    return this.json('/api/launches', { method: 'POST', body: JSON.stringify(launch) });
+    return this.api.send('POST /api/launches', { body: launch });
   }
 
   /** For a launch that ends before its process does. */
   endLaunch(id: string): Promise<void> {
-    return this.json(`/api/launches/${id}`, { method: 'DELETE' });
+    return this.api.send('DELETE /api/launches/:id', { id });
   }
 
   async launches(): Promise<Launch[]> {
-    return (await this.json<LaunchList>('/api/launches')).launches;
+    return (await this.api.get('/api/launches')).launches;
   }
 
   /** Opens the event stream. With a window's id, that window counts as alive while it is open. */

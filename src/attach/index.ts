@@ -1,4 +1,5 @@
-export { EngineClient, type EventStream, RefusedError, type RequestOptions } from './client';
+export { RefusedError } from '../api/client';
+export { EngineClient, type EventStream, type RequestOptions } from './client';
 export * from './control';
 export { type EngineCopy, installEngine } from './copies';
 export { dashboardLink, signInLink } from './dashboard-link';

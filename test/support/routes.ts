@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { createApi } from '../../src/api/app';
 import { createEngineApp } from '../../src/engine/http/routes';
+import { ROOT } from './checkout';
 
 /** Stands for every part that a route is given, since none is used until a request comes. */
 const anything: never = new Proxy(() => undefined, {
@@ -15,4 +18,10 @@ export function servedRoutes(): string[] {
     .filter(({ method, path }) => method !== 'ALL' && !path.endsWith('*'))
     .map(({ method, path }) => `${method} ${path.replace(/\{.*?\}/g, '')}`);
   return [...new Set(named)];
+}
+
+/** The table is types only, so its routes are read from its source. */
+export function tabledRoutes(): string[] {
+  const table = readFileSync(path.join(ROOT, 'src/api/routes.ts'), 'utf8');
+  return [...table.matchAll(/^ {2}'([A-Z]+ \/.*?)':/gm)].map(([, route]) => route!);
 }

@@ -12,7 +12,7 @@ import { configSchema } from '../../src/config/schema';
 import { sharedSettings } from '../../src/engine/origins/editor-settings';
 import { editorSettings } from '../../src/extension/common/settings';
 import { ROOT } from '../support/checkout';
-import { servedRoutes } from '../support/routes';
+import { servedRoutes, tabledRoutes } from '../support/routes';
 
 // Each check runs both ways. In a failure, "+" is documented but not in the code, and "-" is in the
 // code but not documented.
@@ -43,9 +43,10 @@ const firstCells = (text: string) =>
     .map(([cell]) => cell)
     .join('\n');
 
-it('api.md lists the routes', () => {
+it('api.md lists the routes of the table, and the engine serves just those', () => {
   const listed = found(firstCells(page('api.md')), /`([A-Z]+ \/[^`?]*)/g);
-  expect(sorted(listed)).toEqual(sorted(servedRoutes()));
+  expect(sorted(listed)).toEqual(sorted(tabledRoutes()));
+  expect(sorted(servedRoutes())).toEqual(sorted(tabledRoutes()));
 });
 
 describe('cli.md', () => {

@@ -1,0 +1,213 @@
+import type {
+  Health,
+  LaunchList,
+  LaunchRegistration,
+  LaunchState,
+  WindowList,
+  WindowRegistration,
+  WindowState,
+} from '../attach/control';
+import type { Breakdown, CallFigures, Latency, Selection } from '../model/analytics';
+import type { TimeStep, ToolFigures } from '../model/analytics';
+import type {
+  CallDetail,
+  CallList,
+  Conversation,
+  FileActivity,
+  FilterValues,
+  MessageList,
+  SearchSlice,
+  SessionDetail,
+  SessionList,
+  SessionMatches,
+  SignIn,
+  Status,
+  StreamEventList,
+  ToolCallDetail,
+} from '../model/api';
+import type { ChatPrompt, ChatSettings } from '../model/assistant';
+import type { Comparison } from '../model/comparison';
+import type { ContextProfile, FindingKind, Findings, Profile, Waste } from '../model/profile';
+import type { Quota } from '../model/quota';
+import type { Deletion, SessionChange, Storage } from '../model/storage';
+import type { Session } from '../model/trace';
+import type { ExportRequest, ImportResult, OtlpResult, TransferProgress } from '../model/transfer';
+
+// Types only, so that it adds nothing to a shim, the extension or a page.
+
+interface Paged {
+  limit?: number;
+  cursor?: string;
+}
+
+interface Filtered {
+  /** In the filter language. */
+  q?: string;
+  scope?: 'all' | 'summary';
+}
+
+interface Listed<Sort> extends Paged, Filtered {
+  sort?: Sort;
+  order?: 'asc' | 'desc';
+}
+
+interface Clipped {
+  full?: boolean;
+}
+
+interface Grouped<By> {
+  by?: By | TimeStep | 'workspace' | 'client' | 'session';
+  limit?: number;
+  timeZone?: string;
+}
+
+/** The sessions that a filter and a selection leave. */
+export interface ChosenSessions extends Filtered, Selection {
+  failed?: boolean;
+}
+
+interface Transfer {
+  transfer?: string;
+}
+
+interface ProviderAccess {
+  baseUrl?: string;
+  key?: string;
+}
+
+export type SessionSort =
+  | 'started'
+  | 'active'
+  | 'title'
+  | 'workspace'
+  | 'client'
+  | 'cost'
+  | 'tokens'
+  | 'calls'
+  | 'tools'
+  | 'duration';
+
+export type CallSort = 'started' | 'cost' | 'duration';
+
+/**
+ * Every route of the engine, with its `query`, its `body` and its `answer`. An answer is JSON,
+ * except that `string` is text, `Uint8Array` is a file and `undefined` is no body at all.
+ */
+export interface Routes {
+  'GET /health': { query: { nonce?: string }; answer: Health };
+  'GET /api/status': { answer: Status };
+  'GET /api/events': { query: { window?: string }; answer: string };
+
+  'GET /api/sessions': { query: Listed<SessionSort> & ChosenSessions; answer: SessionList };
+  'GET /api/sessions/:id': { query: { since?: string }; answer: SessionDetail };
+  'GET /api/sessions/:id/matches': { query: Filtered; answer: SessionMatches };
+  'GET /api/sessions/:id/compare/:otherId': { answer: Comparison };
+  'GET /api/sessions/:id/conversation': {
+    query: Paged & Clipped & { agent?: string };
+    answer: Conversation;
+  };
+  'GET /api/sessions/:id/tool-calls/:toolCallId': { query: Clipped; answer: ToolCallDetail };
+
+  'GET /api/calls': { query: Listed<CallSort> & Selection; answer: CallList };
+  'GET /api/calls/:id': { query: Clipped; answer: CallDetail };
+  'GET /api/calls/:id/request': { answer: string };
+  'GET /api/calls/:id/forwarded': { answer: string };
+  'GET /api/calls/:id/response': { answer: string };
+  'GET /api/calls/:id/normalised': { answer: string };
+  'GET /api/calls/:id/messages': { query: Paged & Clipped; answer: MessageList };
+  'GET /api/calls/:id/events': { query: Paged; answer: StreamEventList };
+
+  'GET /api/search': { query: { q: string; cursor?: string }; answer: SearchSlice };
+  'GET /api/filter-values': { answer: FilterValues };
+  'GET /api/file-activity': { query: { path: string }; answer: FileActivity };
+  'GET /api/models': { answer: { models: string[] } };
+
+  'GET /api/sessions/:id/profile': { answer: Profile };
+  'GET /api/sessions/:id/findings': { answer: Findings };
+  'GET /api/sessions/:id/context': { query: { call?: string }; answer: ContextProfile };
+  'PUT /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
+  'DELETE /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
+  'GET /api/waste': { query: { workspace?: string; days?: number }; answer: Waste };
+  'GET /api/quota': { query: { hours?: number }; answer: Quota };
+
+  'GET /api/analytics/calls': {
+    query: Selection & Grouped<'model' | 'subagent'>;
+    answer: Breakdown<CallFigures>;
+  };
+  'GET /api/analytics/tools': {
+    query: Selection & Grouped<'tool'>;
+    answer: Breakdown<ToolFigures>;
+  };
+  'GET /api/analytics/latency': { query: Selection; answer: Latency };
+
+  'GET /api/storage': { answer: Storage };
+  'POST /api/storage/prune': { answer: Deletion };
+  'PATCH /api/sessions/:id': { body: SessionChange; answer: { session: Session } };
+  'DELETE /api/sessions/:id': { answer: Deletion };
+  'DELETE /api/sessions': {
+    query: ChosenSessions & { all?: boolean; expected?: number };
+    answer: Deletion;
+  };
+
+  'GET /api/export': {
+    query: Partial<ExportRequest> & ChosenSessions & Transfer;
+    answer: Uint8Array;
+  };
+  /** The request's body is the file. */
+  'POST /api/import': { query: Transfer & { name?: string }; answer: ImportResult };
+  'POST /api/otlp': { query: ChosenSessions & Transfer; answer: OtlpResult };
+  'GET /api/transfers/:id': { answer: TransferProgress };
+
+  'GET /api/assistant': { answer: ChatSettings };
+  'PUT /api/assistant/providers/:id': {
+    body: ProviderAccess & { model: string };
+    answer: ChatSettings;
+  };
+  'DELETE /api/assistant/providers/:id': { answer: ChatSettings };
+  'POST /api/assistant/providers/:id/models': {
+    body: ProviderAccess;
+    answer: { models: string[] };
+  };
+  /** Each line of the answer is a `ChatEvent`. */
+  'POST /api/assistant/providers/:id/chat': { body: ChatPrompt; answer: string };
+
+  'GET /': { query: { ticket?: string }; answer: string };
+  'GET /assets/:name': { answer: Uint8Array };
+  'GET /api/sign-in': { answer: SignIn };
+  'POST /api/sign-in': { body: { token: string }; answer: undefined };
+  'DELETE /api/sign-in': { answer: undefined };
+
+  'PUT /api/rules/hold-next': { answer: undefined };
+  'DELETE /api/rules/hold-next': { answer: undefined };
+  'GET /api/rules/held/:id': { answer: string };
+  /** The body is the edited request's JSON, or empty to send it as it was. */
+  'POST /api/rules/held/:id/continue': { body: string; answer: undefined };
+  'POST /api/rules/held/:id/reject': { answer: undefined };
+  /** Keys by base URL. */
+  'PUT /api/rules/keys': { body: Record<string, string>; answer: undefined };
+
+  'GET /api/windows': { answer: WindowList };
+  'PUT /api/windows/:id': { body: WindowRegistration; answer: WindowState };
+  'GET /api/launches': { answer: LaunchList };
+  'POST /api/launches': { body: LaunchRegistration; answer: LaunchState };
+  'DELETE /api/launches/:id': { answer: undefined };
+  'POST /api/engine/stop': { answer: undefined };
+  'POST /api/engine/handover': { query: { to?: string }; answer: undefined };
+}
+
+export type Route = keyof Routes;
+
+export type Answer<R extends Route> = Routes[R]['answer'];
+
+export type Query<R extends Route> = Routes[R] extends { query: infer Fields } ? Fields : object;
+
+type NamesIn<Path> = Path extends `${string}:${infer Rest}`
+  ? Rest extends `${infer Name}/${infer Tail}`
+    ? Name | NamesIn<Tail>
+    : Rest
+  : never;
+
+export type PathParams<R extends Route> = Record<NamesIn<R>, string>;
+
+/** The routes whose answer is of that type. */
+export type RouteGiving<Type> = { [R in Route]: Answer<R> extends Type ? R : never }[Route];
