@@ -1,10 +1,10 @@
 import { formatCount, formatShare, formatTokens, formatUsd, plural } from './format';
 import { totalsOf } from './totals';
-import type { Call } from './trace';
+import { isModelCall, type Call } from './trace';
 import { promptTokens, totalTokens, type Totals, type Usage } from './usage';
 
 export function tallyOf(calls: readonly Call[]): Totals & { callCount: number } {
-  return { ...totalsOf(calls), callCount: calls.length };
+  return { ...totalsOf(calls), callCount: calls.filter(isModelCall).length };
 }
 
 /** A number as it may be shown: whatever it leaves out or only guesses is in its text and notes. */

@@ -28,8 +28,8 @@ export interface QuotaLimit extends QuotaPoint {
   windowMs: Ms | null;
   /** What a key is allowed, in its own unit. */
   allowance: number | null;
-  /** The session that took the latest reading. */
-  sessionId: string;
+  /** The session that took the latest reading. Null if it was deleted. */
+  sessionId: string | null;
   history: QuotaPoint[];
   /** Of a subscription's current window, largest first. */
   shares: QuotaShare[];

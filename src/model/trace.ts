@@ -19,6 +19,7 @@ export interface Session extends Totals {
   status: SessionStatus;
   startedAt: Timestamp;
   lastActiveAt: Timestamp;
+  /** Model calls only, as in every count of calls. */
   callCount: number;
   failedCallCount: number;
   toolCallCount: number;
@@ -133,6 +134,11 @@ export interface ToolCall {
   durationInferred: boolean;
   /** An estimate of the result's size. */
   resultTokens: Tokens | null;
+}
+
+/** Token counts and plain HTTP are recorded, but no figure counts them as calls. */
+export function isModelCall({ kind }: Pick<Call, 'kind'>): boolean {
+  return kind !== 'other';
 }
 
 export function hasFailed(outcome: CallOutcome): boolean {

@@ -1,6 +1,13 @@
 import { firstWords } from '../model/text';
 import { totalsOf } from '../model/totals';
-import { hasFailed, type Agent, type Call, type Session, type Turn } from '../model/trace';
+import {
+  hasFailed,
+  isModelCall,
+  type Agent,
+  type Call,
+  type Session,
+  type Turn,
+} from '../model/trace';
 import { MINUTE, toTimestamp, type EpochMs } from '../model/units';
 import type { CallDigest } from './digest';
 import { groupThreads, isUnanswered, openingOf, type Thread } from './threads';
@@ -60,6 +67,7 @@ export function buildTrace(digests: readonly CallDigest[], facts: SessionFacts):
   const opening = openingOf(main);
   const rootSteps = stepsOf(roots, digests);
   const measured = rootSteps.findLast(({ call }) => call.contextTokens !== null) ?? opening;
+  const modelCalls = calls.filter(isModelCall);
   const session: Session = {
     id: facts.id,
     title: facts.title ?? titleOf(opening, turns),
@@ -69,8 +77,8 @@ export function buildTrace(digests: readonly CallDigest[], facts: SessionFacts):
     status: statusOf(calls, toolCalls, rootSteps.at(-1), isOver),
     startedAt: (digests[0] ?? opening).call.startedAt,
     lastActiveAt: toTimestamp(lastActiveAt),
-    callCount: calls.length,
-    failedCallCount: calls.filter(({ outcome }) => hasFailed(outcome)).length,
+    callCount: modelCalls.length,
+    failedCallCount: modelCalls.filter(({ outcome }) => hasFailed(outcome)).length,
     toolCallCount: toolCalls.length,
     agentCount: agents.length,
     model: measured.call.model,
@@ -78,7 +86,7 @@ export function buildTrace(digests: readonly CallDigest[], facts: SessionFacts):
     contextWindow: measured.call.contextWindow,
     pinned: facts.pinned,
     gaps: facts.gaps,
-    ...totalsOf(calls),
+    ...totalsOf(modelCalls),
   };
   return { session, agents, turns, calls, toolCalls };
 }

@@ -59,9 +59,8 @@ export class Tracing {
 
   private async clear(): Promise<void> {
     this.model.play(({ step }) => ({ text: `Reply ${step + 1}.` }));
-    for (const { session } of await this.sessions()) {
-      await this.engine.fetch(`/api/sessions/${session.id}`, { method: 'DELETE' });
-    }
+    await this.engine.settled();
+    await this.engine.fetch('/api/sessions?all=true', { method: 'DELETE' });
   }
 }
 

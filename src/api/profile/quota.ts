@@ -2,19 +2,22 @@ import { LRUCache } from 'lru-cache';
 import { streamEvents } from '../../dialects';
 import { asObject, tryParseJson, type JsonObject } from '../../model/json';
 import type { LiveCache, Quota } from '../../model/quota';
-import { HOUR, type EpochMs } from '../../model/units';
+import { DAY, HOUR, type EpochMs } from '../../model/units';
 import { limitsOf } from '../../profile/quota/limits';
 import { liveCacheOf } from '../../profile/quota/live-cache';
 import { quotaReadingsOf, type QuotaReading } from '../../profile/quota/readings';
 import { breathe } from '../../store/index/breath';
-import { sql } from '../../store/index/database';
+import { listOf, sql } from '../../store/index/database';
 import { responseOf } from '../../store/index/parse-call';
 import { calls, sessions, type SessionRow } from '../../store/index/schema';
 import type { StoredCall } from '../../store/journal/reader';
 import { Bodies, type History } from '../../store/queries/history';
 import { IDLE_MS } from '../../trace/build';
+import { DeletedReadings } from './deleted-readings';
 import { sourceOf } from './measured-sessions';
 
+/** How far back the profile routes look. */
+export const MAX_DAYS = 31;
 const CODEX_EVENT = 'codex.rate_limits';
 const KEPT_READINGS = 100_000;
 const MAX_LIVE_CACHES = 10;
@@ -46,7 +49,29 @@ export class Quotas {
       [...byCall.values()].reduce((sum, { length }) => sum + length + 1, 1),
   });
 
-  constructor(private readonly history: History) {}
+  private readonly deleted: DeletedReadings;
+
+  constructor(
+    private readonly history: History,
+    dataDir: string,
+  ) {
+    this.deleted = new DeletedReadings(dataDir);
+  }
+
+  /** To be called before sessions are deleted, while their journals can still be read. */
+  async noteDeletion(sessionIds: string[] | 'all'): Promise<void> {
+    if (sessionIds === 'all') {
+      this.deleted.clear();
+      return;
+    }
+    const doomed = sessions.select(
+      this.history.db,
+      sql`WHERE id IN ${listOf(sessionIds)} AND lastActiveAt >= ${Date.now() - MAX_DAYS * DAY}`,
+    );
+    const readings: QuotaReading[][] = [];
+    for (const session of doomed) readings.push(await this.readingsOf(session));
+    this.deleted.add(readings.flat());
+  }
 
   async since(start: EpochMs, signal: AbortSignal): Promise<Quota> {
     const recent = sessions.select(
@@ -62,11 +87,13 @@ export class Quotas {
       const cache = await this.cacheOf(session);
       if (cache && Date.parse(cache.expiresAt) > Date.now()) caches.push(cache);
     }
+    // Last, so that a session that was imported again takes its own rises back.
+    readings.push(this.deleted.all());
     const inRange = readings.flat().filter(({ at }) => at >= start);
     return { limits: limitsOf(inRange, (id) => titles.get(id) ?? ''), caches };
   }
 
-  private async readingsOf({ id, revision, baseRevision }: SessionRow, signal: AbortSignal) {
+  private async readingsOf({ id, revision, baseRevision }: SessionRow, signal?: AbortSignal) {
     const known = this.kept.get(id);
     const isSound = known?.baseRevision === baseRevision;
     const byCall = new Map(isSound ? known.byCall : []);

@@ -13,9 +13,7 @@ import { NotFoundError } from '../../store/queries/history';
 import { queryOf, validate } from '../parameters';
 import { Dismissals, KINDS } from './dismissals';
 import { MeasuredSessions } from './measured-sessions';
-import { Quotas } from './quota';
-
-const MAX_DAYS = 31;
+import { MAX_DAYS, Quotas } from './quota';
 
 const contextParameters = z.object({ call: z.string().optional() });
 const kindParameter = z.object({ kind: z.enum(KINDS) });
@@ -31,9 +29,10 @@ const quotaParameters = z.object({
     .default(7 * 24),
 });
 
-export function profileRoutes({ history, dataDir }: Store) {
+export function profileRoutes({ history, dataDir, edits }: Store) {
   const sessions = new MeasuredSessions(history);
-  const quotas = new Quotas(history);
+  const quotas = new Quotas(history, dataDir);
+  edits.beforeDeleting((sessionIds) => quotas.noteDeletion(sessionIds));
   const dismissals = new Dismissals(dataDir);
   const findingsIn = async (id: string) =>
     withoutDismissed(await sessions.findings(id), dismissals.kinds());

@@ -19,10 +19,8 @@ function sharesOf(window: QuotaReading[], titleOf: (sessionId: string) => string
   let highest = 0;
   for (const [at, { sessionId, used, at: time }] of window.entries()) {
     const isWatched = time - (window[at - 1]?.at ?? -Infinity) <= LONGEST_SILENCE;
-    shares.set(
-      sessionId,
-      (shares.get(sessionId) ?? 0) + (isWatched ? Math.max(0, used - highest) : 0),
-    );
+    const rise = isWatched ? Math.max(0, used - highest) : 0;
+    if (sessionId !== null) shares.set(sessionId, (shares.get(sessionId) ?? 0) + rise);
     highest = Math.max(highest, used);
   }
   return [...shares]

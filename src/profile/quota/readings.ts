@@ -9,7 +9,8 @@ export interface QuotaReading extends Pick<
   QuotaLimit,
   'account' | 'name' | 'billing' | 'windowMs' | 'allowance' | 'used'
 > {
-  sessionId: string;
+  /** Null once the session is deleted. */
+  sessionId: string | null;
   at: EpochMs;
   resetsAt: EpochMs | null;
 }

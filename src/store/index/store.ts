@@ -54,7 +54,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     },
   });
   const { journals } = options;
-  const edits = new Edits({ db, deriver, indexer, snapshots, journals, journalFiles });
+  const edits = new Edits({ db, deriver, indexer, snapshots, journals, journalFiles, logger });
   const retention: Retention = new Retention({
     dataDir,
     usage: () => diskUsage(db, journalFiles()),

@@ -1,3 +1,5 @@
+import { messageOf } from '../../model/errors';
+import type { Logger } from '../../model/logger';
 import type { SessionChange } from '../../model/storage';
 import { sql, type Database } from '../index/database';
 import type { Deriver } from '../index/deriver';
@@ -19,11 +21,21 @@ export interface EditParts {
   snapshots: Snapshots;
   journals: JournalKeeper;
   journalFiles: () => JournalFile[];
+  logger: Logger;
 }
+
+type DeletionListener = (sessionIds: string[] | 'all') => Promise<void>;
 
 /** What the user changes of history. Each change takes its turn in the indexer's queue. */
 export class Edits {
+  private readonly listeners: DeletionListener[] = [];
+
   constructor(private readonly parts: EditParts) {}
+
+  /** For figures that must outlive a session. The listener can still read it. */
+  beforeDeleting(listener: DeletionListener): void {
+    this.listeners.push(listener);
+  }
 
   /** It goes into the journal, so that it outlives the index. */
   change(sessionId: string, { title, pinned }: SessionChange): Promise<void> {
@@ -42,8 +54,10 @@ export class Edits {
     const { indexer, deriver } = this.parts;
     return indexer.enqueue(async () => {
       const sessionIds = choose();
+      if (sessionIds.length === 0) return 0;
+      await this.announce(sessionIds);
       const journalIds = sessionIds.flatMap((id) => deriver.links.journalIdsOf(id));
-      if (sessionIds.length > 0) await this.remove(sessionIds, journalIds, shrink);
+      await this.remove(sessionIds, journalIds, shrink);
       return sessionIds.length;
     });
   }
@@ -53,10 +67,20 @@ export class Edits {
     const { indexer, db, journalFiles } = this.parts;
     return indexer.enqueue(async () => {
       const listed = db.number(sql`SELECT count(*) FROM sessions WHERE listed`) ?? 0;
+      await this.announce('all');
       const journalIds = journalFiles().map(({ id }) => id);
       await this.remove(db.texts(sql`SELECT DISTINCT sessionId FROM journals`), journalIds);
       return listed;
     });
+  }
+
+  /** A damaged journal or a full disk is a reason to delete, so neither may prevent it. */
+  private async announce(sessionIds: string[] | 'all'): Promise<void> {
+    for (const listener of this.listeners) {
+      await listener(sessionIds).catch((error: unknown) => {
+        this.parts.logger.warn(`Figures of a deleted session were not kept: ${messageOf(error)}`);
+      });
+    }
   }
 
   private async remove(sessionIds: string[], journalIds: string[], shrink = false): Promise<void> {

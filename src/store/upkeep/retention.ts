@@ -27,7 +27,7 @@ export function sessionsDue(usage: DiskUsage, rules: KeepingRules, now: EpochMs)
   return usage.sessions.filter((session) => {
     const { isPinned, isOpen, lastActiveAt, journalBytes, callCount } = session;
     if (isPinned || isOpen || (lastActiveAt >= keptFrom && bytes <= cap)) return false;
-    bytes -= journalBytes + (rowBytes * callCount) / calls;
+    bytes -= journalBytes + (rowBytes * callCount) / Math.max(calls, 1);
     return true;
   });
 }

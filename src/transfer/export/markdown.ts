@@ -55,7 +55,7 @@ class Transcript {
     const facts = [
       this.inline([session.client, session.workspace].filter(Boolean).join(' in ')),
       `${session.startedAt}, for ${formatDuration(duration)}`,
-      `${plural(calls.length, 'call')}, ${plural(session.toolCallCount, 'tool call')}`,
+      `${plural(session.callCount, 'call')}, ${plural(session.toolCallCount, 'tool call')}`,
       figuresOf(calls),
       ...[...costFigure(tallyOf(calls)).notes, ...session.gaps].map(inline),
     ];

@@ -55,6 +55,30 @@ test("a subscription's rises are shared among its sessions, and shown in the sta
   expect(cacheLines(quota, session, start + 5 * MINUTE)).toEqual([]);
 });
 
+test("a deleted session's share goes to no other, and the limit stays as full as it was", async () => {
+  const programs = [new Program(tracing), new Program(tracing), new Program(tracing)];
+  await report(programs[0]!, claude(0.1));
+  await report(programs[1]!, claude(0.4));
+  await report(programs[2]!, claude(0.42));
+  await report(programs[1]!, claude(0.5));
+  const [first, greedy, last] = (await tracing.sessions()).map(({ session }) => session.id);
+
+  await tracing.engine.fetch(`/api/sessions/${greedy}`, { method: 'DELETE' });
+  await tracing.restartEngine();
+  await tracing.engine.settled();
+  expect((await tracing.engine.api<Quota>('/api/quota')).limits[0]).toMatchObject({
+    used: 0.5,
+    sessionId: null,
+    shares: [
+      { sessionId: last, share: 0.02 },
+      { sessionId: first, share: 0 },
+    ],
+  });
+
+  await tracing.engine.fetch('/api/sessions?all=true', { method: 'DELETE' });
+  expect((await tracing.engine.api<Quota>('/api/quota')).limits).toEqual([]);
+});
+
 test("Codex's percentages and both providers' key limits are read, and nonsense is not", async () => {
   await report(new Program(tracing), {
     'x-codex-primary-used-percent': '12.5',

@@ -17,7 +17,8 @@ function totalsOf(calls: readonly Call[]): Iterable<unknown> {
   const tokens = tokensFigure(tally);
   return dotted([
     cost.text && figure(cost),
-    plural(calls.length, 'call'),
+    plural(tally.callCount, 'call'),
+    calls.length > tally.callCount && plural(calls.length - tally.callCount, 'other request'),
     tokens.text && html`${figure(tokens)} tokens`,
     cachedShare(tally.usage),
   ]);

@@ -18,11 +18,11 @@ export function rangeTotals(view: SessionView): TemplateResult {
   const tally = tallyOf(calls);
   const tokens = tokensFigure(tally);
   const cost = costFigure(tally);
-  const outOf = range || matches ? `${formatCount(calls.length)} of ` : '';
+  const outOf = range || matches ? `${formatCount(tally.callCount)} of ` : '';
   const parts = [
     range ? `${formatDuration(range.end - range.start)} range` : '',
     cost.text && figure(cost),
-    outOf + plural(trace.calls.size, 'call'),
+    outOf + plural(trace.session.callCount, 'call'),
     tokens.text && html`${figure(tokens)} tokens`,
     plural(tools.length, 'tool call'),
   ];
