@@ -1,22 +1,18 @@
 import { Hono } from 'hono';
-import { IANAZone } from 'luxon';
 import * as z from 'zod';
 import { TIME_STEPS } from '../model/analytics';
 import { breakdown } from '../store/analytics/breakdown';
 import { latencyOf } from '../store/analytics/latency';
 import { CALLS, TOOLS } from '../store/analytics/measures';
 import type { Store } from '../store/index/store';
-import { pageParameters, queryOf } from './parameters';
+import { pageParameters, queryOf, zoneParameter } from './parameters';
 import { isToolAlone, NOT_HERE, selectionParameters, TOOL_ALONE } from './selection';
 
 const SHARED_GROUPS = [...TIME_STEPS, 'workspace', 'client', 'session'] as const;
 
 const breakdownParameters = selectionParameters.extend({
   limit: pageParameters.shape.limit,
-  timeZone: z
-    .string()
-    .refine((zone) => IANAZone.create(zone).isValid, 'must be a name such as Europe/Berlin')
-    .default('system'),
+  ...zoneParameter.shape,
 });
 const callParameters = breakdownParameters.extend({
   by: z.enum([...SHARED_GROUPS, 'model', 'subagent']).optional(),

@@ -1,6 +1,8 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { DateTime, IANAZone } from 'luxon';
 import * as z from 'zod';
+import type { Calendar } from '../model/calendar';
 import { parseFilter, type Filter } from '../model/filter';
 
 const MAX_LIMIT = 1000;
@@ -17,6 +19,14 @@ export const offsetParameters = pageParameters.extend({
 });
 
 export const scopeParameter = z.object({ scope: z.enum(['all', 'summary']).default('all') });
+
+/** The viewer's, whose days need not be the engine's. */
+export const zoneParameter = z.object({
+  timeZone: z
+    .string()
+    .refine((zone) => IANAZone.create(zone).isValid, 'must be a name such as Europe/Berlin')
+    .default('system'),
+});
 
 export const listParameters = pageParameters.extend({
   ...scopeParameter.shape,
@@ -40,8 +50,18 @@ export function queryOf<Schema extends z.ZodType>(context: Context, schema: Sche
   return validate(schema, Object.fromEntries(given));
 }
 
+function calendarIn(zone: string): Calendar {
+  const now = DateTime.local({ zone });
+  return {
+    now: now.toMillis(),
+    today: now.toISODate(),
+    timeOf: (text) => DateTime.fromISO(text, { zone }).toMillis(),
+  };
+}
+
 export function filterOf(context: Context): Filter {
-  return parseFilter(context.req.query('q') ?? '');
+  const { timeZone } = queryOf(context, zoneParameter);
+  return parseFilter(context.req.query('q') ?? '', calendarIn(timeZone));
 }
 
 export function wantsFull(context: Context): boolean {

@@ -1,8 +1,7 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
-import { sessionsBehind } from '../store/analytics/selection';
-import type { Sql } from '../store/index/database';
-import { queryOf } from './parameters';
+import type { Choice } from '../store/analytics/shares';
+import { filterOf, queryOf } from './parameters';
 
 const time = z.iso.datetime({ offset: true, error: 'must be a time such as 2026-03-01T00:00:00Z' });
 const name = z.string().optional();
@@ -31,7 +30,7 @@ const behindParameters = selectionParameters
   .extend({ failed: z.stringbool().optional() })
   .refine(isToolAlone, TOOL_ALONE);
 
-/** The sessions that a request's selection leaves, as a condition, if it has one. */
-export function selectedSessions(context: Context): Sql | undefined {
-  return sessionsBehind(queryOf(context, behindParameters));
+/** The sessions and calls that a request asks for. */
+export function choiceOf(context: Context): Choice {
+  return { selection: queryOf(context, behindParameters), filter: filterOf(context) };
 }

@@ -14,7 +14,7 @@ import {
   scopeParameter,
   wantsFull,
 } from './parameters';
-import { selectedSessions } from './selection';
+import { choiceOf } from './selection';
 import type { Store } from '../store/index/store';
 
 const sorts = Object.keys(SESSION_SORTS) as (keyof typeof SESSION_SORTS)[];
@@ -26,9 +26,7 @@ export function sessionRoutes({ history }: Store) {
   return new Hono()
     .get('/sessions', async (c) => {
       const query = { ...queryOf(c, sessionListParameters), signal: c.req.raw.signal };
-      return c.json(
-        await listSessions(history, { ...query, filter: filterOf(c), within: selectedSessions(c) }),
-      );
+      return c.json(await listSessions(history, { ...query, ...choiceOf(c) }));
     })
     .get('/sessions/:id', (c) => {
       return c.json(sessionDetail(history, c.req.param('id'), queryOf(c, detailParameters).since));

@@ -18,8 +18,8 @@ import { BadFileError } from '../transfer/import/checks';
 import { ExportMasker } from '../transfer/masking';
 import { NoCollectorError, type Otlp } from '../transfer/otlp';
 import { CollectorError } from '../transfer/otlp/sender';
-import { filterOf, queryOf, scopeParameter } from './parameters';
-import { selectedSessions } from './selection';
+import { queryOf, scopeParameter } from './parameters';
+import { choiceOf } from './selection';
 
 const REMEMBERED_TRANSFERS = 100;
 const MAX_NAME_LENGTH = 200;
@@ -48,8 +48,7 @@ async function chosenSessions(history: History, c: Context): Promise<Session[]> 
   const { session, scope } = queryOf(c, selectionParameters);
   if (session !== undefined) return [toSession(requireSession(history, session))];
   const { sessions } = await listSessions(history, {
-    filter: filterOf(c),
-    within: selectedSessions(c),
+    ...choiceOf(c),
     scope,
     signal: c.req.raw.signal,
     sort: 'started',
@@ -104,6 +103,7 @@ export function transferRoutes(store: Store, parts: TransferParts, api: Hono) {
         dataDir,
         request,
         sessions,
+        choice: choiceOf(c),
         masker,
         progress,
         signal,

@@ -4,12 +4,14 @@ import * as z from 'zod';
 import { oneLine, plural } from '../model/format';
 import { tryParseJson } from '../model/json';
 import { MAX_TITLE_LENGTH, type Deletion } from '../model/storage';
+import { sessionsBehind } from '../store/analytics/selection';
+import { listOf, sql } from '../store/index/database';
 import type { Store } from '../store/index/store';
 import { requireSession } from '../store/queries/history';
 import { matchingSessionIds } from '../store/queries/lists';
 import { toSession } from '../store/queries/views';
-import { filterOf, queryOf, scopeParameter, validate } from './parameters';
-import { selectedSessions, selectionParameters } from './selection';
+import { queryOf, scopeParameter, validate, zoneParameter } from './parameters';
+import { choiceOf, selectionParameters } from './selection';
 
 const sessionChange = z.strictObject(
   {
@@ -27,6 +29,7 @@ const sessionChange = z.strictObject(
 const deletionParameters = z.strictObject({
   ...selectionParameters.shape,
   ...scopeParameter.shape,
+  ...zoneParameter.shape,
   q: z.string().optional(),
   failed: z.string().optional(),
   all: z.stringbool().default(false),
@@ -53,18 +56,23 @@ export function upkeepRoutes({ history, edits, retention }: Store) {
     })
     .delete('/sessions', async (c) => {
       const { all, expected, scope } = queryOf(c, deletionParameters);
-      const [filter, within] = [filterOf(c), selectedSessions(c)];
-      if (all === (filter.length > 0 || within !== undefined)) {
+      const { filter, selection } = choiceOf(c);
+      if (all === (filter.length > 0 || sessionsBehind(selection) !== undefined)) {
         throw new HTTPException(400, { message: 'Give either a filter, or all=true.' });
       }
       if (all) return c.json<Deletion>({ deleted: await edits.deleteAll() });
 
-      const query = { filter, within, scope, signal: c.req.raw.signal };
+      const query = { filter, selection, scope, signal: c.req.raw.signal };
       const ids = await matchingSessionIds(history, query);
       if (expected !== undefined && expected !== ids.length) {
         const message = `The filter now matches ${plural(ids.length, 'session')}, not ${expected}. Nothing was deleted.`;
         throw new HTTPException(409, { message });
       }
-      return c.json<Deletion>({ deleted: await edits.deleteChosen(() => ids) });
+      const takesPinned = filter.some(({ key, negated }) => key === 'pinned' && !negated);
+      const deleted = await edits.deleteChosen(() =>
+        history.db.texts(sql`
+          SELECT id FROM sessions WHERE id IN ${listOf(ids)} AND (${Number(takesPinned)} OR NOT pinned)`),
+      );
+      return c.json<Deletion>({ deleted, kept: ids.length - deleted || undefined });
     });
 }

@@ -1,5 +1,5 @@
+import type { Tally } from './shares';
 import type { Ms, Timestamp, Tokens } from './units';
-import type { Totals } from './usage';
 
 /** The key of calls with no model or workspace, and in place of a subagent type, of main agents. */
 export const NONE = '(none)';
@@ -22,11 +22,8 @@ export interface Selection {
 }
 
 /** Counts generations only: token counts and plain HTTP are left out. */
-export interface CallFigures extends Totals {
+export interface CallFigures extends Tally {
   sessionCount: number;
-  callCount: number;
-  failedCallCount: number;
-  toolCallCount: number;
   /** Of the calls that succeeded. */
   meanTtftMs: Ms | null;
   /** Output tokens over the whole time of the calls that succeeded, since reasoning may be hidden. */
@@ -49,7 +46,7 @@ export interface GroupKey {
   key: string;
   /** Where a step of time ends. */
   until?: Timestamp;
-  /** A session's title. */
+  /** A session's title, or the name that tells a workspace from the others. */
   title?: string;
 }
 

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from './json';
 import type { Block, Message, Reply, StreamEvent, ToolDefinition } from './message';
 import type { RulesStatus } from './rules';
+import type { Tally } from './shares';
 import type { Agent, Call, FileUse, Session, ToolCall, Turn } from './trace';
 import type { Timestamp } from './units';
 import type { Price } from './usage';
@@ -58,9 +59,21 @@ export interface Page {
   next: string | null;
 }
 
-/** `GET /api/sessions?q&limit&cursor` */
+export interface SessionListing extends Session {
+  /** Its workspace's folder, with parent folders where another has the same name. */
+  workspaceName: string | null;
+  /** Where the request chooses only some calls, their figures. The session's own are the whole. */
+  share?: Tally;
+}
+
+/** `GET /api/sessions?q&limit&cursor`. The counts and sums are of all pages. */
 export interface SessionList extends Page {
-  sessions: Session[];
+  sessions: SessionListing[];
+  pinnedCount: number;
+  /** Of the chosen calls. */
+  sum: Tally;
+  /** Of all calls of the same sessions. */
+  wholeSum: Tally;
 }
 
 /** `GET /api/sessions/:id?since=REVISION`. Every list is in order of start. */

@@ -12,6 +12,8 @@ export interface KeepingRules {
 
 export interface WorkspaceStorage {
   workspace: string | null;
+  /** Its folder's name, with parent folders where another has the same. */
+  name: string | null;
   sessionCount: number;
   journalBytes: number;
   /** The entry of `figuresOnly` that covers it. */
@@ -38,6 +40,8 @@ export interface Storage extends KeepingRules {
 /** The answer of every route that deletes sessions. */
 export interface Deletion {
   deleted: number;
+  /** The pinned sessions that matched a filter and were kept, if there were any. */
+  kept?: number;
 }
 
 /** The body of `PATCH /api/sessions/:id`. An empty title brings back the first prompt. */

@@ -40,6 +40,6 @@ export function hasUnknownUsage({ kind, status, outcome, usage }: CountedCall): 
   return usage === null && kind !== 'other' && outcome !== 'running' && !wasRefused;
 }
 
-function addUsd(sum: Usd | null, amount: Usd | null): Usd | null {
+export function addUsd(sum: Usd | null, amount: Usd | null): Usd | null {
   return amount === null ? sum : (sum ?? 0) + amount;
 }

@@ -1,5 +1,6 @@
 import { formatCount, plural } from './format';
 import type { Place } from './panel-protocol';
+import { sumText, type Tally } from './shares';
 
 /** Each export format, with its file's extension and what a picker says of it. */
 export const EXPORT_FORMATS = {
@@ -12,7 +13,7 @@ export const EXPORT_FORMATS = {
 
 export type ExportFormat = keyof typeof EXPORT_FORMATS;
 export const EXPORT_FORMAT_NAMES = Object.keys(EXPORT_FORMATS) as ExportFormat[];
-export const CSV_ROWS = ['sessions', 'calls'] as const;
+export const CSV_ROWS = ['sessions', 'models', 'calls'] as const;
 export const IMPORT_EXTENSIONS = ['tracepane', 'har'];
 
 /** One session, or else all that match `q`. */
@@ -21,6 +22,8 @@ export interface SessionChoice {
   q?: string;
   /** `summary` matches free text only against titles and previews, as the session list does. */
   scope?: 'all' | 'summary';
+  /** The zone of the days that `q` names. */
+  timeZone?: string;
 }
 
 export interface ExportKind {
@@ -39,7 +42,11 @@ export interface ExportRequest extends SessionChoice, ExportKind {
 export const EXPORT_CHOICES = EXPORT_FORMAT_NAMES.flatMap<ExportChoice>((format) => {
   const { label, hint } = EXPORT_FORMATS[format];
   if (format !== 'csv') return { label, hint, kind: { format } };
-  return CSV_ROWS.map((rows) => ({ label: `${label} of ${rows}`, hint, kind: { format, rows } }));
+  return CSV_ROWS.map((rows) => ({
+    label: `${label} of ${rows}`,
+    hint: rows === 'models' ? 'A line for each model of each session' : hint,
+    kind: { format, rows },
+  }));
 });
 
 export interface ExportChoice {
@@ -71,6 +78,8 @@ export interface TransferProgress {
   sessions: number;
   /** How many different credential-shaped strings an export has masked. */
   masked: number;
+  /** What the lines of a CSV file add up to, and what their sessions do. */
+  sums?: { sum: Tally; wholeSum: Tally };
 }
 
 /** The `error` of an export whose reader left. */
@@ -105,7 +114,8 @@ export function placeAfter({ sessionIds: [sessionId, another] }: ImportResult): 
 }
 
 export function describeExport(file: string, request: ExportRequest, end: TransferProgress) {
-  const exported = `Exported ${plural(end.sessions, 'session')} to ${file}.`;
+  const total = end.sums ? ` Total: ${sumText(end.sums)}.` : '';
+  const exported = `Exported ${plural(end.sessions, 'session')} to ${file}.${total}`;
   if (request.mask === false) return `${exported} Secrets in the conversation are not masked.`;
   return `${exported} Masked ${plural(end.masked, 'credential-shaped string')}.`;
 }

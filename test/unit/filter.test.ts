@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { localCalendar } from '../../src/model/calendar';
 import { completeFilter, FilterError, parseFilter, writeTerm } from '../../src/model/filter';
 
 const NOW = new Date(2026, 5, 15, 12).getTime();
@@ -15,6 +16,12 @@ describe('parsing a filter', () => {
     ['since:2d', { key: 'since', time: NOW - 48 * 3_600_000 }],
     ['since:today', { time: new Date(2026, 5, 15).getTime() }],
     ['until:2026-06-01', { time: new Date(2026, 5, 2).getTime() - 1 }],
+    ['since:last-week', { time: new Date(2026, 5, 8).getTime() }],
+    ['until:Last-Week', { time: new Date(2026, 5, 15).getTime() - 1 }],
+    ['until:last-month', { time: new Date(2026, 5, 1).getTime() - 1 }],
+    ['since:2026-06-01T10:00', { time: new Date(2026, 5, 1, 10).getTime() }],
+    ['until:9999-12-31', { time: new Date(10_000, 0, 1).getTime() - 1 }],
+    ['-is:pinned', { key: 'pinned', negated: true }],
     ['since:2026-06-01T10:00:00Z', { time: Date.UTC(2026, 5, 1, 10) }],
     ['client:"Claude Code"', { key: 'client', text: 'claude code' }],
     ['“flaky test”', { key: 'text', text: 'flaky test' }],
@@ -25,14 +32,14 @@ describe('parsing a filter', () => {
     ['Error:', { key: 'text', text: 'error:' }],
     ['北京', { key: 'text', text: '北京' }],
   ])('reads %s', (query, term) => {
-    expect(parseFilter(query, NOW)).toMatchObject([term]);
+    expect(parseFilter(query, localCalendar(NOW))).toMatchObject([term]);
   });
 
   it.each([
     ['ok modle:opus', '"modle:" is not a filter', 3],
     ['cost:lots', 'cost: takes dollars, such as >0.10, not "lots".', 0],
     ['since:2026-02-30', 'since: takes an age', 0],
-    ['is:', 'is: takes error or running.', 0],
+    ['is:', 'is: takes error, running or pinned.', 0],
     ['constructor:x', '"constructor:" is not a filter', 0],
   ])('names what is wrong with %s', (query, message, start) => {
     const error = expect.objectContaining({ message: expect.stringContaining(message), start });

@@ -31,11 +31,12 @@ function isStillShown({ at, resetsAt }: QuotaReading): boolean {
  * Without these, what a deleted session used would count as a rise of the next one to call.
  */
 export class DeletedReadings {
-  private readonly path: string;
   private readings: QuotaReading[] | undefined;
 
-  constructor(dataDir: string) {
-    this.path = join(dataDir, 'deleted-quota.json');
+  constructor(private readonly dataDir: string) {}
+
+  private get path(): string {
+    return join(this.dataDir, 'deleted-quota.json');
   }
 
   all(): QuotaReading[] {

@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import type { EngineClient } from '../../attach';
 import { exportToFile, exportToStream, sendToCollector } from '../../attach/transfers';
 import { inert } from '../../launch/inert';
+import { localZone } from '../../model/calendar';
 import {
   CSV_ROWS,
   describeExport,
@@ -30,7 +31,7 @@ const EXAMPLES = `
 Examples:
   tracepane export last --out run.html
   tracepane export --out everything.tracepane
-  tracepane export --filter since:7d --format csv --rows calls > week.csv
+  tracepane export --filter "since:last-week until:last-week" --rows calls --out week.csv
   tracepane export last --format otlp`;
 
 function formatOf({ format, out = '' }: ExportFlags): ExportFormat | 'otlp' {
@@ -71,7 +72,7 @@ async function exportHistory(given: string | undefined, flags: ExportFlags): Pro
   if (objection !== null) throw new CommandError(objection, EXIT.usage);
   const summary = await withEngine(flags, async (engine) => {
     const session = given === undefined ? undefined : await sessionIdOf(engine, given);
-    return send(engine, { session, q: flags.filter }, flags);
+    return send(engine, { session, q: flags.filter, timeZone: localZone() }, flags);
   });
   console.error(inert(summary));
 }

@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
-import type { SessionList } from '../../model/api';
+import type { SessionList, SessionListing } from '../../model/api';
+import { localZone } from '../../model/calendar';
 import { costFigure, tokensFigure } from '../../model/figures';
-import { formatCount, formatWhen } from '../../model/format';
-import type { Session } from '../../model/trace';
+import { formatCount, formatWhen, plural } from '../../model/format';
+import { isPartOf, shareOf, sumText } from '../../model/shares';
 import { withEngine } from '../engine';
 import { type HistoryFlags, withHistoryOptions } from '../options';
 import { type Column, legendFor, printJson, table } from '../output';
@@ -15,16 +16,19 @@ interface SessionsFlags extends HistoryFlags {
   json?: boolean;
 }
 
-const COLUMNS: Column<Session>[] = [
+type SessionColumn = Column<SessionListing>;
+
+const FACTS: SessionColumn[] = [
   { label: 'Id', cell: ({ id }) => shortId(id) },
   { label: 'Started', cell: ({ startedAt }) => formatWhen(startedAt) },
   { label: 'Client', cell: ({ client }) => client },
   { label: 'Status', cell: ({ status }) => status },
-  { label: 'Calls', numeric: true, cell: ({ callCount }) => formatCount(callCount) },
-  { label: 'Tokens', numeric: true, cell: (session) => tokensFigure(session).text },
-  { label: 'Cost', numeric: true, cell: (session) => costFigure(session).text },
-  { label: 'Title', flexible: true, cell: ({ title }) => title },
+  { label: 'Calls', numeric: true, cell: (row) => formatCount(shareOf(row).callCount) },
+  { label: 'Tokens', numeric: true, cell: (row) => tokensFigure(shareOf(row)).text },
+  { label: 'Cost', numeric: true, cell: (row) => costFigure(shareOf(row)).text },
 ];
+const WHOLE: SessionColumn = { label: 'Whole', numeric: true, cell: (row) => costFigure(row).text };
+const TITLE: SessionColumn = { label: 'Title', flexible: true, cell: ({ title }) => title };
 
 const EXAMPLES = `
 Examples:
@@ -32,23 +36,32 @@ Examples:
   tracepane sessions --sort cost --limit 5 model:opus
   tracepane sessions --json -- -client:codex`;
 
-function printSessions({ sessions, total }: SessionList, q: string): void {
-  if (total === 0) {
-    console.error(q ? 'No session matches.' : 'No sessions yet. Try: tracepane run -- claude');
-    return;
-  }
-  console.log(table(COLUMNS, sessions));
-  const notes = legendFor(sessions.map(costFigure));
+/** The table, and the notes that go under it. */
+export function describeSessions(list: SessionList): { table: string; notes: string[] } {
+  const { sessions, total, sum, wholeSum } = list;
+  const columns = [...FACTS, ...(isPartOf(sum, wholeSum) ? [WHOLE] : []), TITLE];
+  const figures = [...sessions.map(shareOf), ...sessions, sum, wholeSum].map(costFigure);
+  const notes = [`Total of ${plural(total, 'session')}: ${sumText(list)}.`, ...legendFor(figures)];
   if (total > sessions.length) {
     notes.push(`${sessions.length} of ${formatCount(total)} sessions. --limit shows more.`);
   }
-  if (notes.length > 0) console.error(`\n${notes.join('\n')}`);
+  return { table: table(columns, sessions), notes };
+}
+
+function printSessions(list: SessionList, q: string): void {
+  if (list.total === 0) {
+    console.error(q ? 'No session matches.' : 'No sessions yet. Try: tracepane run -- claude');
+    return;
+  }
+  const described = describeSessions(list);
+  console.log(described.table);
+  console.error(`\n${described.notes.join('\n')}`);
 }
 
 async function listSessions(terms: string[], flags: SessionsFlags): Promise<void> {
   const { limit, sort, cursor = '' } = flags;
   const q = terms.join(' ');
-  const query = new URLSearchParams({ q, limit, sort, cursor }).toString();
+  const query = new URLSearchParams({ q, limit, sort, cursor, timeZone: localZone() }).toString();
   const list = await withEngine(flags, (engine) => {
     return engine.json<SessionList>(`/api/sessions?${query}`);
   });

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { baseName, formatWhen, oneLine } from '../../model/format';
+import type { SessionListing } from '../../model/api';
+import { formatWhen, oneLine } from '../../model/format';
 import type { Place } from '../../model/panel-protocol';
-import type { Agent, Session, SessionStatus } from '../../model/trace';
+import type { Agent, SessionStatus } from '../../model/trace';
 import { currentWorkspace } from '../common/workspace';
 import { costOf, joinFacts, sessionLines, titleOf, totalsLines } from './describe';
 
@@ -29,13 +30,11 @@ export class Row extends vscode.TreeItem {
 
 export class SessionRow extends Row {
   constructor(
-    readonly session: Session,
+    readonly session: SessionListing,
     hasTerminal: boolean,
   ) {
     super(titleOf(session), { view: 'session', sessionId: session.id });
-    const { workspace } = session;
-    const otherFolder =
-      workspace !== null && workspace !== currentWorkspace() && baseName(workspace);
+    const otherFolder = session.workspace !== currentWorkspace() && session.workspaceName;
     const [icon, colour] = STATUS_ICONS[session.status];
     this.id = session.id;
     this.description = joinFacts([

@@ -1,4 +1,4 @@
-import type { SessionList } from '../../model/api';
+import type { SessionList, SessionListing } from '../../model/api';
 import { writeTerm } from '../../model/filter';
 import type { Logger } from '../../model/logger';
 import type { Session } from '../../model/trace';
@@ -18,8 +18,8 @@ export function isLive({ status }: Session): boolean {
 /** The newest sessions, kept current for the Sessions view and the status bar. */
 export class RecentSessions extends Service {
   /** This workspace's, newest first. */
-  here: Session[] = [];
-  elsewhere: Session[] = [];
+  here: SessionListing[] = [];
+  elsewhere: SessionListing[] = [];
   /** Whether there are older ones than these. */
   hasMore = false;
 

@@ -1,12 +1,13 @@
 import type { FilterValues } from '../api';
+import { PERIOD_NAMES } from '../calendar';
 import { FILTER_KEYS, FILTER_WORDS } from './terms';
 import { splitWords, writeTerm } from './words';
 
 const MAX_COMPLETIONS = 20;
 const EXAMPLES: FilterValues = {
   cost: ['>0.01', '>0.10', '>1'],
-  since: ['1h', 'today', '2d', '1w'],
-  until: ['1h', 'yesterday', '1w'],
+  since: ['1h', '2d', '1w', ...PERIOD_NAMES],
+  until: ['1h', '1w', ...PERIOD_NAMES],
 };
 
 export interface Completion {

@@ -1,4 +1,4 @@
-import type { EpochMs } from '../units';
+import { localCalendar, type Calendar } from '../calendar';
 import {
   FILTER_KEYS,
   FILTER_WORDS,
@@ -19,7 +19,7 @@ const COST = /^(>=|<=|>|<|=)?\$?(\d+\.?\d*|\.\d+)$/;
 const HTTP_STATUS = /^[1-5](\d\d|xx)$/;
 
 /** Throws a FilterError that names the first bad term. */
-export function parseFilter(query: string, now: EpochMs = Date.now()): Filter {
+export function parseFilter(query: string, calendar = localCalendar()): Filter {
   if (query.length > MAX_FILTER_LENGTH) {
     const message = `A filter may have ${MAX_FILTER_LENGTH} characters at most.`;
     throw new FilterError(message, MAX_FILTER_LENGTH, query.length);
@@ -28,10 +28,10 @@ export function parseFilter(query: string, now: EpochMs = Date.now()): Filter {
   if (words.length > MAX_FILTER_TERMS) {
     throw new FilterError(`A filter may have ${MAX_FILTER_TERMS} terms at most.`, 0, query.length);
   }
-  return words.map((word) => ({ ...readWord(word, now), negated: word.negated }));
+  return words.map((word) => ({ ...readWord(word, calendar), negated: word.negated }));
 }
 
-function readWord({ key, value, start, end }: Word, now: EpochMs): Condition {
+function readWord({ key, value, start, end }: Word, calendar: Calendar): Condition {
   if (key === null) return { key: 'text', text: value.toLowerCase() };
   if (!isFilterKey(key)) {
     // A pasted "Error: not found" is text, not a misspelt key.
@@ -40,16 +40,17 @@ function readWord({ key, value, start, end }: Word, now: EpochMs): Condition {
     const message = `"${key}:" is not a filter. Use one of ${keys}, or put the text in quotes.`;
     throw new FilterError(message, start, end);
   }
-  const condition = value === '' ? null : readValue(key, value.toLowerCase(), now);
+  const condition = value === '' ? null : readValue(key, value.toLowerCase(), calendar);
   if (condition) return condition;
   const given = value === '' ? '' : `, not "${value}"`;
   throw new FilterError(`${key}: takes ${FILTER_KEYS[key]}${given}.`, start, end);
 }
 
-function readValue(key: FilterKey, value: string, now: EpochMs): Condition | null {
+function readValue(key: FilterKey, value: string, calendar: Calendar): Condition | null {
   switch (key) {
     case 'billing':
     case 'is':
+      if (key === 'is' && value === 'pinned') return { key: 'pinned' };
       return isOneOf(FILTER_WORDS[key], value) ? { key, word: value } : null;
     case 'status':
       return readStatus(value);
@@ -57,7 +58,7 @@ function readValue(key: FilterKey, value: string, now: EpochMs): Condition | nul
       return readCost(value);
     case 'since':
     case 'until': {
-      const time = parseTime(value, key, now);
+      const time = parseTime(value, key, calendar);
       return time === null ? null : { key, time };
     }
     default:

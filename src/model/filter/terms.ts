@@ -10,10 +10,10 @@ export const FILTER_KEYS = {
   upstream: 'part of the upstream host',
   billing: 'metered or subscription',
   status: 'an HTTP status such as 429 or 5xx, or a state such as ok',
-  is: 'error or running',
+  is: 'error, running or pinned',
   cost: 'dollars, such as >0.10',
-  since: 'an age such as 2d, or a date',
-  until: 'an age such as 2d, or a date',
+  since: 'an age such as 2d, a date, or a period such as last-week',
+  until: 'an age such as 2d, a date, or a period such as last-week',
 } as const;
 
 export type FilterKey = keyof typeof FILTER_KEYS;
@@ -21,7 +21,7 @@ export type FilterKey = keyof typeof FILTER_KEYS;
 /** The words that the keys with a closed list take. */
 export const FILTER_WORDS = {
   billing: ['metered', 'subscription'],
-  is: ['error', 'running'],
+  is: ['error', 'running', 'pinned'],
   status: ['running', 'waiting', 'ok', 'error', 'aborted', 'reset', 'interrupted'],
 } as const;
 
@@ -34,6 +34,7 @@ export type Condition =
       text: string;
     }
   | { key: 'billing' | 'is' | 'state'; word: string }
+  | { key: 'pinned' }
   | { key: 'http-status'; from: number; to: number }
   | { key: 'cost'; comparison: Comparison; usd: Usd }
   | { key: 'since' | 'until'; time: EpochMs };

@@ -1,7 +1,14 @@
-import type { Breakdown, Group, Selection, TimeStep } from '../../model/analytics';
+import {
+  NONE,
+  type Breakdown,
+  type Group,
+  type Selection,
+  type TimeStep,
+} from '../../model/analytics';
 import { toTimestamp } from '../../model/units';
 import { raw, sql, type Database } from '../index/database';
 import { SLOT, slotOf } from '../index/rollups';
+import { workspaceNamerOf } from '../queries/observed';
 import type { Measure } from './measures';
 import { boundsOf, selected, WORKSPACE } from './selection';
 import { timeSteps } from './time-steps';
@@ -56,7 +63,9 @@ function ranking<Figures>(
       ${measure.columns}
     FROM ${measure.table} ${raw(isOfSession ? 'CROSS JOIN sessions ON sessions.id = sessionId' : '')}
     WHERE ${selected(query)} GROUP BY 1 ORDER BY ${measure.size}, 1 LIMIT ${query.limit}`);
-  const groups = rows.map(([key, title, , ...values]): Group<Figures> => {
+  const nameOf = by === 'workspace' ? workspaceNamerOf(db) : null;
+  const groups = rows.map(([key, sessionTitle, , ...values]): Group<Figures> => {
+    const title = nameOf && key !== NONE ? nameOf(String(key)) : sessionTitle;
     const named = title === null ? {} : { title: String(title) };
     return { key: String(key), ...named, ...measure.read(values) };
   });

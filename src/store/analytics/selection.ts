@@ -57,9 +57,20 @@ export function sessionsBehind({ failed, ...selection }: Selection & { failed?: 
     WHERE ${selected(selection)} AND ${raw(failed ? `sums.${failures} > 0` : '1')})`;
 }
 
-/** A condition over `calls`. */
-export function callsIn(selection: Omit<Selection, 'subagent' | 'tool'>): Sql {
-  const { model } = selection;
-  const ofModel = model === undefined ? 1 : sql`coalesce(calls.model, ${NONE}) = ${model}`;
-  return sql`${inSessionsAndPeriod(selection, raw('calls.startedAt'))} AND ${ofModel}`;
+const SUBAGENT_OF_CALL = sql`coalesce((
+  SELECT name FROM agents
+  WHERE agents.sessionId = calls.sessionId AND agents.id = calls.agentId AND parentId IS NOT NULL
+), ${NONE})`;
+
+/** A condition over `calls`. A `tool` selects the calls that asked for it. */
+export function callsIn(selection: Selection): Sql {
+  const { model, subagent, tool } = selection;
+  const asksForTool = (name: string) =>
+    sql`calls.kind = 'step' AND ${name} IN (SELECT value FROM json_each(calls.toolNames))`;
+  return allOf([
+    inSessionsAndPeriod(selection, raw('calls.startedAt')),
+    ...(model === undefined ? [] : [sql`coalesce(calls.model, ${NONE}) = ${model}`]),
+    ...(subagent === undefined ? [] : [sql`${SUBAGENT_OF_CALL} = ${subagent}`]),
+    ...(tool === undefined ? [] : [asksForTool(tool)]),
+  ]);
 }

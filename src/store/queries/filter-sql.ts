@@ -1,4 +1,5 @@
 import type { Condition, Filter } from '../../model/filter/terms';
+import { groupBy } from '../../model/group-by';
 import { allOf, listOf, raw, sql, type Sql } from '../index/database';
 
 /** The calls and tool calls that hold a term's text, for the terms that were looked up in the journals. */
@@ -19,6 +20,28 @@ export function callFilter(filter: Filter, scanned: Scanned): Sql {
 /** A condition over `toolCalls` joined with the `calls` that asked for them, and `sessions`. */
 export function toolCallFilter(filter: Filter, scanned: Scanned): Sql {
   return translate(filter, scanned, onToolCall);
+}
+
+const SHARE_KEYS = ['since', 'until', 'model', 'billing', 'upstream'];
+
+/**
+ * The terms that choose some of a session's calls. A negated one needs no place here, since it
+ * leaves only sessions all of whose calls meet it.
+ */
+export function shareTerms(filter: Filter): Filter {
+  return filter.filter(({ key, negated }) => !negated && SHARE_KEYS.includes(key));
+}
+
+/** A condition over `calls`. `model:a model:b` finds sessions that used both, so both models count. */
+export function shareFilter(filter: Filter): Sql {
+  const byKey = [...groupBy(shareTerms(filter), ({ key }) => key)];
+  return allOf(
+    byKey.map(([key, terms]) => {
+      const conditions = terms.map((term) => onCall(term, new Map()));
+      if (key === 'since' || key === 'until') return allOf(conditions);
+      return conditions.reduce((any, condition) => sql`${any} OR ${condition}`);
+    }),
+  );
 }
 
 function translate(filter: Filter, scanned: Scanned, onRow: Translate): Sql {
@@ -60,6 +83,7 @@ function onSession(condition: Condition, scanned: Scanned): Sql {
         UNION ALL SELECT sessionId FROM calls WHERE ${saidByCall(condition.text)})`;
     case 'client':
     case 'workspace':
+    case 'pinned':
       return onCall(condition, scanned);
     case 'is':
     case 'state': {
@@ -94,6 +118,8 @@ function onCall(condition: Condition, scanned: Scanned): Sql {
     case 'client':
     case 'workspace':
       return contains(`sessions.${condition.key}`, condition.text);
+    case 'pinned':
+      return raw('sessions.pinned');
     case 'billing':
       return sql`calls.billing = ${condition.word}`;
     case 'is':

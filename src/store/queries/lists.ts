@@ -1,10 +1,16 @@
-import type { CallList, Page, SessionList } from '../../model/api';
+import type { CallList, Page, SessionList, SessionListing } from '../../model/api';
 import type { Filter } from '../../model/filter';
+import { sumOf, type Tally } from '../../model/shares';
+import { totalTokens } from '../../model/usage';
+import { TALLY } from '../analytics/measures';
+import { sessionsBehind } from '../analytics/selection';
+import { sharesOf, type Choice } from '../analytics/shares';
 import { listOf, raw, sql, type Database, type Sql, type SqlValue } from '../index/database';
 import { calls, sessions } from '../index/schema';
 import { readCursor, writeCursor } from './cursor';
 import { callFilter, sessionFilter } from './filter-sql';
 import type { History } from './history';
+import { workspaceNamerOf } from './observed';
 import { scanJournals, type ScanOptions } from './scan';
 import { toCall, toSession } from './views';
 
@@ -34,36 +40,63 @@ export interface ListQuery extends ScanOptions {
   order: 'asc' | 'desc';
 }
 
-interface SessionQuery extends ScanOptions {
-  filter: Filter;
-  /** One more condition over `sessions`. */
-  within?: Sql;
+/** These sorts follow the figures that are shown. */
+const SHARE_SORTS: Partial<Record<keyof typeof SESSION_SORTS, (share: Tally) => number>> = {
+  cost: ({ costUsd }) => costUsd ?? -1,
+  tokens: ({ usage }) => totalTokens(usage),
+  calls: ({ callCount }) => callCount,
+  tools: ({ toolCallCount }) => toolCallCount,
+};
+
+type SessionQuery = ScanOptions & Choice;
+
+/** The sessions that a query leaves, each with its share if only some calls are chosen. */
+async function matchingSessions(history: History, query: SessionQuery) {
+  const { db } = history;
+  const within = sql`listed AND ${sessionsBehind(query.selection) ?? 1}`;
+  const scanned = await scanJournals(history, query.filter, within, query);
+  const shares = sharesOf(db, query);
+  // A session can meet each term with another call, or span a period and make no call in it.
+  const hasShare = shares ? sql`(id IN ${listOf(shares.keys())} OR callCount = 0)` : 1;
+  const ids = db.texts(sql`
+    SELECT id FROM sessions
+    WHERE ${within} AND ${hasShare} AND ${sessionFilter(query.filter, scanned)}`);
+  return { ids, shareOf: shares && ((id: string) => shares.get(id) ?? sumOf([])) };
 }
 
 export async function matchingSessionIds(history: History, query: SessionQuery) {
-  const within = sql`listed AND ${query.within ?? 1}`;
-  const scanned = await scanJournals(history, query.filter, within, query);
-  const matches = sessionFilter(query.filter, scanned);
-  return history.db.texts(sql`SELECT id FROM sessions WHERE ${within} AND ${matches}`);
-}
-
-/** A filter may read every call, so it is worked out once, for both the page and the total. */
-async function matchingSessions(history: History, query: SessionQuery): Promise<Sql> {
-  if (query.filter.length === 0) return sql`sessions WHERE listed AND ${query.within ?? 1}`;
-  return sql`sessions WHERE id IN ${listOf(await matchingSessionIds(history, query))}`;
+  return (await matchingSessions(history, query)).ids;
 }
 
 export async function listSessions(
   history: History,
   query: ListQuery & SessionQuery & { sort: keyof typeof SESSION_SORTS },
 ): Promise<SessionList> {
-  const { rows, ...page } = pageOf(history.db, query, {
+  const { db } = history;
+  // A filter may read every call, so it is worked out once, for both the page and the sums.
+  const { ids, shareOf } = await matchingSessions(history, query);
+  const rankOf = SHARE_SORTS[query.sort];
+  const ranks = ids.map((id) => [id, shareOf && rankOf ? rankOf(shareOf(id)) : null] as const);
+  const from = sql`json_each(${JSON.stringify(Object.fromEntries(ranks))}) chosen
+    CROSS JOIN sessions WHERE sessions.id = chosen.key`;
+  const { rows, ...page } = pageOf(db, query, {
     columns: sessions.columns,
-    from: await matchingSessions(history, query),
-    sort: raw(SESSION_SORTS[query.sort]),
+    from,
+    sort: raw(shareOf && rankOf ? 'chosen.value' : SESSION_SORTS[query.sort]),
     id: raw('sessions.id'),
   });
-  return { sessions: rows.map((row) => toSession(sessions.decode(row))), ...page };
+
+  const nameOf = workspaceNamerOf(db);
+  const listings = rows.map((row): SessionListing => {
+    const session = toSession(sessions.decode(row));
+    const workspaceName = session.workspace && nameOf(session.workspace);
+    return { ...session, workspaceName, share: shareOf?.(session.id) };
+  });
+  const [[pinned, ...whole] = []] = db.lists(sql`
+    SELECT total(pinned), ${TALLY.columns} FROM (SELECT sessions.* FROM ${from}) sums`);
+  const wholeSum = TALLY.read(whole);
+  const sum = shareOf ? sumOf(ids.map(shareOf)) : wholeSum;
+  return { sessions: listings, ...page, pinnedCount: Number(pinned), sum, wholeSum };
 }
 
 const QUESTION = raw(`coalesce(

@@ -1,5 +1,6 @@
 import type { FileActivity, FilterValues } from '../../model/api';
-import { raw, sql } from '../index/database';
+import { workspaceNamer } from '../../model/workspace-names';
+import { raw, sql, type Database } from '../index/database';
 import { toolCalls } from '../index/schema';
 import type { History } from './history';
 import { toToolCall } from './views';
@@ -21,6 +22,11 @@ export function filterValues({ db }: History): FilterValues {
     client: valuesOf('sessions', 'client'),
     workspace: valuesOf('sessions', 'workspace'),
   };
+}
+
+/** Names are told apart across all of history, so that a workspace has the same one on every page. */
+export function workspaceNamerOf(db: Database): (workspace: string) => string {
+  return workspaceNamer(db.texts(sql`SELECT DISTINCT workspace FROM sessions WHERE listed`));
 }
 
 /** Windows takes either slash and any letter case, and VS Code lowers the drive letter. */

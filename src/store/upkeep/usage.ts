@@ -1,5 +1,6 @@
 import type { KeepingRules, Storage, WorkspaceStorage } from '../../model/storage';
 import { toTimestamp, type EpochMs } from '../../model/units';
+import { workspaceNamer } from '../../model/workspace-names';
 import { sql, type Database } from '../index/database';
 import type { JournalFile } from '../journal/files';
 import { folderHolding } from './folders';
@@ -76,9 +77,11 @@ export function describeUsage(
 
 function byWorkspace(sessions: StoredSession[], figuresOnly: string[]): WorkspaceStorage[] {
   const found = new Map<string | null, WorkspaceStorage>();
+  const nameOf = workspaceNamer(new Set(sessions.flatMap(({ workspace }) => workspace ?? [])));
   for (const { workspace, journalBytes } of sessions) {
     const entry = found.get(workspace) ?? {
       workspace,
+      name: workspace && nameOf(workspace),
       sessionCount: 0,
       journalBytes: 0,
       figuresOnlyUnder: workspace === null ? null : folderHolding(figuresOnly, workspace),

@@ -1,8 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
+import { NONE } from '../../model/analytics';
+import { sumOf, type Tally } from '../../model/shares';
 import type { Call, Session } from '../../model/trace';
 import type { Usd } from '../../model/units';
 import { totalTokens, type Usage } from '../../model/usage';
-import { callsOf } from '../../store/queries/history';
+import { callsChosen, modelSharesOf, type ModelShare } from '../../store/analytics/shares';
+import { sql } from '../../store/index/database';
+import { calls } from '../../store/index/schema';
 import { advance, type ExportJob } from './job';
 
 /** Null is an empty cell: unknown or unpriced, and never 0. */
@@ -26,30 +30,46 @@ function usageCells(usage: Usage | null): Row {
   };
 }
 
-function sessionRow(session: Session): Row {
-  const { usage, costUsd, subscriptionUsd, unknownUsageCalls } = session;
+function meteredCell({ costUsd, subscriptionUsd }: Tally): Cell {
   const metered = usd(costUsd === null ? null : costUsd - (subscriptionUsd ?? 0));
+  return subscriptionUsd && !metered ? null : metered;
+}
+
+/** A line for the session's chosen calls to some models. Its figures are of those calls alone. */
+function modelsRow(session: Session, models: ModelShare[]): Row {
+  const share = sumOf(models);
+  const { usage, unknownUsageCalls } = share;
+  const names = models.map(({ model }) => model).filter((model) => model !== NONE);
   return {
     id: session.id,
     title: session.title,
     client: session.client,
     workspace: session.workspace,
-    model: session.model,
+    model: names.join(' + ') || null,
     status: session.status,
     started_at: session.startedAt,
     duration_ms: Date.parse(session.lastActiveAt) - Date.parse(session.startedAt),
-    calls: session.callCount,
-    failed_calls: session.failedCallCount,
-    tool_calls: session.toolCallCount,
+    calls: share.callCount,
+    failed_calls: share.failedCallCount,
+    tool_calls: share.toolCallCount,
     agents: session.agentCount,
     ...usageCells(totalTokens(usage) === 0 && unknownUsageCalls > 0 ? null : usage),
-    metered_usd: subscriptionUsd && !metered ? null : metered,
-    subscription_equivalent_usd: usd(subscriptionUsd),
-    estimated_usd: usd(session.estimatedUsd),
-    unpriced_calls: session.unpricedCalls,
+    metered_usd: meteredCell(share),
+    subscription_equivalent_usd: usd(share.subscriptionUsd),
+    estimated_usd: usd(share.estimatedUsd),
+    unpriced_calls: share.unpricedCalls,
     unknown_usage_calls: unknownUsageCalls,
-    partial_calls: session.partialCalls,
+    partial_calls: share.partialCalls,
     pinned: session.pinned,
+  };
+}
+
+function sessionRow(session: Session, models: ModelShare[]): Row {
+  return {
+    ...modelsRow(session, models),
+    whole_calls: session.callCount,
+    whole_metered_usd: meteredCell(session),
+    whole_subscription_equivalent_usd: usd(session.subscriptionUsd),
   };
 }
 
@@ -75,19 +95,38 @@ function callRow(call: Call, session: Session): Row {
     tools: call.toolNames.join(' '),
     preview: call.preview,
     error: call.error,
+    client: session.client,
+    workspace: session.workspace,
   };
 }
 
+function rowsOf({ history, request, choice }: ExportJob, session: Session, models: ModelShare[]) {
+  switch (request.rows ?? (request.session ? 'calls' : 'sessions')) {
+    case 'sessions':
+      return [sessionRow(session, models)];
+    case 'models':
+      return models.map((model) => modelsRow(session, [model]));
+    case 'calls': {
+      const chosen = sql`WHERE sessionId = ${session.id} AND ${callsChosen(choice)}`;
+      const rows = calls.select(history.db, sql`${chosen} ORDER BY startedAt, rowid`);
+      return rows.map((call) => callRow(call, session));
+    }
+  }
+}
+
+/** There is no line of totals, which a sum or a pivot table would count twice. The summary has them. */
 export async function* writeCsv(job: ExportJob): AsyncGenerator<string> {
-  const { history, request, masker } = job;
-  const ofCalls = (request.rows ?? (request.session ? 'calls' : 'sessions')) === 'calls';
+  const { history, sessions, choice, masker, progress } = job;
+  const shares = modelSharesOf(history.db, choice);
+  const modelsOf = ({ id }: Session) => shares.get(id) ?? [];
+  progress.sums = { sum: sumOf(sessions.flatMap(modelsOf)), wholeSum: sumOf(sessions) };
+  let needsHeader = true;
   yield BYTE_ORDER_MARK;
-  for (const [index, session] of job.sessions.entries()) {
-    const rows = ofCalls
-      ? callsOf(history, session.id).map((call) => callRow(call, session))
-      : [sessionRow(session)];
+  for (const session of sessions) {
+    const rows = rowsOf(job, session, modelsOf(session));
+    if (rows.length === 0) continue;
     yield stringify(rows, {
-      header: index === 0,
+      header: needsHeader,
       record_delimiter: 'windows',
       escape_formulas: true,
       // Where a spreadsheet splits at semicolons, an unquoted cell could begin a formula.
@@ -95,6 +134,7 @@ export async function* writeCsv(job: ExportJob): AsyncGenerator<string> {
       // The same goes for a formula after a space, which some spreadsheets trim.
       cast: { boolean: String, string: (text) => masker.text(text).trimStart() },
     });
+    needsHeader = false;
     await advance(job, session.callCount);
   }
 }

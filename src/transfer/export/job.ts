@@ -1,5 +1,6 @@
 import type { Session } from '../../model/trace';
 import type { ExportRequest, TransferProgress } from '../../model/transfer';
+import type { Choice } from '../../store/analytics/shares';
 import { breathe } from '../../store/index/breath';
 import type { History } from '../../store/queries/history';
 import type { ExportMasker } from '../masking';
@@ -11,6 +12,8 @@ export interface ExportJob {
   request: ExportRequest;
   /** Oldest first. */
   sessions: Session[];
+  /** What they were chosen by. A table has only the chosen calls, and other formats have all. */
+  choice: Choice;
   masker: ExportMasker;
   /** Counts calls. */
   progress: TransferProgress;

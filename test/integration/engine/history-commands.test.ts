@@ -50,7 +50,11 @@ describe('with the engine running', () => {
 
   it('sessions takes a filter, and gives programs what the API gives', async () => {
     const { stdout } = await ask('sessions', '--json', 'model:sonnet', '登录');
-    expect(JSON.parse(stdout)).toEqual({ sessions: [list.sessions[1]], total: 1, next: null });
+    expect(JSON.parse(stdout)).toMatchObject({
+      sessions: [list.sessions[1]],
+      total: 1,
+      next: null,
+    });
   });
 
   it('show prints the last session, or the one whose id starts so', async () => {

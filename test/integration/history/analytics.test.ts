@@ -126,7 +126,7 @@ describe('figures', () => {
         counts,
       );
       for (const { key, ...figures } of groups) {
-        expect((await calls({ ...JUNE, [by]: key })).total).toEqual(figures);
+        expect(figures).toMatchObject((await calls({ ...JUNE, [by]: key })).total);
         expect(await titles({ ...JUNE, [by]: key })).toHaveLength(figures.sessionCount);
       }
     },

@@ -42,6 +42,8 @@ class Matcher {
       case 'client':
       case 'workspace':
         return contains([session[condition.key]], condition.text);
+      case 'pinned':
+        return session.pinned;
       case 'billing':
         return call.billing === condition.word;
       case 'is':
