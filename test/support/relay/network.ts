@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
-import { generate } from 'selfsigned';
+import { privateAuthority } from '../certificates';
 import { listenForTest } from './servers';
 
 /** A name that resolves nowhere: only the mock proxy knows it. */
@@ -9,24 +9,9 @@ export const REMOTE_HOST = 'api.provider.test';
 
 /** A private certificate authority, and servers whose certificate it signed. */
 export async function createAuthority(name: string) {
-  const common = { keyType: 'ec', algorithm: 'sha256' } as const;
-  const authority = await generate([{ name: 'commonName', value: name }], {
-    ...common,
-    extensions: [{ name: 'basicConstraints', cA: true }],
-  });
-  const altNames = [
-    { type: 2 as const, value: REMOTE_HOST },
-    { type: 7 as const, ip: '127.0.0.1' },
-  ];
-  const leaf = await generate([{ name: 'commonName', value: REMOTE_HOST }], {
-    ...common,
-    ca: { key: authority.private, cert: authority.cert },
-    extensions: [{ name: 'subjectAltName', altNames }],
-  });
-  return {
-    pem: authority.cert,
-    createServer: () => https.createServer({ key: leaf.private, cert: leaf.cert }),
-  };
+  const { pem, issue } = await privateAuthority(name);
+  const identity = await issue(REMOTE_HOST, '127.0.0.1');
+  return { pem, createServer: () => https.createServer(identity) };
 }
 
 /** A proxy that leads every tunnel to one loopback port, whatever name was asked for. */
