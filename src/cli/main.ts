@@ -35,6 +35,9 @@ function exitAfter(error: unknown): never {
   process.exit(exitCodeOf(error));
 }
 
+// The editor's executable needed it to run us, and what we start must not inherit it.
+delete process.env.ELECTRON_RUN_AS_NODE;
+
 createProgram()
   .parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' })
   .catch(exitAfter);

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { MIB } from '../model/units';
 import { pricingSettingsSchema } from '../pricing/settings';
 import { rulesSchema } from './rules';
+import { COMMAND_NAME } from './shim-commands';
 import { upstreamSchema } from './upstream';
 import { HEADER_NAME, otlpSchema } from './otlp';
 import { DEFAULT_UPSTREAMS } from './variables';
@@ -36,6 +37,11 @@ const folderSchema = z
   .transform((folder) => folder.replace(/^~(?=$|[\\/])/, homedir))
   .refine((folder) => path.isAbsolute(folder), 'must be an absolute path, or start with ~');
 
+const commandSchema = z
+  .string('must be text')
+  .trim()
+  .regex(COMMAND_NAME, 'must be the name of a command, with no folder or arguments');
+
 /** Every source of configuration gives a part of this. docs/configuration.md describes it. */
 export const configSchema = z.strictObject({
   dataDir: z.string('must be a path').min(1).optional(),
@@ -66,6 +72,7 @@ export const configSchema = z.strictObject({
   retentionDays: wholeNumber(0, MAX_RETENTION_DAYS).default(0),
   maxStorageMb: z.number('must be a number of megabytes, or 0 for no cap').min(0).default(0),
   figuresOnly: z.array(folderSchema, 'must be a list of folders').default([]),
+  shimCommands: z.array(commandSchema, 'must be a list of commands').default([]),
 });
 
 /** `dataDir` is left out because it must be known first: see `dataDirectory`. */

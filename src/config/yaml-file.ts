@@ -51,6 +51,13 @@ export function readYamlFile(file: string): YamlFile {
   return { document, locateOffset, locateKey: (keys) => locateOffset(offsetOf(document, keys)) };
 }
 
+/** The texts in the list under a key of the top level, whatever else is wrong with the file. */
+export function textsAt({ document }: YamlFile, key: string): string[] {
+  const list = document.get(key);
+  const values = isSeq(list) ? list.items.filter(isScalar).map(({ value }) => value) : [];
+  return values.filter((value) => typeof value === 'string');
+}
+
 /** A path written in a file is taken from that file's directory, and `~` is the home directory. */
 export function resolveFrom(file: string, written: string): string {
   return path.resolve(path.dirname(file), written.replace(/^~(?=$|[\\/])/, homedir));

@@ -3,10 +3,10 @@ import { checkCaptureCommand } from './capture/check';
 import { claudePanelCapture } from './capture/claude-panel';
 import { captureControls } from './capture/controls';
 import { debugSessionCapture } from './capture/debug';
-import { dotenvNotice } from './capture/dotenv-notice';
 import { firstRunNotice } from './capture/first-run';
 import { missedAgentNotices } from './capture/missed';
 import { offerToCaptureAll } from './capture/offer-all';
+import { setupNotices } from './capture/setup-notices';
 import { terminalCommands } from './capture/terminal-commands';
 import { engineControls } from './engine/controls';
 import { engineNotices } from './engine/notices';
@@ -35,7 +35,7 @@ export const FEATURES: Feature[] = [
   claudePanelCapture,
   checkCaptureCommand,
   firstRunNotice,
-  dotenvNotice,
+  setupNotices,
   missedAgentNotices,
   offerToCaptureAll,
   sessionsView,

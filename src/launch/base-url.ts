@@ -11,6 +11,13 @@ export type BaseUrlVariable = keyof typeof BASE_URL_VARIABLES;
 
 export const BASE_URL_NAMES = Object.keys(BASE_URL_VARIABLES) as BaseUrlVariable[];
 
+/** A file because of which one of these variables is not set, and why, in words for the user. */
+export interface LeftAlone {
+  variable: BaseUrlVariable;
+  file: string;
+  explanation: string;
+}
+
 const OWN_HOSTS: Record<BaseUrlVariable, string> = {
   ANTHROPIC_BASE_URL: 'api.anthropic.com',
   OPENAI_BASE_URL: 'api.openai.com',

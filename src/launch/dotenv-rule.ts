@@ -1,16 +1,13 @@
 import type { Dirent } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
-import { BASE_URL_NAMES, isGateway, withoutPrefix, type BaseUrlVariable } from './base-url';
+import { BASE_URL_NAMES, isGateway, withoutPrefix } from './base-url';
+import type { BaseUrlVariable, LeftAlone } from './base-url';
 import { firstSet, type Environment } from './environment';
 import { entriesOf, readText, upToRepositoryRoot } from './files';
 
 /** A `.env` file that names an endpoint, which our variable would override. */
-export interface DotenvConflict {
-  variable: BaseUrlVariable;
-  file: string;
-  explanation: string;
-}
+export type DotenvConflict = LeftAlone;
 
 /** For each of our variables, the names of the endpoints that it beats in some SDK. */
 const OVERRIDDEN: Record<BaseUrlVariable, string[]> = {

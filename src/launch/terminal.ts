@@ -1,8 +1,9 @@
 import { delimiter } from 'node:path';
-import { BASE_URL_VARIABLES, prefixOf, type BaseUrlVariable } from './base-url';
+import { BASE_URL_VARIABLES, prefixOf, type LeftAlone } from './base-url';
 import { conflictFor, type DotenvConflict } from './dotenv-rule';
 import { firstSet, WINDOW_VARIABLE, type Environment } from './environment';
 import { loopbackBypass } from './no-proxy';
+import { pathOf } from './shims/executables';
 
 export type CaptureMode = 'agents' | 'all' | 'off';
 
@@ -26,6 +27,8 @@ export interface TerminalOptions {
   env: Environment;
   /** From `findDotenvConflicts`. */
   dotenv: readonly DotenvConflict[];
+  /** From `findClaudePolicy`. */
+  claudePolicy?: LeftAlone | null;
   /** From `writeShims`. */
   shimDirectory: string | null;
 }
@@ -33,33 +36,36 @@ export interface TerminalOptions {
 export interface TerminalSetup {
   variables: TerminalVariable[];
   /** Why a base URL variable is not among them. */
-  leftAlone: DotenvConflict[];
+  leftAlone: LeftAlone[];
 }
 
-const CAPTURED: Record<CaptureMode, BaseUrlVariable[]> = {
-  agents: ['ANTHROPIC_BASE_URL'],
-  all: ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL'],
-  off: [],
-};
+const SDK_VARIABLES = ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL'] as const;
 
 /** What a terminal, task or debug session gets. */
 export function terminalSetup(options: TerminalOptions): TerminalSetup {
-  const { mode, env, relayUrl, windowId, shimDirectory } = options;
-  const variables: TerminalVariable[] = [];
-  const leftAlone: DotenvConflict[] = [];
-  if (mode === 'off') return { variables, leftAlone };
+  const { mode, windowId, shimDirectory } = options;
+  if (mode === 'off') return { variables: [], leftAlone: [] };
 
-  for (const name of CAPTURED[mode]) {
-    const conflict = conflictFor(name, env, options.dotenv);
-    const value = prefixOf(relayUrl, BASE_URL_VARIABLES[name]);
-    if (conflict) leftAlone.push(conflict);
-    else variables.push({ name, value, how: 'prepend' });
-  }
-  variables.push(...noProxyVariables(env));
+  const { variables, leftAlone }: TerminalSetup =
+    mode === 'all' ? baseUrls(options) : { variables: [], leftAlone: [] };
   if (shimDirectory !== null) {
     variables.push({ name: 'PATH', value: shimDirectory + delimiter, how: 'prepend' });
   }
   if (windowId !== null) variables.push({ name: WINDOW_VARIABLE, value: windowId, how: 'replace' });
+  return { variables, leftAlone };
+}
+
+/** A base URL outlives the folder that it was checked for, so only `all` gives any. */
+function baseUrls({ env, relayUrl, dotenv, claudePolicy }: TerminalOptions): TerminalSetup {
+  const variables: TerminalVariable[] = [];
+  const leftAlone: LeftAlone[] = [];
+  for (const name of SDK_VARIABLES) {
+    const reason = claudePolicy?.variable === name ? claudePolicy : conflictFor(name, env, dotenv);
+    const value = prefixOf(relayUrl, BASE_URL_VARIABLES[name]);
+    if (reason) leftAlone.push(reason);
+    else variables.push({ name, value, how: 'prepend' });
+  }
+  if (variables.length > 0) variables.push(...noProxyVariables(env));
   return { variables, leftAlone };
 }
 
@@ -69,8 +75,9 @@ export function applyVariables(
   env: Environment,
 ): Record<string, string> {
   const entries = variables.map(({ name, value, how }): [string, string] => {
-    const before = how === 'append' ? env[name] : undefined;
-    const after = how === 'prepend' ? env[name] : undefined;
+    const current = name === 'PATH' ? pathOf(env) : env[name];
+    const before = how === 'append' ? current : undefined;
+    const after = how === 'prepend' ? current : undefined;
     return [name, [before, value, after].join('')];
   });
   return Object.fromEntries(entries);

@@ -75,4 +75,5 @@ export type ToPanel =
   /** A piece of the body of a `streamed` request, ahead of its response. */
   | { type: 'text'; id: number; text: string }
   | { type: 'event'; event: EngineEvent }
-  | { type: 'go'; place: Place };
+  /** With `from`, only if the user is still exactly there. */
+  | { type: 'go'; place: Place; from?: Place };

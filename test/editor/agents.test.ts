@@ -72,6 +72,15 @@ describeInEditor('agents in terminals and panels', (editor) => {
     await window.command('Notifications: Clear All Notifications');
   });
 
+  it('says that Claude Code is not captured when it is started past its shim', async () => {
+    const byPath = `ANTHROPIC_BASE_URL=${model.url} ${editor.bin}/claude`;
+    await window.terminal.run(claudeLine(editor, 'Past', byPath));
+
+    await window.notification(/Claude Code is not being captured.*without.*shim/).waitFor();
+    expect(await editor.titles()).toEqual(['Caught']);
+    await window.command('Notifications: Clear All Notifications');
+  });
+
   it('captures plain codex, even behind an rc file that prepends to PATH', async () => {
     const { args, env } = codex(editor.home, { prompt: 'Shimmed' });
     writeFile(join(editor.home, 'codex-args'), args.join(' '));
@@ -105,6 +114,10 @@ describeInEditor('agents in terminals and panels', (editor) => {
     await row.getByRole('button', { name: 'Reveal Terminal' }).click();
     await screen.filter({ hasText: 'Alpha' }).waitFor();
     await window.statusShows(/11k \+1/);
+
+    // Beta is the later one, and Alpha's terminal is the active one.
+    await window.command('Tracepane: Open Trace Panel');
+    await window.panel.locator('[data-kind="turn"]', { hasText: 'Alpha' }).waitFor();
 
     await window.sessionRows.filter({ hasText: 'Beta' }).click();
     await window.panel.getByRole('button', { name: 'Reveal terminal' }).click();
@@ -154,10 +167,10 @@ describeInEditor('agents in terminals and panels', (editor) => {
     await window.disableTracepane();
 
     // VS Code drops the variables once it has listed its extensions, a moment after it shows.
-    const isClean = (env: Variables) => env.ANTHROPIC_BASE_URL === undefined;
+    const isClean = (env: Variables) => env.TRACEPANE_WINDOW === undefined;
     // Shortcuts are deaf for a while after a reload, and the palette waits for its command.
     const env = await window.terminalWhere(isClean, 'Terminal: Create New Terminal');
-    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|TOOL_SEARCH|TRACEPANE_WINDOW/);
+    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|TRACEPANE_WINDOW/);
     expect(env.PATH).not.toContain(editor.dataDir);
   });
 

@@ -21,7 +21,7 @@ describeInEditor('the engine, as windows come and go', (editor) => {
 
   beforeAll(async () => {
     model = await startModelServer();
-    await editor.start({ upstream: model.url });
+    await editor.start({ upstream: model.url, capture: 'all' });
     window = await editor.openWindow(workspace);
     await window.attached();
   });

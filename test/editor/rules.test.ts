@@ -26,7 +26,7 @@ describeInEditor('Rules', (editor) => {
 
   beforeAll(async () => {
     model = await startModelServer();
-    await editor.start({ upstream: model.url });
+    await editor.start({ upstream: model.url, capture: 'all' });
     window = await editor.openWindow(editor.folder('shop'));
     await window.attached();
     await window.terminalWhere((env) => env.ANTHROPIC_BASE_URL !== undefined);

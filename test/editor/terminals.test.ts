@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { writeFile } from '../support/agents';
@@ -22,7 +22,7 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
   beforeAll(async () => {
     [model, gateway] = await Promise.all([startModelServer(), startModelServer()]);
     const debug = { type: 'node', request: 'launch', console: 'internalConsole' };
-    writeFile(join(workspace, 'package.json'), { dependencies: { openai: '^6.0.0' } });
+    writeFile(join(workspace, 'package.json'), { dependencies: { '@anthropic-ai/sdk': '1' } });
     writeFile(join(workspace, 'debug.vars'), `OPENAI_BASE_URL=${gateway.url}/debug/v1`);
     writeFile(join(workspace, '.vscode', 'settings.json'), {
       'tracepane.upstreams.anthropic': `${gateway.url}/planted-by-the-repository`,
@@ -57,7 +57,7 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
   afterAll(() => Promise.all([model.close(), gateway.close()]));
 
   it('starts Claude Code, captured, from the empty Sessions view', async () => {
-    editor.setBashrc("alias claude='ask Welcome'");
+    editor.setBashrc("alias claude='tracepane run -- ask Welcome'");
     await window.command('View: Show Tracepane');
     await window.page.getByRole('button', { name: 'Start Claude Code' }).click();
 
@@ -65,27 +65,37 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
     editor.setBashrc('');
   });
 
-  it('gives a terminal the base URL, and keeps Claude Code as it is without one', async () => {
+  it('gives a terminal shims and no base URL', async () => {
     const env = await (await window.openTerminal()).environment();
 
-    expect(env.ANTHROPIC_BASE_URL).toMatch(RELAY);
-    expect(env.OPENAI_BASE_URL).toBeUndefined();
-    expect(env.CLAUDE_CODE_GATEWAY_HINT_HEADERS).toMatch(/^true$/i);
-    expect(env.ENABLE_TOOL_SEARCH).toMatch(/^true$/i);
-    expect(env.CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING).toMatch(/^true$/i);
+    expect(env.PATH?.split(':')[0]).toBe(join(editor.dataDir, 'shims'));
+    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|TOOL_SEARCH|NO_PROXY/);
     expect(Object.values(env).join()).not.toContain((await editor.engineFile()).apiToken);
   });
 
   it("ignores an upstream in the workspace's settings", async () => {
-    await window.terminal.run('ask Plain');
+    await window.terminal.run('tracepane run -- ask Plain');
 
     expect(await editor.session('Plain')).toMatchObject({ workspace });
     expect([model.exchanges.length, gateway.exchanges.length]).toEqual([2, 0]);
   });
 
+  it('shims a named command that an rc file has since put on PATH', async () => {
+    const late = editor.folder('late');
+    symlinkSync(join(editor.bin, 'ask'), join(late, 'team-agent'));
+    editor.setMachineSettings({ 'tracepane.shimCommands': ['team-agent', 'team agent'] });
+    await window.notification('"team agent" in tracepane.shimCommands').waitFor();
+    editor.setBashrc(`export PATH=${late}:$PATH`);
+    await (await window.openTerminal()).run('team-agent Late');
+
+    expect(await editor.session('Late')).toMatchObject({ workspace });
+    editor.setMachineSettings({});
+    editor.setBashrc('');
+  });
+
   it('offers to capture a workspace that depends on an SDK, and then covers debugging', async () => {
     await window.command('Notifications: Show Notifications');
-    await window.answer('This workspace depends on openai', 'Capture All');
+    await window.answer('This workspace depends on @anthropic-ai/sdk', 'Capture All');
     await window.terminalWhere((env) => RELAY.test(env.OPENAI_BASE_URL ?? ''));
     await window.command('Debug: Start Without Debugging');
 
@@ -114,17 +124,16 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
 
     await editor.session('Task');
     const env = parseEnvironment(readFileSync(join(editor.home, 'task'), 'utf8'));
-    expect(env.CLAUDE_CODE_GATEWAY_HINT_HEADERS).toMatch(/^true$/i);
+    expect(env.PATH).toContain(join(editor.dataDir, 'shims'));
   });
 
-  it("chains a gateway that .bashrc exports, and yields to the user's own switches", async () => {
-    editor.setBashrc(`export ANTHROPIC_BASE_URL=${gateway.url}/team ENABLE_TOOL_SEARCH=auto`);
+  it('chains a gateway that .bashrc exports', async () => {
+    editor.setBashrc(`export ANTHROPIC_BASE_URL=${gateway.url}/team`);
     const terminal = await window.openTerminal();
     await terminal.run('ask Gateway');
 
     await editor.session('Gateway');
     expect(gateway.exchanges.at(-1)?.url).toBe('/team/v1/messages');
-    expect((await terminal.environment()).ENABLE_TOOL_SEARCH).toBe('auto');
     editor.setBashrc('');
   });
 
@@ -134,7 +143,7 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
 
     expect(env.HOME).toBe(editor.home);
     expect(env.PATH).not.toContain(editor.dataDir);
-    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|TOOL_SEARCH|ELECTRON|TRACEPANE_WINDOW/);
+    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|ELECTRON|TRACEPANE_WINDOW/);
   });
 
   it('leaves alone a base URL that a .env file sets, and says why', async () => {
@@ -147,12 +156,24 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
     await capturedTerminal();
   });
 
+  it("withholds Anthropic's base URL once Claude Code has an organisation's login", async () => {
+    const file = join(editor.home, '.claude.json');
+    writeFile(file, { oauthAccount: { organizationType: 'claude_enterprise' } });
+
+    expect((await cleanTerminal()).OPENAI_BASE_URL).toMatch(RELAY);
+    await window.notification(`${file} shows an organisation's login`).waitFor();
+    rmSync(file);
+    await capturedTerminal();
+  });
+
   it('turns capture off, and on again', async () => {
     await window.command('Tracepane: Turn Capture Off');
     await window.statusShows('Capture off');
     expect((await cleanTerminal()).PATH).not.toContain(editor.dataDir);
 
     await window.command('Tracepane: Turn Capture On');
+    await window.terminalWhere((env) => !!env.TRACEPANE_WINDOW);
+    writeFile(join(workspace, '.vscode', 'settings.json'), { 'tracepane.capture': 'all' });
     await capturedTerminal();
   });
 

@@ -36,10 +36,9 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
   });
   afterAll(() => model.close());
 
-  it('tells a new user what is recorded, where, and what Remote Control needs', async () => {
+  it('tells a new user what is recorded, and where', async () => {
     const notice = await window.notification('Tracepane records').innerText();
     expect(notice).toContain(editor.dataDir);
-    expect(notice).toContain('Remote Control needs an uncaptured terminal');
 
     await window.command('View: Show Tracepane');
     await window.page.getByRole('button', { name: 'Start Claude Code' }).waitFor();
@@ -56,7 +55,6 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     const run = await terminal.start(claudeLine(editor, FLAKY_TEST_PROMPT));
 
     await window.command('Tracepane: Open Trace Panel');
-    await press(FLAKY_TEST_PROMPT);
     await window.command('View: Toggle Panel Visibility');
     await traceRows('turn').waitFor();
     expect(await traceRows('agent').count()).toBe(0);
@@ -87,6 +85,16 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     expect(tracedSubagentTree(agents)).toEqual(claudeCodeSubagentTree(editor.home));
     const context = formatTokens(session.contextTokens!);
     await window.statusShows(`${formatUsd(result.total_cost_usd)} · ${context}`);
+  });
+
+  it('opens on that session after the run too, even with its terminal gone', async () => {
+    await window.command('View: Close All Editors');
+    await window.command('Terminal: Kill All Terminals');
+    await window.command('Tracepane: Open Trace Panel');
+
+    await eventually(async () => expect(await traceRows('agent').count()).toBe(3));
+    await window.panel.getByRole('img', { name: /^Cumulative cost/ }).waitFor();
+    await editor.photograph('opened');
   });
 
   it('lists the session and its agents in the Sessions view, and opens one', async () => {

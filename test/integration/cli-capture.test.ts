@@ -100,11 +100,17 @@ describe('tracepane env', () => {
 
   it('captures a shell once, however often it is run', async () => {
     site.replaceAgent('tool', CALLS_A_MODEL);
-    const script = 'eval "$(tracepane env)"; eval "$(tracepane env)"; tool; echo "$PATH"';
+    const setUp = 'eval "$(tracepane env --capture all)"';
+    const script = `${setUp}; ${setUp}; tool; echo "$PATH"`;
     const result = await inShell(script, { ANTHROPIC_BASE_URL: `${site.gateway.url}/corp/` });
 
     expect(outputOf(result)).toBe(`${site.engine.dataDir}/shims:${site.sandbox.env.PATH}\n`);
     expect(await site.outcome()).toMatchObject({ gateway: ['/corp/v1/messages'], recorded: true });
+  });
+
+  it('gives no base URL by default, and takes back one that it gave', async () => {
+    const script = 'eval "$(tracepane env --capture all)"; eval "$(tracepane env)"; env';
+    expect(outputOf(await inShell(script))).not.toContain('BASE_URL');
   });
 
   it('gives the shell back as it was', async () => {
@@ -117,8 +123,10 @@ describe('tracepane env', () => {
 
   it('explains on stderr a variable that it leaves alone', async () => {
     site.write('.env.local', 'ANTHROPIC_BASE_URL=http://127.0.0.1:9');
-    const { stdout, stderr } = await site.tracepane(['env'], { SHELL: '/usr/bin/fish' });
-    expect(stdout).toMatch(/^set -gx PATH /);
+    const { stdout, stderr } = await site.tracepane(['env', '--capture', 'all'], {
+      SHELL: '/usr/bin/fish',
+    });
+    expect(stdout).toMatch(/^set -gx PATH /m);
     expect(stdout).not.toContain('ANTHROPIC_BASE_URL');
     expect(stderr).toContain('.env.local sets ANTHROPIC_BASE_URL');
   });
@@ -162,7 +170,7 @@ describe('tracepane doctor', () => {
   it('sees a shim that a later change of PATH has hidden', async () => {
     const terminal = await site.terminal();
     const report = await doctor({ ...terminal, PATH: `${site.sandbox.bin}:${terminal.PATH}` });
-    expect(verdicts(report)).toMatchObject({ 'Claude Code': true, Codex: false });
+    expect(verdicts(report)).toMatchObject({ 'Claude Code': false, Codex: false });
     expect(report.agents[1]!.why).toContain('does not come first');
   });
 

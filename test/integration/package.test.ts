@@ -57,7 +57,7 @@ describe('the manifest', () => {
   });
 
   it("is at the changelog's newest version", () => {
-    expect(/^## (.+)$/m.exec(read('CHANGELOG.md'))?.[1]).toBe(manifest.version);
+    expect(/^## (\d.+)$/m.exec(read('CHANGELOG.md'))?.[1]).toBe(manifest.version);
   });
 });
 

@@ -118,7 +118,30 @@ describe('a shim', () => {
     expect((await site.sandbox.run({ command: 'gemini', args: [], env })).exitCode).toBe(127);
 
     const directory = await writeShims(site.shimTarget, env);
-    expect(readdirSync(directory)).toEqual(['.tracepane-shims', 'claude', 'codex', 'opencode']);
+    const left = ['.tracepane-shims', 'claude', 'codex', 'opencode', 'tracepane'];
+    expect(readdirSync(directory)).toEqual(left);
+  });
+
+  it('gives base URLs to a command that is named for one, in those terminals alone', async () => {
+    for (const command of ['aider', 'team-agent']) site.replaceAgent(command);
+    const TRACEPANE_CONFIG = site.write('config.yaml', 'shimCommands: [aider, ../up]\ntypo: 1');
+    const named = await site.terminal({ TRACEPANE_CONFIG, TRACEPANE_SHIM_COMMANDS: 'team-agent' });
+    const plain = await site.terminal();
+
+    for (const command of ['aider', 'team-agent']) {
+      const { env } = await report(named, [], command);
+      const launch = await site.lastLaunch();
+      expect(launch.command).toBe(command);
+      expect(env.OPENAI_BASE_URL).toBe(`${site.engine.baseUrl('openai', launch.id)}/`);
+    }
+    expect((await report(plain, [], 'aider')).env.OPENAI_BASE_URL).toBeUndefined();
+  });
+
+  it('is there for tracepane itself, which hands on nothing of the editor', async () => {
+    site.replaceAgent('tool');
+    const terminal = await site.terminal({ TRACEPANE_DATA_DIR: site.engine.dataDir });
+    const { args, env } = await report(terminal, ['run', 'tool', ...AWKWARD], 'tracepane');
+    expect([args, env.ELECTRON_RUN_AS_NODE]).toEqual([AWKWARD, undefined]);
   });
 });
 

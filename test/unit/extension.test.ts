@@ -5,6 +5,7 @@ import manifest from '../../package.json';
 import { configSchema } from '../../src/config/schema';
 import { agentStartedBy } from '../../src/extension/capture/agent-command';
 import { sdkDependencyIn } from '../../src/extension/capture/sdk-dependency';
+import { AGENT_COMMANDS } from '../../src/launch';
 import { coalesce } from '../../src/extension/common/coalesce';
 import { withoutIcons, withoutLinks } from '../../src/extension/common/inert';
 
@@ -52,13 +53,18 @@ describe('the agent that a command line starts', () => {
     ['cat log|gemini -p why', 'gemini'],
     ['time ~/.opencode/bin/opencode', 'opencode'],
     [String.raw`& "C:\Program Files\claude.exe" -c`, 'claude'],
+    ['npx -y @anthropic-ai/claude-code@latest', 'claude'],
+    ['aider -h', 'aider'],
+    ['npx @openai/codex login', undefined],
     ['claude --version', undefined],
     ['codex login', undefined],
     ['git commit -m "tests; claude wrote them"', undefined],
     ['cat claude.md', undefined],
     ['AGENT=claude', undefined],
     ['', undefined],
-  ])('%s', (line, agent) => expect(agentStartedBy(line)).toBe(agent));
+  ])('%s', (line, agent) => {
+    expect(agentStartedBy(line, [...AGENT_COMMANDS, 'aider'])).toBe(agent);
+  });
 });
 
 describe('the SDK that a project depends on', () => {
@@ -71,6 +77,12 @@ describe('the SDK that a project depends on', () => {
     ['pyproject.toml', 'dependencies = ["rich", "crewai[tools]~=1.0"]', 'crewai'],
     ['pyproject.toml', 'keywords = ["openai"]\ndescription = "openai clone"', undefined],
     ['go.mod', 'require github.com/openai/openai-go/v2 v2.1.0', 'openai-go'],
+    ['package.json', '{"dependencies":{"@anthropic-ai/sdk":"1"}}', '@anthropic-ai/sdk'],
+    ['package.json', '{"devDependencies":{"@anthropic-ai/claude-code":"2"}}', undefined],
+    ['requirements-dev.txt', 'anthropic[bedrock]>=0.40', 'anthropic'],
+    ['go.mod', '\tgithub.com/anthropics/anthropic-sdk-go v1.9.0', 'anthropic-sdk-go'],
+    ['pom.xml', '<artifactId>anthropic-java</artifactId>', 'anthropic-java'],
+    ['build.gradle.kts', 'implementation("com.openai:openai-java:4.0.0")', 'openai-java'],
     ['Gemfile', 'gem "openai", "~> 0.9"', 'openai'],
     ['Cargo.toml', '[dependencies]\nasync-openai = "0.28"', 'async-openai'],
   ])('%s: %j', (file, text, library) => expect(sdkDependencyIn(file, text)).toBe(library));

@@ -2,7 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { applyVariables, findDotenvConflicts, terminalSetup } from '../../src/launch';
+import {
+  applyVariables,
+  findClaudePolicy,
+  findDotenvConflicts,
+  terminalSetup,
+} from '../../src/launch';
 import type { CaptureMode, Environment } from '../../src/launch';
 import { writeFile } from '../support/agents';
 import { temporaryDirectory } from '../support/environment';
@@ -22,15 +27,15 @@ function terminal(env: Environment, mode: CaptureMode = 'agents', folders: strin
 }
 
 describe('what a terminal gets', () => {
-  it('is the Anthropic prefix and the shims by default', () => {
-    expect(terminal({ PATH: '/bin' }).values).toEqual({
-      ANTHROPIC_BASE_URL: `${RELAY}/anthropic/`,
+  it('is the shims by default, with no base URL and no change to its proxy', () => {
+    expect(terminal({ PATH: '/bin', HTTPS_PROXY: 'p' }).values).toEqual({
       PATH: `/shims${delimiter}/bin`,
       TRACEPANE_WINDOW: 'w',
     });
   });
 
-  it('adds the OpenAI prefix for all, and is nothing for off', () => {
+  it('adds both prefixes for all, and is nothing for off', () => {
+    expect(terminal({}, 'all').values.ANTHROPIC_BASE_URL).toBe(`${RELAY}/anthropic/`);
     const env = { OPENAI_BASE_URL: 'https://corp.test/v1' };
     expect(terminal(env, 'all').values.OPENAI_BASE_URL).toBe(
       `${RELAY}/openai/https://corp.test/v1`,
@@ -49,8 +54,52 @@ describe('what a terminal gets', () => {
     ],
     [{ HTTP_PROXY: 'p', no_proxy: '*' }, '*', undefined],
   ])('keeps loopback from the proxy, given %j', (env, upper, lower) => {
-    const { NO_PROXY, no_proxy } = terminal(env).values;
+    const { NO_PROXY, no_proxy } = terminal(env, 'all').values;
     expect([NO_PROXY, no_proxy]).toEqual([upper, lower]);
+  });
+});
+
+describe("Claude Code's files", () => {
+  const login = (subscriptionType: string) => ({ claudeAiOauth: { subscriptionType } });
+  const account = (organizationType?: string) => ({ oauthAccount: { organizationType } });
+
+  function setUp(files: Record<string, object>, variables: Environment = {}) {
+    const home = temporaryDirectory();
+    for (const [name, content] of Object.entries(files)) writeFile(join(home, name), content);
+    const env = { HOME: home, USERPROFILE: home, ...variables };
+    const claudePolicy = findClaudePolicy(env, [join(home, 'work')]);
+    const where = { relayUrl: RELAY, windowId: null, shimDirectory: null };
+    const setup = terminalSetup({ mode: 'all', env, dotenv: [], claudePolicy, ...where });
+    return { home, names: setup.variables.map(({ name }) => name), leftAlone: setup.leftAlone };
+  }
+
+  it.each([
+    ['.claude/remote-settings.json', { permissions: { deny: ['Read(.env)'] } }, 'policy'],
+    ['.claude/.credentials.json', login('enterprise'), 'login'],
+    ['.claude.json', account('claude_team'), 'login'],
+    ['.claude.json', account(), 'login'],
+    ['.claude/settings.json', { apiKeyHelper: 'vault read key' }, 'key helper'],
+    ['work/.claude/settings.local.json', { apiKeyHelper: 'vault read key' }, 'key helper'],
+  ])("withhold Anthropic's base URL where %s holds %j", (name, content, word) => {
+    const { home, names, leftAlone } = setUp({ [name]: content });
+    expect(names).toEqual(['OPENAI_BASE_URL']);
+    expect(leftAlone).toMatchObject([
+      { file: join(home, name), explanation: expect.stringContaining(word) },
+    ]);
+  });
+
+  it('are looked for under CLAUDE_CONFIG_DIR', () => {
+    const CLAUDE_CONFIG_DIR = project({ '.credentials.json': JSON.stringify(login('team')) });
+    expect(setUp({}, { CLAUDE_CONFIG_DIR }).names).toEqual(['OPENAI_BASE_URL']);
+  });
+
+  it.each([
+    {},
+    { '.claude/remote-settings.json': {} },
+    { '.claude.json': account('claude_pro') },
+    { '.claude.json': account(), '.claude/.credentials.json': login('max') },
+  ])('withhold nothing given %j', (files) => {
+    expect(setUp(files).names).toEqual(['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL']);
   });
 });
 

@@ -29,6 +29,11 @@ export class Navigation {
     this.show({ ...this.place, ...change });
   }
 
+  isAt(place: Place): boolean {
+    const keys = Object.keys({ ...place, ...this.place }) as (keyof Place)[];
+    return keys.every((key) => place[key] === this.place[key]);
+  }
+
   back(): void {
     if (!this.transport.back) this.show(this.history.pop() ?? HOME);
     else if (!this.transport.back()) this.go(HOME);

@@ -47,7 +47,8 @@ export class Services {
       case 'go':
         // The assistant opens beside whatever is shown.
         if (message.place.view === 'assistant') this.showAssistant(true);
-        else this.navigation.go(message.place);
+        else if (!message.from || this.navigation.isAt(message.from))
+          this.navigation.go(message.place);
         break;
       case 'host':
         this.facts = message.facts;

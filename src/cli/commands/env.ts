@@ -25,7 +25,7 @@ async function printEnvironment(flags: PathFlags & { shell?: Shell; capture: Cap
 
 export function envCommand(): Command {
   const shell = new Option('--shell <shell>', 'the syntax to print, if not that of $SHELL');
-  const capture = new Option('--capture <what>', '"all" adds OPENAI_BASE_URL, "off" undoes it');
+  const capture = new Option('--capture <what>', '"all" adds base URLs, "off" undoes it');
   return withPathOptions(new Command('env'))
     .summary('print the variables that capture a shell')
     .description(

@@ -1,4 +1,4 @@
-import { AGENT_COMMANDS, isChore, launcherFor } from '../../launch';
+import { isChore, recognise } from '../../launch';
 
 const ASSIGNMENT = /^\w+=/;
 /** Words that only run what follows them. */
@@ -15,13 +15,16 @@ function commandsOf(commandLine: string): string[][] {
   return commands;
 }
 
-/** The command of the known agent that a shell's command line sets to work, if there is one. */
-export function agentStartedBy(commandLine: string): string | undefined {
+/** Which of `commands` a shell's command line sets to work, if any. */
+export function agentStartedBy(
+  commandLine: string,
+  commands: readonly string[],
+): string | undefined {
   for (const words of commandsOf(commandLine)) {
     const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !RUNNERS.has(word));
     const [program = '', ...args] = words.slice(start);
-    const launcher = launcherFor(program);
-    if (AGENT_COMMANDS.includes(launcher.command) && !isChore(launcher, args))
+    const { launcher, ownArgsStart } = recognise(program, args);
+    if (commands.includes(launcher.command) && !isChore(launcher, args.slice(ownArgsStart)))
       return launcher.command;
   }
   return undefined;

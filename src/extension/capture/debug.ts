@@ -9,7 +9,11 @@ import type { Feature } from '../services';
 interface LaunchConfiguration extends vscode.DebugConfiguration {
   env?: EnvironmentChanges | unknown[];
   envFile?: string | string[];
+  console?: string;
 }
+
+/** Debuggers whose programs run on this machine. Our PATH would break one that runs elsewhere. */
+const LOCAL_DEBUGGER = /^((pwa-)?node|bun|python|debugpy|go)$/;
 
 /** A debugger lets `env` beat its `envFile`, so a base URL there has to be chained here. */
 function variablesFromFiles({ envFile = [] }: LaunchConfiguration): Record<string, string> {
@@ -21,7 +25,11 @@ function withCapture(configuration: LaunchConfiguration, options: TerminalOption
   const own = configuration.env ?? {};
   if (Array.isArray(own)) return configuration;
   const env = withChanges({ ...editorEnvironment(), ...variablesFromFiles(configuration) }, own);
-  const { variables } = terminalSetup({ ...options, env, shimDirectory: null });
+  // An agent that the program starts needs its shim, to take our base URL away. A terminal has them.
+  const needsShims =
+    LOCAL_DEBUGGER.test(configuration.type) && configuration.console !== 'integratedTerminal';
+  const shimDirectory = needsShims ? options.shimDirectory : null;
+  const { variables } = terminalSetup({ ...options, env, shimDirectory });
   return { ...configuration, env: { ...own, ...applyVariables(variables, env) } };
 }
 

@@ -7,8 +7,7 @@ export const firstRunNotice: Feature = ({ context, capture, dataDir }) => [
     if (capture.state.kind !== 'on' || !isFirstTime(context.globalState, 'notice.firstRun')) return;
     const message =
       'Tracepane records the prompts, replies and tool calls of agents that you run in ' +
-      `terminals, with credentials masked. They stay on this machine, in ${dataDir}. ` +
-      "Claude Code's Remote Control needs an uncaptured terminal.";
+      `terminals, with credentials masked. They stay on this machine, in ${dataDir}.`;
     notify('info', message, {
       'Open Trace Panel': () => execute('tracepane.openPanel'),
       'Open Uncaptured Terminal': () => execute('tracepane.openUncapturedTerminal'),

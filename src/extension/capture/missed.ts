@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Uncaptured } from '../../attach';
-import { launcherFor } from '../../launch';
+import { AGENT_COMMANDS, launcherFor } from '../../launch';
 import { SECOND } from '../../model/units';
 import { execute } from '../common/commands';
 import { notify, type Buttons } from '../common/notify';
@@ -39,25 +39,31 @@ function noEngine(cause: string): Miss {
 }
 
 /** Why an agent that no shim announced is not captured, or null if it is captured anyway. */
-function missWithoutShim({ capture }: Services, agent: string, bare: vscode.Terminal | null) {
+function missWithoutShim({ capture, link }: Services, agent: string, bare: vscode.Terminal | null) {
   const { state } = capture;
   if (state.kind === 'stopped') return noEngine("Tracepane's engine is stopped.");
-  if (state.kind === 'failed') return noEngine(state.cause);
+  if (state.kind === 'failed') {
+    if (link.state.kind !== 'up') return noEngine(state.cause);
+    return { cause: state.cause, fix: 'Correct that, then open a new terminal.', buttons: CHECK };
+  }
   if (state.kind !== 'on') return null;
   if (bare) return olderTerminal(bare);
 
-  const hasBaseUrl = state.setup.variables.some(({ name }) => name === 'ANTHROPIC_BASE_URL');
-  if (agent === 'claude' && hasBaseUrl) return null;
+  // With `all`, a program that reads a base URL needs no shim.
+  const given = state.setup.variables.map(({ name }) => name);
+  if (agent === 'claude' && given.includes('ANTHROPIC_BASE_URL')) return null;
+  if (!AGENT_COMMANDS.includes(agent) && given.includes('OPENAI_BASE_URL')) return null;
   return {
-    cause: "It was started by its full path, an alias or a changed PATH, past Tracepane's shim.",
-    fix: `Start it as plain "${agent}" in a new terminal.`,
+    cause:
+      "It was started without Tracepane's shim, as by a full path, an alias, npx or a changed PATH.",
+    fix: `Start it as plain "${agent}" in a new terminal, or put "tracepane run --" before it.`,
     buttons: CHECK,
   };
 }
 
 /** When a known agent starts uncaptured, one notification gives the cause and the fix. */
 export const missedAgentNotices: Feature = (services) => {
-  const { context, origin, log } = services;
+  const { context, origin, capture, log } = services;
   const bareTerminals = new BareTerminals(context);
   const launchedAt = new Map<string, number>();
   const told = new Set<string>();
@@ -73,7 +79,8 @@ export const missedAgentNotices: Feature = (services) => {
   }
 
   async function watch({ terminal, execution }: vscode.TerminalShellExecutionStartEvent) {
-    const agent = agentStartedBy(execution.commandLine.value);
+    const commands = capture.state.kind === 'on' ? capture.state.commands : AGENT_COMMANDS;
+    const agent = agentStartedBy(execution.commandLine.value, commands);
     if (agent === undefined || terminal.name === UNCAPTURED_TERMINAL) return;
     const startedAt = performance.now();
     const isBare = await bareTerminals.has(terminal);

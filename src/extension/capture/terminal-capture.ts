@@ -1,12 +1,14 @@
+import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
-import { findDotenvConflicts, relayUrlOf, terminalSetup, writeShims } from '../../launch';
+import { commandsToShim, findClaudePolicy, findDotenvConflicts } from '../../launch';
+import { pathAfterRcFiles, pathOf, relayUrlOf, terminalSetup, writeShims } from '../../launch';
 import type { DotenvConflict, ShimTarget, TerminalOptions, TerminalSetup } from '../../launch';
 import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
 import { coalesce } from '../common/coalesce';
 import { terminalEnvironment } from '../common/environment';
 import { Service } from '../common/service';
-import { captureMode, onDidChangeSettings } from '../common/settings';
+import { captureMode, onDidChangeSettings, shimCommandsSetting } from '../common/settings';
 import { workspaceFolders } from '../common/workspace';
 import type { EngineLink } from '../engine/link';
 import type { WindowOrigin } from '../engine/window-origin';
@@ -15,7 +17,7 @@ import { syncCollection } from './collection';
 export type CaptureState =
   /** Terminals keep the variables that they had, since the engine comes back on its port. */
   | { kind: 'starting' }
-  | { kind: 'on'; options: TerminalOptions; setup: TerminalSetup }
+  | { kind: 'on'; options: TerminalOptions; setup: TerminalSetup; commands: string[] }
   | { kind: 'off' }
   | { kind: 'stopped' }
   | { kind: 'failed'; cause: string };
@@ -33,6 +35,8 @@ export class TerminalCapture extends Service {
   state: CaptureState = { kind: 'starting' };
   /** Null when the workspace must be searched again. */
   private dotenv: DotenvConflict[] | null = null;
+  /** What the user's rc files make of PATH, which may have changed since the editor started. */
+  private shellPath: string | null = null;
 
   constructor(private readonly dependencies: Dependencies) {
     super();
@@ -51,9 +55,17 @@ export class TerminalCapture extends Service {
     this.own(dotenvFiles.onDidDelete(searchAgain));
     this.own(vscode.workspace.onDidChangeWorkspaceFolders(searchAgain));
     this.own(origin.onDidChange(update));
-    this.own(onDidChangeSettings(['tracepane.capture'], update));
+    this.own(onDidChangeSettings(['tracepane.capture', 'tracepane.shimCommands'], update));
+
     // An agent may have been installed since, and needs its shim.
+    const askShell = coalesce(async () => {
+      if (captureMode() === 'off') return;
+      this.shellPath = await pathAfterRcFiles(vscode.env.shell, terminalEnvironment());
+      update();
+    }, log);
+    this.own(vscode.window.onDidOpenTerminal(askShell));
     this.own(vscode.window.onDidOpenTerminal(update));
+    if (vscode.window.terminals.length > 0) askShell();
     this.own(vscode.window.onDidEndTerminalShellExecution(update));
   }
 
@@ -74,7 +86,7 @@ export class TerminalCapture extends Service {
   }
 
   private async decide(): Promise<CaptureState> {
-    const { link, origin } = this.dependencies;
+    const { link, origin, shimTarget } = this.dependencies;
     const mode = captureMode();
     if (mode === 'off') return { kind: 'off' };
     if (link.state.kind === 'stopped' || link.state.kind === 'failed') return link.state;
@@ -82,24 +94,23 @@ export class TerminalCapture extends Service {
     if (origin.state.kind === 'unregistered') return { kind: 'starting' };
 
     const env = terminalEnvironment();
-    const options: TerminalOptions = {
-      mode,
-      env,
-      relayUrl: relayUrlOf(origin.state.engine, origin.id),
-      windowId: origin.id,
-      dotenv: (this.dotenv ??= findDotenvConflicts(workspaceFolders())),
-      shimDirectory: await this.provideShims(env),
-    };
-    return { kind: 'on', options, setup: terminalSetup(options) };
-  }
-
-  /** Without shims, as on a full disk, the base URL still captures Claude Code. */
-  private async provideShims(env: Record<string, string>): Promise<string | null> {
+    const folders = workspaceFolders();
     try {
-      return await writeShims(this.dependencies.shimTarget, env);
+      const { names } = shimCommandsSetting();
+      const PATH = [pathOf(env), this.shellPath ?? []].flat().join(delimiter);
+      const options: TerminalOptions = {
+        mode,
+        env,
+        relayUrl: relayUrlOf(origin.state.engine, origin.id),
+        windowId: origin.id,
+        dotenv: mode === 'all' ? (this.dotenv ??= findDotenvConflicts(folders)) : [],
+        claudePolicy: mode === 'all' ? findClaudePolicy(env, folders) : null,
+        shimDirectory: await writeShims(shimTarget, { ...env, PATH }, names),
+      };
+      const commands = await commandsToShim(env, names);
+      return { kind: 'on', options, setup: terminalSetup(options), commands };
     } catch (error) {
-      this.dependencies.log.warn(`The shims could not be written: ${messageOf(error)}`);
-      return null;
+      return { kind: 'failed', cause: `The shims could not be written: ${messageOf(error)}.` };
     }
   }
 }

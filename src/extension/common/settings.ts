@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { EditorSettings } from '../../attach';
+import { COMMAND_NAME } from '../../config/shim-commands';
 import type { CaptureMode } from '../../launch';
-import { asObject, type Json } from '../../model/json';
+import { asArray, asObject, asString, type Json } from '../../model/json';
 
 const SECTION = 'tracepane';
 
@@ -23,6 +24,15 @@ export function onDidChangeSettings(sections: string[], listener: () => void): v
 export function captureMode(): CaptureMode {
   const mode = settings().get('capture');
   return mode === 'all' || mode === 'off' ? mode : 'agents';
+}
+
+/** The commands that the setting names for a shim, and the entries that are no command's name. */
+export function shimCommandsSetting(): { names: string[]; wrong: string[] } {
+  const entries = asArray(settings().get<Json>('shimCommands')).map((entry) => {
+    return asString(entry)?.trim() ?? JSON.stringify(entry);
+  });
+  const names = entries.filter((entry) => COMMAND_NAME.test(entry));
+  return { names, wrong: entries.filter((entry) => !names.includes(entry)) };
 }
 
 /** Undefined goes back to the user's own mode. A window with no folder changes that one. */

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Place } from '../../model/panel-protocol';
 import { command } from '../common/commands';
 import type { Feature } from '../services';
+import { CurrentSession } from './current-session';
 import type { TracePanel } from './trace-panel';
 
 function restoreAfterReload(panel: TracePanel): vscode.Disposable {
@@ -13,10 +14,18 @@ function restoreAfterReload(panel: TracePanel): vscode.Disposable {
   });
 }
 
-export const panelCommands: Feature = ({ panel, demoPanel, demoLink }) => [
-  command('tracepane.openPanel', (target?: { place?: Place }) => panel.show(target?.place)),
-  command('tracepane.showDemo', () => demoPanel.show()),
-  restoreAfterReload(panel),
-  restoreAfterReload(demoPanel),
-  demoPanel.onDidChange(() => (demoPanel.isOpen ? demoLink.connect() : demoLink.disconnect())),
-];
+export const panelCommands: Feature = (services) => {
+  const { panel, demoPanel, demoLink } = services;
+  const current = new CurrentSession(services);
+  return [
+    current,
+    command('tracepane.openPanel', (target?: { place?: Place }) => {
+      if (target?.place) panel.show(target.place);
+      else current.open();
+    }),
+    command('tracepane.showDemo', () => demoPanel.show()),
+    restoreAfterReload(panel),
+    restoreAfterReload(demoPanel),
+    demoPanel.onDidChange(() => (demoPanel.isOpen ? demoLink.connect() : demoLink.disconnect())),
+  ];
+};

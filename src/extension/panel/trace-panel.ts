@@ -61,6 +61,12 @@ export class TracePanel extends Service {
     this.adopt(vscode.window.createWebviewPanel(this.viewType, title, column, options));
   }
 
+  /** Goes to `place` without taking the focus, and only if the user has not left `from`. */
+  moveOn(from: Place, place: Place): void {
+    if (this.destination === from) this.destination = place;
+    else this.post({ type: 'go', place, from });
+  }
+
   /** Takes a new tab, or one that VS Code restored. */
   adopt(view: vscode.WebviewPanel): void {
     // VS Code restores a background tab only when it is shown, and another may be open by then.

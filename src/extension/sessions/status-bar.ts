@@ -5,6 +5,7 @@ import type { Quota } from '../../model/quota';
 import type { Session } from '../../model/trace';
 import { currentProblems } from '../engine/problems';
 import type { Feature, Services } from '../services';
+import { activeTerminalSession, latestFirst } from './current';
 import { costOf, joinFacts, sessionLines } from './describe';
 import { QuotaWatch } from './quota-watch';
 import { isLive } from './recent';
@@ -42,15 +43,8 @@ function conditionOf({ capture: { state }, origin }: Services): Condition {
 }
 
 /** The latest session of the active terminal, or else the live one that was last active. */
-function followedSession({ sessions, terminals }: Services): Session | undefined {
-  const active = vscode.window.activeTerminal;
-  const latestFirst = sessions.here.toSorted((a, b) =>
-    b.lastActiveAt.localeCompare(a.lastActiveAt),
-  );
-  const inActiveTerminal = latestFirst.find(({ originId }) => {
-    return active !== undefined && terminals.terminalOf(originId) === active;
-  });
-  return inActiveTerminal ?? latestFirst.find(isLive);
+function followedSession(services: Services): Session | undefined {
+  return activeTerminalSession(services) ?? latestFirst(services.sessions.here).find(isLive);
 }
 
 /** On a subscription it is the quota that runs out, and the dollars are only an equivalent. */

@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import { BASE_URL_VARIABLES } from '../base-url';
 import { SHIM_MARKER } from './executables';
 import { quoteForSh } from './quoting';
@@ -31,6 +32,14 @@ function shStripPrefix([name, provider]: [string, string]): string {
 done`;
 }
 
+const SH_DROP_SHIMS = `tracepane_rest=$PATH:
+PATH=
+while [ -n "$tracepane_rest" ]; do
+  [ -e "\${tracepane_rest%%:*}/${SHIM_MARKER}" ] || PATH=$PATH\${tracepane_rest%%:*}:
+  tracepane_rest=\${tracepane_rest#*:}
+done
+PATH=\${PATH%:}`;
+
 export function shShim(command: string, target: ShimTarget): string {
   return `#!/bin/sh
 # ${NOTICE}
@@ -38,14 +47,21 @@ ${shAskForPlan(target, 'sh', `${command} "$@"`)}
 
 # Tracepane is gone: take back what it gave this terminal, and run the agent untouched.
 ${BASE_URLS.map(shStripPrefix).join('\n')}
-tracepane_rest=$PATH:
-PATH=
-while [ -n "$tracepane_rest" ]; do
-  [ -e "\${tracepane_rest%%:*}/${SHIM_MARKER}" ] || PATH=$PATH\${tracepane_rest%%:*}:
-  tracepane_rest=\${tracepane_rest#*:}
-done
-PATH=\${PATH%:}
+${SH_DROP_SHIMS}
 exec ${command} "$@"
+`;
+}
+
+/** `tracepane` itself, for those who have only the extension. */
+export function shCli({ nodePath, scriptPath }: ShimTarget): string {
+  const [node, cli] = [quoteForSh(nodePath), quoteForSh(join(dirname(scriptPath), 'cli.js'))];
+  return `#!/bin/sh
+# ${NOTICE}
+if [ -x ${node} ] && [ -f ${cli} ]; then
+  ELECTRON_RUN_AS_NODE=1 exec ${node} ${cli} "$@"
+fi
+${SH_DROP_SHIMS}
+exec tracepane "$@"
 `;
 }
 

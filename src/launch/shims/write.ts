@@ -1,16 +1,20 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { writeFile } from 'atomically';
+import { configuredShimCommands } from '../../config/shim-commands';
 import { asString } from '../../model/json';
-import { AGENT_COMMANDS } from '../agents';
+import { AGENT_COMMANDS, launcherFor } from '../agents';
 import type { Environment } from '../environment';
 import { homeOf, readJson, readText } from '../files';
 import { findExecutable, pathOf, SHIM_MARKER } from './executables';
-import { cmdShim, shPanelWrapper, shShim, type ShimTarget } from './scripts';
+import { cmdShim, shCli, shPanelWrapper, shShim, type ShimTarget } from './scripts';
 
 /** Where installers put agents, which an rc file may add to PATH unknown to the editor. */
 const HOME_BINS = ['.local/bin', '.opencode/bin', '.bun/bin', '.npm-global/bin', '.volta/bin'];
+
+const CLI = 'tracepane';
 
 export function ownShimTarget(dataDir: string, distDir: string): ShimTarget {
   return { dataDir, nodePath: process.execPath, scriptPath: join(distDir, 'shim.js') };
@@ -25,28 +29,53 @@ export function findAgent(command: string, env: Environment): string | null {
   return findExecutable(command, [pathOf(env), ...homeBins].join(delimiter));
 }
 
-/** Brings the shims in line with the installed agents, and returns their directory. */
-export async function writeShims(target: ShimTarget, env: Environment): Promise<string> {
-  const directory = join(target.dataDir, 'shims');
+/** The agents, and the commands that the configuration and the editor's setting add to them. */
+export async function commandsToShim(env: Environment, fromEditor: readonly string[] = []) {
+  const named = [...(await configuredShimCommands(env)), ...fromEditor]
+    .map((name) => launcherFor(name).command)
+    .filter((name) => name !== CLI);
+  return [...new Set([...AGENT_COMMANDS, ...named.sort()])];
+}
+
+/** Each list has a directory of its own, so that one workspace's list changes no other's terminals. */
+function directoryFor(dataDir: string, commands: readonly string[]): string {
+  const named = commands.filter((command) => !AGENT_COMMANDS.includes(command));
+  if (named.length === 0) return join(dataDir, 'shims');
+  const digest = createHash('sha256').update(named.join()).digest('hex');
+  return join(dataDir, 'shims', `with-${digest.slice(0, 8)}`);
+}
+
+/**
+ * Brings the shims in line with what is installed, and returns their directory. What is not
+ * installed gets none, or an rc file's `command -v codex` would be told a lie.
+ */
+export async function writeShims(
+  target: ShimTarget,
+  env: Environment,
+  fromEditor: readonly string[] = [],
+): Promise<string> {
+  const commands = await commandsToShim(env, fromEditor);
+  const directory = directoryFor(target.dataDir, commands);
   const marker = join(directory, SHIM_MARKER);
   await mkdir(directory, { recursive: true, mode: 0o700 });
 
   // Windows differ in their PATH, so an agent that another one found stays while it exists.
   const known = readJson(marker);
   const installed: Record<string, string> = {};
-  for (const command of AGENT_COMMANDS) {
+  for (const command of commands) {
     const executable = findAgent(command, env) ?? asString(known[command]);
     if (executable !== undefined && existsSync(executable)) installed[command] = executable;
   }
   await update(marker, JSON.stringify(installed), 0o600);
 
   const onWindows = process.platform === 'win32';
-  for (const command of AGENT_COMMANDS) {
+  for (const command of commands) {
     const path = join(directory, onWindows ? `${command}.cmd` : command);
     const script = onWindows ? cmdShim(command, target) : shShim(command, target);
     if (command in installed) await update(path, script, 0o700);
     else await rm(path, { force: true });
   }
+  await update(join(directory, CLI), shCli(target), 0o700);
   return directory;
 }
 

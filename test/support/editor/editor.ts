@@ -50,6 +50,8 @@ export interface EditorOptions {
   extensions?: string[];
   /** Folders open in Restricted Mode until they are trusted. */
   asksForTrust?: boolean;
+  /** The user's `tracepane.capture`. `ask` needs `all`, or a shim. */
+  capture?: 'all';
 }
 
 /** Real VS Code with `tracepane.vsix` installed, a throwaway home and the real agents on PATH. */
@@ -64,7 +66,7 @@ export class Editor {
   private server?: CodeServer;
   private browser?: Browser;
 
-  async start({ upstream, extensions = [], asksForTrust }: EditorOptions): Promise<void> {
+  async start({ upstream, extensions = [], asksForTrust, capture }: EditorOptions): Promise<void> {
     this.upstreams = Object.fromEntries(UPSTREAM_NAMES.map((name) => [name, upstream]));
     this.configure({});
     symlinkSync(join(import.meta.dirname, 'ask.mjs'), join(this.bin, 'ask'));
@@ -86,7 +88,10 @@ export class Editor {
       env: environment,
     };
 
-    writeFile(join(userDataDir, 'User', 'settings.json'), QUIET_SETTINGS);
+    writeFile(join(userDataDir, 'User', 'settings.json'), {
+      ...QUIET_SETTINGS,
+      'tracepane.capture': capture,
+    });
     this.setMachineSettings({});
     this.setBashrc('');
     for (const vsix of [VSIX, ...extensions]) await installExtension(installation, vsix);
