@@ -39,6 +39,7 @@ const node = {
     cli: 'src/cli/main.ts',
     mcp: 'src/mcp/server.ts',
     shim: 'src/launch/shims/main.ts',
+    keeper: 'src/engine/lifetime/keeper-main.ts',
     'journal-worker': 'src/store/recorder/worker.ts',
     'index-worker': 'src/engine/index-worker.ts',
     otlp: 'src/transfer/otlp/exporter.ts',

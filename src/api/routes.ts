@@ -3,6 +3,7 @@ import type {
   LaunchList,
   LaunchRegistration,
   LaunchState,
+  OriginRoute,
   WindowList,
   WindowRegistration,
   WindowState,
@@ -190,6 +191,7 @@ export interface Routes {
   'PUT /api/windows/:id': { body: WindowRegistration; answer: WindowState };
   'GET /api/launches': { answer: LaunchList };
   'POST /api/launches': { body: LaunchRegistration; answer: LaunchState };
+  'PATCH /api/launches/:id': { body: OriginRoute; answer: undefined };
   'DELETE /api/launches/:id': { answer: undefined };
   'POST /api/engine/stop': { answer: undefined };
   'POST /api/engine/handover': { query: { to?: string }; answer: undefined };

@@ -4,12 +4,14 @@ import { text } from 'node:stream/consumers';
 import { createParser } from 'eventsource-parser';
 import { Api, RefusedError } from '../api/client';
 import { type Status, TOKEN_HEADER } from '../model/api';
+import type { Ms } from '../model/units';
 import type { Provider } from '../model/wire';
-import { send, VerifyingAgent } from './connection';
+import { NoAnswerError, send, VerifyingAgent } from './connection';
 import type {
   Launch,
   LaunchRegistration,
   LaunchState,
+  OriginRoute,
   WindowEvent,
   WindowRegistration,
   WindowState,
@@ -42,8 +44,12 @@ export class EngineClient {
   });
   private readonly agent: VerifyingAgent;
 
-  constructor(readonly file: EngineFile) {
-    this.agent = new VerifyingAgent(file);
+  /** With a `timeout`, a request that has no answer by then rejects with a `NoAnswerError`. */
+  constructor(
+    readonly file: EngineFile,
+    private readonly timeout?: Ms,
+  ) {
+    this.agent = new VerifyingAgent(file, timeout);
   }
 
   baseUrl(provider: Provider, originId?: string): string {
@@ -86,6 +92,11 @@ export class EngineClient {
     return this.api.send('POST /api/launches', { body: launch });
   }
 
+  /** Gives a launch back the passwords that were not saved with it. */
+  restoreLaunch(id: string, route: OriginRoute): Promise<void> {
+    return this.api.send('PATCH /api/launches/:id', { id, body: route });
+  }
+
   /** For a launch that ends before its process does. */
   endLaunch(id: string): Promise<void> {
     return this.api.send('DELETE /api/launches/:id', { id });
@@ -119,9 +130,20 @@ export class EngineClient {
     const type = upload ? 'application/octet-stream' : 'application/json';
     const length = upload?.bytes === undefined ? {} : { 'content-length': upload.bytes };
     const headers = { [TOKEN_HEADER]: apiToken, 'content-type': type, ...length };
-    return send(
+    const answer = send(
       { host, port, path, method, headers, signal, agent: this.agent },
       upload?.stream ?? body,
     );
+    return this.timeout === undefined ? answer : this.inTime(answer, this.timeout);
+  }
+
+  private inTime(answer: Promise<IncomingMessage>, timeout: Ms): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
+        reject(new NoAnswerError(this.file));
+        this.close();
+      }, timeout);
+      answer.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
   }
 }

@@ -5,12 +5,19 @@ import { connect, type Socket } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { asObject, tryParseJson } from '../model/json';
-import { KIB, SECOND } from '../model/units';
+import { KIB, type Ms, SECOND } from '../model/units';
 import type { EngineFile } from './engine-file';
 import { proofOf } from './proof';
 
 const PROOF_TIMEOUT = 5 * SECOND;
 const MAX_HEALTH_BYTES = 4 * KIB;
+
+/** Something holds the engine's port and says nothing, as a frozen engine does. */
+export class NoAnswerError extends Error {
+  constructor({ port, pid }: EngineFile) {
+    super(`The engine (pid ${pid}, port ${port}) does not answer.`);
+  }
+}
 
 /**
  * Sends one request. VS Code replaces `http.request` and `fetch` with versions that may use a
@@ -40,11 +47,9 @@ async function provesItself(socket: Socket, file: EngineFile): Promise<boolean> 
   return asObject(tryParseJson(body))?.proof === proofOf(file.apiToken, file.port, nonce);
 }
 
-async function connectToEngine(file: EngineFile): Promise<Socket> {
+async function connectToEngine(file: EngineFile, timeout: Ms): Promise<Socket> {
   const socket = connect({ host: file.host, port: file.port, noDelay: true });
-  const deadline = setTimeout(() => {
-    socket.destroy(new Error(`Port ${file.port} did not answer.`));
-  }, PROOF_TIMEOUT);
+  const deadline = setTimeout(() => socket.destroy(new NoAnswerError(file)), timeout);
   const closed = once(socket, 'close').then(() => false);
   try {
     if (await Promise.race([provesItself(socket, file), closed])) return socket;
@@ -62,7 +67,10 @@ async function connectToEngine(file: EngineFile): Promise<Socket> {
  * stranger taken its port at any time.
  */
 export class VerifyingAgent extends Agent {
-  constructor(private readonly file: EngineFile) {
+  constructor(
+    private readonly file: EngineFile,
+    private readonly timeout: Ms = PROOF_TIMEOUT,
+  ) {
     super({ keepAlive: true });
   }
 
@@ -72,6 +80,6 @@ export class VerifyingAgent extends Agent {
   ): undefined {
     // Node's types demand a socket even beside an error.
     const done = callback as (error: unknown, socket?: Duplex) => void;
-    connectToEngine(this.file).then((socket) => done(null, socket), done);
+    connectToEngine(this.file, this.timeout).then((socket) => done(null, socket), done);
   }
 }

@@ -81,6 +81,8 @@ export interface LaunchRegistration extends OriginRoute {
   uncaptured?: Uncaptured | null;
   /** Its calls are answered from this session, as are those of the launches that it starts. */
   replay?: Omit<Replay, 'id'>;
+  /** If the engine dies while this launch lives, it is started again. */
+  revivesEngine?: boolean;
 }
 
 export interface Launch {
@@ -100,6 +102,8 @@ export interface Launch {
 export interface LaunchState extends Launch {
   /** Where its calls go when their URL names no gateway. */
   upstreams: Upstreams;
+  /** What is wrong with the configuration, in words for the user. An older engine gives none. */
+  warnings?: string[];
 }
 
 /** `GET /api/launches`, newest first. */

@@ -65,8 +65,20 @@ export async function installEngine(dataDir: string, distDir: string): Promise<E
   return copies[0] ?? { version: VERSION, directory: distDir };
 }
 
+/** The directory that a copy was made from. Null for one that is no copy. */
+export function sourceOf(copyDirectory: string): Promise<string | null> {
+  return readFile(path.join(copyDirectory, SOURCE_FILE), 'utf8').catch(() => null);
+}
+
+/** Makes a copy again if it was deleted. */
+export async function restoreCopy(copyDirectory: string, source: string): Promise<void> {
+  if ((await sourceOf(copyDirectory)) !== null) return;
+  await mkdir(copyDirectory, { recursive: true, mode: 0o700 });
+  await copyFiles(source, copyDirectory);
+}
+
 /** Whether the extension or package that this copy was made from is still there. */
 export async function isStillInstalled(copyDirectory: string): Promise<boolean> {
-  const source = await readFile(path.join(copyDirectory, SOURCE_FILE), 'utf8').catch(() => null);
+  const source = await sourceOf(copyDirectory);
   return source !== null && existsSync(source);
 }

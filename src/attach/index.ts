@@ -4,6 +4,7 @@ export * from './control';
 export { type EngineCopy, installEngine } from './copies';
 export { dashboardLink, signInLink } from './dashboard-link';
 export { baseUrlOf, type EngineFile, engineUrl, logFilePath, readEngineFile } from './engine-file';
-export { findEngine, wasStoppedByUser } from './find';
+export { findEngine, reachEngine, wasStoppedByUser } from './find';
+export { connectLaunch, LAUNCH_TIMEOUT } from './launch';
 export { ensureEngine, type StartOptions } from './start';
 export { stopEngine } from './stop';

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ConfigError } from '../config/error';
 import { demoDirectory } from '../config/paths';
 import { SECOND } from '../model/units';
 import type { EngineClient } from './client';
@@ -18,10 +19,13 @@ export interface StartOptions {
   demo?: boolean;
   /** An engine that this starts leaves with its last event stream, unless an origin registers. */
   temporary?: boolean;
+  /** The flags of an engine that died. The new one gets them, and that engine's whole `env`. */
+  inheritedFlags?: string[];
 }
 
 const START_TIMEOUT = 30 * SECOND;
 const POLL_INTERVAL = 25;
+const BAD_CONFIG_EXIT_CODE = 2;
 
 /** The user runs a foreground engine, so only they replace it. */
 export function shouldHandOver(running: EngineFile, toVersion: string): boolean {
@@ -36,14 +40,14 @@ async function findCurrent(directory: string, copy: EngineCopy): Promise<EngineC
 }
 
 function spawnEngine(copy: EngineCopy, options: StartOptions) {
-  const { dataDir, env = process.env } = options;
-  const args = ['start', '--background', '--data-dir', dataDir];
+  const { dataDir, env = process.env, inheritedFlags } = options;
+  const args = ['start', '--background', '--data-dir', dataDir, ...(inheritedFlags ?? [])];
   if (options.demo) args.push('--demo');
   if (options.temporary) args.push('--temporary');
   const child = spawn(process.execPath, [path.join(copy.directory, 'cli.js'), ...args], {
     // Any other directory could not be deleted or unmounted while the engine runs.
     cwd: path.parse(dataDir).root,
-    env: engineEnvironment(env),
+    env: inheritedFlags ? env : engineEnvironment(env),
     stdio: ['ignore', 'ignore', 'pipe'],
     detached: true,
     windowsHide: true,
@@ -54,7 +58,9 @@ function spawnEngine(copy: EngineCopy, options: StartOptions) {
   child.on('error', (error) => (failure = error));
   child.on('close', (code, signal) => {
     // An engine that loses the race for the lock leaves with 0, and the winner serves us.
-    if (code !== 0) failure ??= new Error(output.trim() || `The engine ended (${signal ?? code}).`);
+    if (code === 0) return;
+    const cause = output.trim() || `The engine ended (${signal ?? code}).`;
+    failure ??= code === BAD_CONFIG_EXIT_CODE ? new ConfigError(cause) : new Error(cause);
   });
   return {
     throwIfFailed() {

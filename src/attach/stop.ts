@@ -1,11 +1,27 @@
-import { findEngine } from './find';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../model/units';
+import { engineFilePath } from './engine-file';
+import { reachEngine } from './find';
+
+/** A running engine writes `engine.json` again within this time of its deletion. */
+const RESTORE_TIME = 2 * SECOND;
+const POLL_INTERVAL = 25;
+
+async function waitForEngineFile(dataDir: string): Promise<void> {
+  const deadline = performance.now() + RESTORE_TIME;
+  while (!existsSync(engineFilePath(dataDir)) && performance.now() < deadline) {
+    await sleep(POLL_INTERVAL);
+  }
+}
 
 /**
- * Stops the directory's engine on the user's behalf, so that no window restarts it. Resolves once
+ * Stops the directory's engine on the user's behalf, so that nothing restarts it. Resolves once
  * its port is free and its files are closed, with false when none was running.
  */
 export async function stopEngine(dataDir: string): Promise<boolean> {
-  const engine = await findEngine(dataDir);
+  await waitForEngineFile(dataDir);
+  const engine = await reachEngine(dataDir);
   if (!engine) return false;
   try {
     await engine.json('/api/engine/stop', { method: 'POST' });

@@ -6,7 +6,6 @@ import type { OriginEvent } from '../attach/control';
 import { isStillInstalled } from '../attach/copies';
 import { type EngineFile, engineFilePath, engineUrl } from '../attach/engine-file';
 import { shouldHandOver } from '../attach/start';
-import type { Sources } from '../config/load';
 import { isPublic, isShared } from '../config/sharing';
 import { playDemo } from '../demo';
 import type { Status } from '../model/api';
@@ -22,11 +21,13 @@ import { engineChatHost } from './chat-host';
 import { EventHub } from './http/event-hub';
 import { createApiListener } from './http/routes';
 import { dispatch } from './http/server';
-import { drainCalls, drainConnections } from './lifetime/drain';
+import { DirectoryWatch } from './lifetime/directory';
+import { drainCalls, drainConnections, drainLaunches } from './lifetime/drain';
 import { idleLimit, TEMPORARY_IDLE_LIMIT, watchIdleness } from './lifetime/idle';
+import { Keeper } from './lifetime/keeper';
 import { writeEngineFile } from './lifetime/keys';
 import type { Lock } from './lifetime/lock';
-import { LiveConfig } from './live-config';
+import { type EngineSources, LiveConfig } from './live-config';
 import type { OriginsFile, SavedOrigins } from './origins/origins-file';
 import { OriginRegistry } from './origins/registry';
 import { Recording } from './recording';
@@ -43,7 +44,9 @@ export interface EngineParts {
   previous: EngineFile | null;
   lock: Lock;
   server: Server;
-  sources: Sources;
+  sources: EngineSources;
+  /** The flags that start an engine like this one, on its port. */
+  restartFlags: string[];
   network: NetworkSettings;
   originsFile: OriginsFile;
   savedOrigins: SavedOrigins;
@@ -76,6 +79,8 @@ export class Engine {
   private readonly recording: Recording;
   private readonly rules: Rules;
   private readonly relay: Relay;
+  private readonly keeper: Keeper;
+  private readonly directory: DirectoryWatch;
   private readonly unwatch: (() => void)[] = [];
   private readonly lifecycle = new EventEmitter<{ left: [] }>();
   private leaving: Promise<void> | null = null;
@@ -84,7 +89,12 @@ export class Engine {
   constructor(readonly parts: EngineParts) {
     const { dataDir, file, network, logger } = parts;
     this.isTemporary = parts.temporary;
-    this.config = new LiveConfig(parts.sources, file.background, logger, () => this.reconfigure());
+    this.config = new LiveConfig({
+      ...parts,
+      background: file.background,
+      onChange: () => this.reconfigure(),
+    });
+    this.keeper = new Keeper({ dataDir, flags: parts.restartFlags }, logger);
     this.recording = new Recording({
       dataDir,
       config: this.config.current,
@@ -99,6 +109,7 @@ export class Engine {
       network,
       isWindowAlive: (id) => this.events.hasWindow(id),
       onEvent: (event) => this.originChanged(event),
+      onChange: () => this.keeper.watchOver(this.origins.dependents),
     });
     const { config, origins, recording } = this;
     const onStatus = () => this.events.statusChanged();
@@ -107,12 +118,13 @@ export class Engine {
       rules: this.rules,
       captureKey: file.captureKey,
       isShared: isShared(this.config.current),
-      taps: this.recording.recorder,
+      taps: this.recording.taps,
       upstreams: () => this.config.current.upstreams,
       network: () => network,
       origin: (id) => this.origins.origin(id),
       logger,
     });
+    this.directory = this.watchDirectory();
     this.finished = this.waitUntilFinished();
     this.announced = this.announce();
     this.restoreOrigins();
@@ -126,6 +138,7 @@ export class Engine {
     return this.leave(`Stopping (${reason}).`, async () => {
       const { dataDir, file, previous, server, lock } = this.parts;
       if (reason === 'user') {
+        this.keeper.dismiss();
         await this.attempt(writeEngineFile(dataDir, { ...file, stoppedByUser: true }));
       } else if (this.isTemporary && !previous) {
         // Or its random port would become the directory's own.
@@ -146,6 +159,7 @@ export class Engine {
   /** On a full disk the last engine's file will do, if it still holds. */
   private async announce(): Promise<void> {
     const { dataDir, file, previous, logger } = this.parts;
+    await this.config.save();
     try {
       await writeEngineFile(dataDir, file);
     } catch (error) {
@@ -163,6 +177,7 @@ export class Engine {
       await this.origins.close();
       server.close();
       lock.release();
+      this.keeper.release();
       this.events.close();
       await drainConnections(server, this.relay, RECORDING_GRACE);
       await this.attempt(this.recording.closeJournals());
@@ -174,7 +189,10 @@ export class Engine {
     if (this.leaving) return this.leaving;
     this.parts.logger.info(message);
     for (const unwatch of this.unwatch) unwatch();
-    this.leaving = steps().finally(() => this.lifecycle.emit('left'));
+    this.leaving = this.directory
+      .close()
+      .then(steps)
+      .finally(() => this.lifecycle.emit('left'));
     return this.leaving;
   }
 
@@ -267,15 +285,49 @@ export class Engine {
     server.on('error', (error) => logger.error(`Cannot accept a connection: ${error.message}`));
   }
 
+  private get isInUse(): boolean {
+    return this.events.hasStreams || this.origins.hasLiveLaunch || this.relay.activeCalls > 0;
+  }
+
+  private watchDirectory(): DirectoryWatch {
+    const { dataDir, file, lock, logger } = this.parts;
+    return new DirectoryWatch({
+      dataDir,
+      logger,
+      ready: () => this.announced,
+      isInUse: () => this.isInUse,
+      lock,
+      restartHistory: () => this.recording.restart(this.config.current),
+      saveState: () => this.config.save().then(() => this.origins.changed()),
+      announce: () => {
+        const stoppedByUser = this.isTemporary && file.stoppedByUser;
+        return writeEngineFile(dataDir, { ...file, stoppedByUser });
+      },
+      onLost: () => void this.serveOutLaunches(),
+    });
+  }
+
+  /** Another engine has the directory, on another port. Our agents keep this one, unrecorded. */
+  private serveOutLaunches(): Promise<void> {
+    return this.leave('Another engine has taken the deleted data directory.', async () => {
+      const { origins, recording, relay } = this;
+      this.keeper.dismiss();
+      origins.stopSaving();
+      this.events.close();
+      await this.attempt(recording.closeIndex());
+      await this.attempt(recording.closeJournals());
+      await drainLaunches(origins, relay);
+    });
+  }
+
   private watch(): void {
     this.unwatch.push(this.config.watchFile());
     if (!this.parts.file.background) return;
-    const { events, origins, relay } = this;
     const limit = idleLimit(process.platform, this.parts.demo);
     const unwatchIdleness = watchIdleness({
       limit: () => (this.isTemporary ? TEMPORARY_IDLE_LIMIT : limit),
-      isInUse: () => events.hasStreams || origins.hasLiveLaunch || relay.activeCalls > 0,
-      lastCallAt: () => relay.lastCallAt,
+      isInUse: () => this.isInUse,
+      lastCallAt: () => this.relay.lastCallAt,
       isInstalled: () => isStillInstalled(__dirname),
       onIdle: (reason) => void this.stop(reason),
     });

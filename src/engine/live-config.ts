@@ -1,38 +1,81 @@
 import { unwatchFile, watchFile } from 'node:fs';
+import { ConfigError } from '../config/error';
 import { combineLayers } from '../config/layers';
 import type { Sources } from '../config/load';
+import { configFilePath } from '../config/paths';
 import type { Config, Layer } from '../config/schema';
-import { type Exposure, exposureOf } from '../config/sharing';
-import { fileLayer } from '../config/sources';
+import { checkExposure, type Exposure, exposureOf } from '../config/sharing';
+import { fileLayer, type Flags, flagsLayer, variablesLayer } from '../config/sources';
 import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
 import type { Upstreams } from '../model/origin';
 import { SECOND } from '../model/units';
+import { lastGoodLayer, saveLastGood } from './last-good-config';
 
 /** Polling follows symbolic links, replaced files and folders yet to be made. `fs.watch` does not. */
 const POLL_INTERVAL = SECOND;
 /** Some editors empty a file before they write it, and an empty file means default upstreams. */
 const SETTLE_TIME = 200;
 
+export interface EngineSources extends Sources {
+  /** Why `file` is the last good one, and not what the file now says. */
+  fault: string | null;
+}
+
+/** Throws a `ConfigError` for a file that no engine could start with. */
+function soundFileLayer({ filePath, variables, flags }: Omit<Sources, 'file'>, demo: boolean) {
+  const file = fileLayer(filePath);
+  checkExposure(combineLayers([file, variables, flags]), demo);
+  return file;
+}
+
+function describeFault(error: unknown): string {
+  return `The last good configuration stays in use. ${messageOf(error)}`;
+}
+
+/** Throws a `ConfigError` where something is wrong and no earlier configuration can stand in. */
+export function startingSources(
+  env: NodeJS.ProcessEnv,
+  flags: Flags,
+  { dataDir, demo }: { dataDir: string; demo: boolean },
+): EngineSources {
+  const filePath = configFilePath(env, flags);
+  const others = { filePath, flags: flagsLayer(flags), variables: variablesLayer(env) };
+  try {
+    return { ...others, file: soundFileLayer(others, demo), fault: null };
+  } catch (error) {
+    const file = error instanceof ConfigError ? lastGoodLayer(dataDir, filePath) : null;
+    if (!file) throw error;
+    checkExposure(combineLayers([file, others.variables, others.flags]), demo);
+    return { ...others, file, fault: describeFault(error) };
+  }
+}
+
+export interface LiveConfigOptions {
+  sources: EngineSources;
+  dataDir: string;
+  demo: boolean;
+  background: boolean;
+  logger: Logger;
+  onChange(): void;
+}
+
 /** The configuration as it is now: the engine's own sources, and what windows have sent. */
 export class LiveConfig {
   current: Config;
   private readonly exposure: Exposure | undefined;
   private editor: Layer = {};
-  private fault: string | null = null;
+  private readonly sources: EngineSources;
 
-  constructor(
-    private readonly sources: Sources,
-    private readonly background: boolean,
-    private readonly logger: Logger,
-    private readonly onChange: () => void,
-  ) {
+  constructor(private readonly options: LiveConfigOptions) {
+    this.sources = options.sources;
+    if (this.sources.fault !== null) options.logger.warn(this.sources.fault);
     this.current = this.combine();
     this.exposure = exposureOf(this.current);
   }
 
   get problems(): string[] {
-    return this.fault === null ? [] : [this.fault];
+    return this.sources.fault === null ? [] : [this.sources.fault];
   }
 
   /** Editor settings other than upstreams, which belong to each window. */
@@ -44,7 +87,8 @@ export class LiveConfig {
   /** A background engine's variables are those of whoever started it, so no origin takes them. */
   upstreamsFor(editor: Partial<Upstreams>, own: Partial<Upstreams>): Upstreams {
     const { file, variables } = this.sources;
-    const layers = [file.upstreams, editor, this.background ? {} : variables.upstreams, own];
+    const { background } = this.options;
+    const layers = [file.upstreams, editor, background ? {} : variables.upstreams, own];
     return combineLayers(layers.map((upstreams) => ({ upstreams }))).upstreams;
   }
 
@@ -64,13 +108,26 @@ export class LiveConfig {
     };
   }
 
+  /** Keeps the file's settings for an engine that starts after a typo. Never rejects. */
+  async save(): Promise<void> {
+    const { dataDir, logger } = this.options;
+    await saveLastGood(dataDir, this.sources.filePath, this.sources.file).catch(
+      (error: unknown) => {
+        logger.warn(`Cannot keep a copy of the configuration: ${messageOf(error)}`);
+      },
+    );
+  }
+
   private reloadFile(): void {
+    const { sources, options } = this;
     try {
-      this.sources.file = fileLayer(this.sources.filePath);
-      this.fault = null;
+      sources.file = soundFileLayer(sources, options.demo);
+      sources.fault = null;
+      void this.save();
     } catch (error) {
-      this.fault = `The last good configuration stays in use. ${messageOf(error)}`;
-      this.logger.warn(this.fault);
+      const fault = describeFault(error);
+      if (fault !== sources.fault) options.logger.warn(fault);
+      sources.fault = fault;
     }
     this.apply();
   }
@@ -82,6 +139,6 @@ export class LiveConfig {
 
   private apply(): void {
     this.current = this.combine();
-    this.onChange();
+    this.options.onChange();
   }
 }

@@ -3,6 +3,8 @@ import type { Config } from '../config/schema';
 import type { EngineEvent, Status } from '../model/api';
 import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
+import type { TapSource } from '../model/recording';
+import { removeSnapshot } from '../store/index/snapshot-file';
 import { migrate } from '../store/journal/migration';
 import { type Recorder, startRecorder } from '../store/recorder/recorder';
 import type { TransferSettings } from './index-protocol';
@@ -20,40 +22,33 @@ export interface RecordingOptions {
 
 /** The recorder and the index. In an upgrade the index is handed over first, the journals last. */
 export class Recording {
-  readonly recorder: Recorder;
+  recorder: Recorder;
+  /** For those who keep it, since the recorder may be replaced. */
+  readonly taps: TapSource = { open: (...call) => this.recorder.open(...call) };
   private index: IndexService | null;
   private readonly problems: string[] = [];
   private readonly closing = new AbortController();
   private readonly journalsLock: Promise<Lock | null>;
 
   constructor(private readonly options: RecordingOptions) {
-    const { dataDir, config, logger } = options;
-    const onStatus = () => options.onStatus();
     this.journalsLock = this.lockJournals();
-    this.recorder = startRecorder({
-      dataDir,
-      workerPath: path.join(__dirname, 'journal-worker.js'),
-      mayWrite: new Promise<void>(
-        (resolve) => void this.journalsLock.then((held) => held && resolve()),
-      ),
-      ownSecrets: options.ownSecrets,
-      secretHeaders: config.secretHeaders,
-      maxBodyBytes: config.maxBodyBytes,
-      figuresOnly: config.figuresOnly,
-      logger,
-      onWritten: (journalIds, endedCalls) => this.index?.journalsWritten(journalIds, endedCalls),
-      onStatus,
+    const mayWrite = new Promise<void>((resolve) => {
+      void this.journalsLock.then((held) => held && resolve());
     });
-    this.index = startIndex({
-      dataDir,
-      workerPath: path.join(__dirname, 'index-worker.js'),
-      pricing: config.pricing,
-      transfers: this.transferSettings(config),
-      recorder: this.recorder,
-      logger,
-      onEvent: (event) => options.onEvent(event),
-      onStatus,
-    });
+    this.recorder = this.startRecorder(options.config, mayWrite);
+    this.index = this.startIndex(options.config);
+  }
+
+  /** Begins an empty history, after the journals were deleted from under this one. */
+  async restart(config: Config): Promise<void> {
+    const lock = await this.journalsLock;
+    if (!lock?.renew()) return;
+    await this.closeIndex();
+    // Closing saved what the user has just deleted.
+    await removeSnapshot(this.options.dataDir);
+    this.recorder = this.startRecorder(config, this.recorder.close());
+    this.index = this.startIndex(config);
+    this.configure(config);
   }
 
   status(): Pick<Status, 'pending' | 'dropped' | 'problems' | 'indexing'> {
@@ -96,6 +91,36 @@ export class Recording {
     const lock = await this.journalsLock;
     await this.recorder.close();
     lock?.release();
+  }
+
+  private startRecorder(config: Config, mayWrite: Promise<void>): Recorder {
+    const { dataDir, ownSecrets, logger } = this.options;
+    return startRecorder({
+      dataDir,
+      workerPath: path.join(__dirname, 'journal-worker.js'),
+      mayWrite,
+      ownSecrets,
+      secretHeaders: config.secretHeaders,
+      maxBodyBytes: config.maxBodyBytes,
+      figuresOnly: config.figuresOnly,
+      logger,
+      onWritten: (journalIds, endedCalls) => this.index?.journalsWritten(journalIds, endedCalls),
+      onStatus: () => this.options.onStatus(),
+    });
+  }
+
+  private startIndex(config: Config): IndexService {
+    const { options } = this;
+    return startIndex({
+      dataDir: options.dataDir,
+      workerPath: path.join(__dirname, 'index-worker.js'),
+      pricing: config.pricing,
+      transfers: this.transferSettings(config),
+      recorder: this.recorder,
+      logger: options.logger,
+      onEvent: (event) => options.onEvent(event),
+      onStatus: () => options.onStatus(),
+    });
   }
 
   private transferSettings({ secretHeaders, otlp, readOnly }: Config): TransferSettings {

@@ -3,18 +3,17 @@ import type { Server } from 'node:http';
 import path from 'node:path';
 import { DEFAULT_HOST, type EngineFile, logFilePath, readEngineFile } from '../attach/engine-file';
 import { combineLayers } from '../config/layers';
-import { loadSources } from '../config/load';
 import { isLoopback } from '../config/loopback';
 import { networkFromEnvironment } from '../config/network';
 import { dataDirectory, demoDirectory } from '../config/paths';
 import type { Config } from '../config/schema';
-import { checkExposure } from '../config/sharing';
 import type { Flags } from '../config/sources';
 import { VERSION } from '../model/version';
 import { Engine } from './engine';
 import { createEngineServer, tryListen } from './http/server';
 import { claimDirectory } from './lifetime/claim';
 import { keysFrom } from './lifetime/keys';
+import { startingSources } from './live-config';
 import { createLogger } from './log';
 import { OriginsFile } from './origins/origins-file';
 
@@ -46,11 +45,13 @@ function wishFor(options: StartOptions, config: Config, previous: EngineFile | n
   const { background, demo, flags } = options;
   // A port in a variable or a file is meant for the real engine.
   const named = demo && flags.port === undefined ? undefined : config.port;
+  // Agents that are running hold the last port, so "any port" means that one to a restart.
+  const isRestart = background && named === ANY_PORT;
   const firstPort = background || demo ? ANY_PORT : DEFAULT_PORT;
   const lastHost = background && previous && isLoopback(previous.host) ? previous.host : undefined;
   return {
     host: config.host ?? lastHost ?? DEFAULT_HOST,
-    port: named ?? previous?.port ?? firstPort,
+    port: (isRestart ? undefined : named) ?? previous?.port ?? firstPort,
     exact: named !== undefined && !background,
   };
 }
@@ -75,14 +76,23 @@ async function clearDemo(directory: string): Promise<void> {
   }
 }
 
+/** What makes a successor serve this engine's agents as it did. */
+function restartFlags(flags: Flags, env: NodeJS.ProcessEnv, port: number): string[] {
+  const config = flags.config || env.TRACEPANE_CONFIG;
+  return [
+    ...['--port', String(port)],
+    ...(flags.host ? ['--host', flags.host] : []),
+    ...(config ? ['--config', path.resolve(config)] : []),
+  ];
+}
+
 /** Throws a `ConfigError` or an `AlreadyRunningError` before it changes anything. */
 export async function startEngine(options: StartOptions): Promise<Engine> {
   const { env, flags, background, demo, temporary, echo } = options;
-  const sources = loadSources(env, flags);
-  const config = combineLayers([sources.file, sources.variables, sources.flags]);
-  checkExposure(config, demo);
   const realDataDir = await dataDirectory(env, flags);
   const dataDir = demo ? demoDirectory(realDataDir) : realDataDir;
+  const sources = startingSources(env, flags, { dataDir, demo });
+  const config = combineLayers([sources.file, sources.variables, sources.flags]);
 
   const lock = await claimDirectory(dataDir);
   if (demo) await clearDemo(dataDir);
@@ -109,6 +119,7 @@ export async function startEngine(options: StartOptions): Promise<Engine> {
     lock,
     server,
     sources,
+    restartFlags: restartFlags(flags, env, port),
     network: networkFromEnvironment(env),
     originsFile,
     savedOrigins,

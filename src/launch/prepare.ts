@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { EngineClient, LaunchRegistration, Uncaptured } from '../attach';
+import { ConfigError } from '../config/error';
 import { upstreamsFromEnvironment } from '../config/variables';
 import { messageOf } from '../model/errors';
 import type { Invocation, Launcher } from './agents/launcher';
@@ -9,7 +10,7 @@ import { decide, undoCapture } from './decide';
 import { conflictFor, findDotenvConflicts } from './dotenv-rule';
 import { WINDOW_VARIABLE, withChanges } from './environment';
 import type { Environment, EnvironmentChanges } from './environment';
-import { inert } from './inert';
+import { inert, inertLines } from './inert';
 import { loopbackBypass } from './no-proxy';
 
 export interface LaunchRequest {
@@ -35,6 +36,8 @@ export interface PreparedLaunch {
   /** A window has been told of it, and will tell the user if it is uncaptured. */
   hasWindow: boolean;
   gaps: string[];
+  /** Faults of the configuration, for stderr even where nobody watches: they may cost money. */
+  warnings: string[];
 }
 
 const HELP_FLAGS = ['--help', '-h', '--version'];
@@ -54,15 +57,26 @@ export async function prepareLaunch(request: LaunchRequest): Promise<PreparedLau
     uncaptured: null,
     hasWindow: false,
     gaps: [],
+    warnings: [],
   };
   if (isChore(launcher, args)) return untouched;
 
   try {
     return await register(request, untouched);
   } catch (error) {
+    if (error instanceof ConfigError) return { ...untouched, ...unconfigured(error) };
     const fix = 'Run "tracepane doctor", or "Tracepane: Check Capture" in the editor.';
     return { ...untouched, uncaptured: { cause: messageOf(error), fix } };
   }
+}
+
+function unconfigured({ message }: ConfigError) {
+  const uncaptured = { cause: "Tracepane's configuration has a fault.", fix: 'Correct it.' };
+  return { uncaptured, warnings: [`Your upstreams and budgets do not apply. ${message}`] };
+}
+
+export function describeWarning(warning: string): string {
+  return inertLines(`Tracepane: ${warning}`);
 }
 
 export function describeUncaptured(name: string, { cause, fix }: Uncaptured): string {
@@ -94,9 +108,15 @@ async function register(
     upstreams: upstreamsFromEnvironment(env),
     uncaptured,
     replay: request.replay,
+    revivesEngine: true,
   });
   if (request.replay && !launch.replay) throw new Error('The running engine is too old to replay.');
-  const registered = { launchId: launch.id, hasWindow: launch.windowId !== null, uncaptured };
+  const registered = {
+    launchId: launch.id,
+    hasWindow: launch.windowId !== null,
+    uncaptured,
+    warnings: launch.warnings ?? [],
+  };
   if (!capture) return { ...untouched, ...registered };
 
   const relayUrl = relayUrlOf(engine, launch.id);

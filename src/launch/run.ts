@@ -1,12 +1,19 @@
 import { delimiter } from 'node:path';
-import { ensureEngine, findEngine, type LaunchRegistration } from '../attach';
+import {
+  connectLaunch,
+  EngineClient,
+  findEngine,
+  LAUNCH_TIMEOUT,
+  type LaunchRegistration,
+  reachEngine,
+} from '../attach';
 import { messageOf } from '../model/errors';
 import { AGENT_COMMANDS, recognise } from './agents';
 import { runToEnd, type Ending } from './child';
 import { costOfLaunch } from './cost-line';
 import { withChanges, type Environment } from './environment';
 import { inert } from './inert';
-import { describeUncaptured, prepareLaunch } from './prepare';
+import { describeUncaptured, describeWarning, prepareLaunch } from './prepare';
 import { reportReplay } from './replay-report';
 import { findExecutable, pathOf } from './shims/executables';
 import { ownShimTarget, writeShims } from './shims/write';
@@ -40,9 +47,10 @@ export async function runCaptured(options: RunOptions): Promise<Ending> {
     cwd: process.cwd(),
     pid: process.pid,
     parentPid: process.ppid,
-    connect: () => ensureEngine({ dataDir, distDir, env }),
+    connect: () => connectLaunch({ dataDir, distDir, env, isExplicit: true }),
     replay,
   });
+  for (const warning of launch.warnings) console.error(describeWarning(warning));
   if (replay && launch.uncaptured) {
     const refusal = 'Nothing was run, since its calls would reach the provider.';
     throw new Error(`${describeUncaptured(launcher.name, launch.uncaptured)} ${refusal}`);
@@ -78,9 +86,10 @@ async function endReplay(dataDir: string, launchId: string, ending: Ending): Pro
 async function lastLine(dataDir: string, launchId: string): Promise<string> {
   try {
     // The engine may have been replaced since the launch.
-    const engine = await findEngine(dataDir);
+    const engine = await reachEngine(dataDir, LAUNCH_TIMEOUT);
     if (!engine) return 'Tracepane: cost unknown. The engine is no longer running.';
-    return await costOfLaunch(engine, launchId);
+    // It is not frozen, and a busy index may take longer than that.
+    return await costOfLaunch(new EngineClient(engine.file), launchId);
   } catch (error) {
     return `Tracepane: cost unknown. ${messageOf(error)}`;
   }

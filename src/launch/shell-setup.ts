@@ -1,4 +1,4 @@
-import { ensureEngine, type EngineClient } from '../attach';
+import { connectLaunch, type EngineClient } from '../attach';
 import { networkFromEnvironment } from '../config/network';
 import { upstreamsFromEnvironment } from '../config/variables';
 import { lineageOf } from './ancestors';
@@ -34,10 +34,10 @@ export async function setUpShell(options: ShellOptions) {
   if (mode === 'off') return { changes: undone, notes: [] };
 
   const env = withChanges(options.env, undone);
-  const engine = await ensureEngine({ dataDir, distDir, env });
+  const engine = await connectLaunch({ dataDir, distDir, env, isExplicit: true });
   const { variables, leftAlone } = terminalSetup({
     mode,
-    relayUrl: relayUrlOf(engine, await registerShell(engine, env, cwd)),
+    relayUrl: relayUrlOf(engine, await registerShell(engine, env, options)),
     windowId: null,
     env,
     dotenv: findDotenvConflicts([cwd]),
@@ -50,7 +50,11 @@ export async function setUpShell(options: ShellOptions) {
 }
 
 /** Its calls then travel under its own proxy and upstreams, and the engine stays while it lives. */
-async function registerShell(engine: EngineClient, env: Environment, cwd: string): Promise<string> {
+async function registerShell(
+  engine: EngineClient,
+  env: Environment,
+  { cwd, mode }: ShellOptions,
+): Promise<string> {
   const [parent = process.ppid, ...ancestorPids] = lineageOf(process.ppid);
   const launch = await engine.registerLaunch({
     pid: parent,
@@ -60,6 +64,8 @@ async function registerShell(engine: EngineClient, env: Environment, cwd: string
     parentOriginId: env[WINDOW_VARIABLE] || null,
     network: networkFromEnvironment(env),
     upstreams: upstreamsFromEnvironment(env),
+    // Otherwise it holds no base URL, and each of its agents is a launch of its own.
+    revivesEngine: mode === 'all',
   });
   return launch.id;
 }

@@ -38,6 +38,7 @@ const launchSchema: z.ZodType<LaunchRegistration> = z.object({
   parentOriginId: z.string().nullable().default(null),
   uncaptured: uncapturedSchema.nullish(),
   replay: replaySchema.optional(),
+  revivesEngine: z.boolean().optional(),
 });
 
 async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
@@ -65,6 +66,11 @@ export function originRoutes(origins: OriginRegistry, onRegistration: () => Prom
   routes.post('/launches', async (c) => {
     await onRegistration();
     return c.json(await origins.registerLaunch(await bodyOf(c, launchSchema)), 201);
+  });
+
+  routes.patch('/launches/:id', async (c) => {
+    await origins.restoreLaunch(c.req.param('id'), await bodyOf(c, z.object(route)));
+    return c.body(null, 204);
   });
 
   routes.delete('/launches/:id', (c) => {

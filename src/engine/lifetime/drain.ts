@@ -26,3 +26,8 @@ export async function drainConnections(server: Server, relay: Relay, limit: Ms):
   await waitWhile(() => relay.activeCalls > 0 || isRecent(), limit);
   server.closeIdleConnections();
 }
+
+/** Waits until no launch lives and no call is in flight. */
+export function drainLaunches(origins: { hasLiveLaunch: boolean }, relay: Relay): Promise<void> {
+  return waitWhile(() => origins.hasLiveLaunch || relay.activeCalls > 0, Infinity);
+}

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, constants, openSync, realpathSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, realpathSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,6 +11,8 @@ import { codeOf } from '../../model/errors';
 
 export interface Lock {
   release(): void;
+  /** For after the directory was deleted. False when another has taken the lock since. */
+  renew(): boolean;
 }
 
 /** `engine` covers the port, the index and the engine's own files. */
@@ -22,16 +24,34 @@ const ABSTRACT_ADDRESS_LENGTH = 108;
 /** The `open` flag of macOS and the BSDs, which Node passes on but does not name. */
 const O_EXLOCK = 0x20;
 
+function isHeld(error: unknown): boolean {
+  return codeOf(error) === 'EADDRINUSE' || codeOf(error) === 'EAGAIN';
+}
+
 async function holdAddress(address: string): Promise<Lock> {
   const server = createServer((socket) => socket.destroy()).unref();
   await once(server.listen(address), 'listening');
-  return { release: () => server.close() };
+  return { release: () => server.close(), renew: () => true };
 }
 
 function holdFile(file: string): Lock {
   const flags = constants.O_CREAT | constants.O_RDWR | constants.O_NONBLOCK | O_EXLOCK;
-  const descriptor = openSync(file, flags, 0o600);
-  return { release: () => closeSync(descriptor) };
+  let descriptor = openSync(file, flags, 0o600);
+
+  function renew(): boolean {
+    if (statSync(file, { throwIfNoEntry: false })?.ino === fstatSync(descriptor).ino) return true;
+    try {
+      const renewed = openSync(file, flags, 0o600);
+      closeSync(descriptor);
+      descriptor = renewed;
+      return true;
+    } catch (error) {
+      if (isHeld(error)) return false;
+      throw error;
+    }
+  }
+
+  return { release: () => closeSync(descriptor), renew };
 }
 
 async function hold(dataDir: string, name: LockName): Promise<Lock> {
@@ -52,7 +72,7 @@ export async function tryLock(dataDir: string, name: LockName): Promise<Lock | n
   try {
     return await hold(dataDir, name);
   } catch (error) {
-    if (codeOf(error) === 'EADDRINUSE' || codeOf(error) === 'EAGAIN') return null;
+    if (isHeld(error)) return null;
     throw error;
   }
 }

@@ -12,6 +12,10 @@ type Rewrite = (url: string, withheld: string) => string;
 
 const withhold: Rewrite = (_, withheld) => withheld;
 
+export function withoutUserinfo(upstream: string): string {
+  return upstream.replace(UPSTREAM_USERINFO, WITHHELD);
+}
+
 function rewriteNetwork(network: NetworkSettings, rewrite: Rewrite): NetworkSettings {
   const proxy = (url?: string) => url && rewrite(url, url.replace(PROXY_USERINFO, WITHHELD));
   return { ...network, httpProxy: proxy(network.httpProxy), httpsProxy: proxy(network.httpsProxy) };
@@ -19,7 +23,7 @@ function rewriteNetwork(network: NetworkSettings, rewrite: Rewrite): NetworkSett
 
 function rewriteUpstreams<T extends Partial<Upstreams>>(upstreams: T, rewrite: Rewrite): T {
   const entries = Object.entries<string>(upstreams).map(([name, url]) => {
-    return [name, rewrite(url, url.replace(UPSTREAM_USERINFO, WITHHELD))];
+    return [name, rewrite(url, withoutUserinfo(url))];
   });
   return Object.fromEntries(entries) as T;
 }
@@ -45,8 +49,8 @@ export function publicUpstreams(upstreams: Upstreams): Upstreams {
 }
 
 /**
- * A launch cannot register again after the engine restarts, so it gets its passwords back from
- * URLs that the engine has been given since, and that differ from its own in nothing else.
+ * A launch cannot register again after the engine restarts, so where no keeper held its
+ * passwords it gets them back from URLs that the engine has been given since, and that differ from its own in nothing else.
  */
 export class KnownCredentials {
   private readonly urls = new Map<string, string>();

@@ -1,9 +1,28 @@
-import { randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { Launch, LaunchRegistration } from '../../attach/control';
+import { processMark } from '../../attach/process-mark';
 import { originLayer } from '../../config/sources';
 import { toTimestamp } from '../../model/units';
-import { processMark } from './process-mark';
+import { withoutCredentials } from './credentials';
 import type { LaunchRecord, WindowRecord } from './records';
+
+const ROUTE_KEY_LENGTH = 12;
+
+function randomId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+/** The part of an id that launches share when their calls are treated alike. */
+export function routeKeyOf(launchId: string): string {
+  return launchId.replace(/-[\da-f]+$/, '');
+}
+
+/** All that a record holds goes into the route's key, except what tells one run from the next. */
+function idOf(launch: LaunchRecord): string {
+  const run = { pid: 0, processMark: null, ancestorPids: [], startedAt: 0, seenAt: 0 };
+  const route = JSON.stringify(withoutCredentials({ ...launch, ...run }));
+  return `l${hash('sha256', route).slice(0, ROUTE_KEY_LENGTH)}-${randomId()}`;
+}
 
 export function newLaunch(
   registration: LaunchRegistration,
@@ -11,12 +30,11 @@ export function newLaunch(
   others: LaunchRecord[],
 ): LaunchRecord {
   const { pid, ancestorPids, command, network, replay } = registration;
-  const id = `l${randomBytes(6).toString('hex')}`;
   // An agent that a replayed script starts must not reach the provider either.
   const outer = others.findLast((other) => !other.ended && ancestorPids.includes(other.pid));
-  return {
+  const launch: LaunchRecord = {
     kind: 'launch',
-    id,
+    id: '',
     workspace: window?.workspace ?? registration.cwd,
     windowId: window?.id ?? null,
     network,
@@ -26,11 +44,16 @@ export function newLaunch(
     ancestorPids,
     command,
     uncaptured: registration.uncaptured ?? null,
-    replay: replay ? { ...replay, id } : outer?.replay,
+    // An id of its own keeps a replay from answering for any other launch.
+    replay: replay ? { ...replay, id: randomId() } : outer?.replay,
+    revivesEngine: registration.revivesEngine,
     startedAt: Date.now(),
     seenAt: Date.now(),
     ended: false,
   };
+  launch.id = idOf(launch);
+  if (replay) launch.replay = { ...replay, id: launch.id };
+  return launch;
 }
 
 export function isRunning(launch: LaunchRecord): boolean {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -80,7 +81,7 @@ export class OriginsFile {
   }
 
   private async writeIfChanged(text: string): Promise<void> {
-    if (text === this.written) return;
+    if (text === this.written && existsSync(this.file)) return;
     // An agent's launch waits for this, and no agent outlives a power cut.
     await writeFile(this.file, text, { mode: 0o600, fsync: false });
     this.written = text;

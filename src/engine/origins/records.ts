@@ -52,6 +52,7 @@ const launchSchema = z.object({
   ended: z.boolean(),
   uncaptured: uncapturedSchema.nullable(),
   replay: replaySchema.extend({ id: z.string() }).optional(),
+  revivesEngine: z.boolean().optional(),
 });
 
 export const recordSchema = z.discriminatedUnion('kind', [windowSchema, launchSchema]);

@@ -5,6 +5,7 @@ import type {
   LaunchRegistration,
   LaunchState,
   OriginEvent,
+  OriginRoute,
   WindowRegistration,
   WindowState,
 } from '../../attach/control';
@@ -16,7 +17,7 @@ import type { LiveConfig } from '../live-config';
 import { KnownCredentials, publicUpstreams } from './credentials';
 import { sharedSettings } from './editor-settings';
 import { expired } from './expiry';
-import { isRunning, launchOf, newLaunch } from './launches';
+import { isRunning, launchOf, newLaunch, routeKeyOf } from './launches';
 import type { OriginsFile, SavedOrigins } from './origins-file';
 import type { LaunchRecord, OriginRecord, WindowRecord } from './records';
 
@@ -29,6 +30,8 @@ export interface RegistryOptions {
   network: NetworkSettings;
   isWindowAlive(id: string): boolean;
   onEvent(event: OriginEvent): void;
+  /** Any record, or the route that it resolves to, may have changed. */
+  onChange(): void;
 }
 
 /** The windows and launches that calls come from, and the route that each one's calls take. */
@@ -51,6 +54,13 @@ export class OriginRegistry {
     return this.launchRecords().some(({ ended, replay }) => !ended && replay);
   }
 
+  /** The living launches that cannot work without an engine, with the routes that they have now. */
+  get dependents(): LaunchRecord[] {
+    return this.launchRecords()
+      .filter(({ ended, uncaptured, revivesEngine }) => revivesEngine && !ended && !uncaptured)
+      .map((launch) => ({ ...launch, upstreams: this.resolve(launch).upstreams }));
+  }
+
   restore(saved: SavedOrigins): void {
     const bootedAt = Date.now() - uptime() * SECOND;
     this.credentials.learn(this.options.network, this.options.config.current.upstreams);
@@ -64,15 +74,15 @@ export class OriginRegistry {
   }
 
   origin(id: string): Origin | undefined {
-    const record = this.records.get(id);
+    const record = this.recordFor(id);
     if (!record) return undefined;
     record.seenAt = Date.now();
-    return this.resolve(record);
+    return { ...this.resolve(record), id };
   }
 
   /** The window that an origin is, or was launched from. */
   windowFor(id: string | undefined): (Origin & { upstreams: Upstreams }) | undefined {
-    const window = this.windowOf(this.records.get(id ?? ''));
+    const window = this.windowOf(this.recordFor(id ?? ''));
     return window && this.resolve(window);
   }
 
@@ -126,7 +136,17 @@ export class OriginRegistry {
     this.options.onEvent({ type: 'launch', launch: launchOf(launch) });
     this.watchProcesses();
     await this.changed();
-    return { ...launchOf(launch), upstreams: publicUpstreams(this.resolve(launch).upstreams) };
+    const upstreams = publicUpstreams(this.resolve(launch).upstreams);
+    return { ...launchOf(launch), upstreams, warnings: this.options.config.problems };
+  }
+
+  /** Takes a launch's route again, with the passwords that are never saved. */
+  async restoreLaunch(id: string, { network, upstreams }: OriginRoute): Promise<void> {
+    const launch = this.records.get(id);
+    if (launch?.kind !== 'launch') return;
+    launch.upstreams = { ...launch.upstreams, ...originLayer(upstreams).upstreams };
+    launch.network = { ...launch.network, ...network };
+    await this.changed();
   }
 
   /** False when there is no such launch. */
@@ -148,6 +168,7 @@ export class OriginRegistry {
     const isWindowAlive = (id: string) => this.options.isWindowAlive(id);
     for (const { id } of expired([...this.records.values()], isWindowAlive))
       this.records.delete(id);
+    this.options.onChange();
     await this.options.file.write(() => this.toSave());
   }
 
@@ -157,6 +178,19 @@ export class OriginRegistry {
     const saving = this.changed();
     this.closed = true;
     await saving;
+  }
+
+  /** The file is another engine's already. */
+  stopSaving(): void {
+    this.closed = true;
+  }
+
+  /** A forgotten launch is answered for by another of its route. */
+  private recordFor(id: string): OriginRecord | undefined {
+    const key = routeKeyOf(id);
+    return (
+      this.records.get(id) ?? this.launchRecords().findLast((other) => routeKeyOf(other.id) === key)
+    );
   }
 
   private windowRecords(): WindowRecord[] {

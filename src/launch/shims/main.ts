@@ -1,16 +1,16 @@
 // The entry of `dist/shim.js`, kept apart from the CLI so that it loads quickly. It prints what the
 // shim is to run. If it fails or prints nothing, the shim runs the agent untouched.
 
-import { ensureEngine, findEngine, wasStoppedByUser, type EngineClient } from '../../attach';
+import { connectLaunch, LAUNCH_TIMEOUT, reachEngine } from '../../attach';
 import { SECOND } from '../../model/units';
 import { launcherFor } from '../agents';
-import { WINDOW_VARIABLE, withChanges, type Environment } from '../environment';
+import { WINDOW_VARIABLE, withChanges } from '../environment';
 import { ancestorsOf, homeOf } from '../files';
-import { describeUncaptured, prepareLaunch, type LaunchRequest } from '../prepare';
+import { describeUncaptured, describeWarning, prepareLaunch, type LaunchRequest } from '../prepare';
 import { findExecutable, pathOf, withoutShims } from './executables';
 import { cmdPlan, shPlan, type ShimPlan } from './plan';
 
-/** An engine that has not answered by then must not keep the agent waiting. */
+/** An engine that has not started by then must not keep the agent waiting. */
 const ENGINE_TIMEOUT = 15 * SECOND;
 
 /** Names the agent whose shim last ran. */
@@ -18,31 +18,31 @@ const AGENT_VARIABLE = 'TRACEPANE_AGENT';
 
 type Caller = Omit<LaunchRequest, 'launcher' | 'connect'> & { command: string; dataDir: string };
 
-async function connect(dataDir: string, env: Environment): Promise<EngineClient> {
-  const running = await findEngine(dataDir);
-  if (running) return running;
-  if (await wasStoppedByUser(dataDir)) throw new Error('Tracepane was stopped.');
-  return ensureEngine({ dataDir, distDir: __dirname, env });
-}
-
 async function planShim(caller: Caller): Promise<ShimPlan | null> {
   const { command, dataDir, env } = caller;
   const executable = findExecutable(command, pathOf(env));
   if (executable === null) return null;
 
   const launcher = launcherFor(command);
-  const launch = await prepareLaunch({ ...caller, launcher, connect: () => connect(dataDir, env) });
+  const connect = () => connectLaunch({ dataDir, distDir: __dirname, env, isExplicit: false });
+  const launch = await prepareLaunch({ ...caller, launcher, connect });
   const changes = { ...launch.changes, [AGENT_VARIABLE]: command };
   // A wrapper of the user's that looks the agent up again would find this shim for ever.
   const pathChange = env[AGENT_VARIABLE] === command ? { PATH: withoutShims(pathOf(env)) } : null;
   const { uncaptured, hasWindow, args } = launch;
   const notice = uncaptured && !hasWindow ? describeUncaptured(launcher.name, uncaptured) : null;
-  return { executable, args, changes: { ...changes, ...pathChange }, notice };
+  return {
+    executable,
+    args,
+    changes: { ...changes, ...pathChange },
+    notice,
+    warnings: launch.warnings.map(describeWarning),
+  };
 }
 
 /** The panel's setting outlives the extension, so it captures only for a window that is attached. */
 async function planPanel(caller: Caller): Promise<ShimPlan | null> {
-  const engine = await findEngine(caller.dataDir);
+  const engine = await reachEngine(caller.dataDir, LAUNCH_TIMEOUT);
   const windows = (await engine?.windows())?.filter(({ alive }) => alive) ?? [];
   const [window] = ancestorsOf(caller.cwd).flatMap((folder) => {
     return windows.filter(({ workspace }) => (workspace ?? homeOf(caller.env)) === folder);

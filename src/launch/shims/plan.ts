@@ -9,6 +9,8 @@ export interface ShimPlan {
   changes: EnvironmentChanges;
   /** For a person at the terminal, when no window can tell them. */
   notice: string | null;
+  /** For stderr, wherever that leads. */
+  warnings?: string[];
 }
 
 /** The shim's own arguments go by position, which keeps bytes that are not UTF-8 as they are. */
@@ -19,6 +21,7 @@ export function shPlan(plan: ShimPlan, shimArgs: readonly string[]): string {
     return position === undefined ? quoteForSh(arg) : `"\${${position + 1}}"`;
   });
   const lines = [shellScript('bash', plan.changes)];
+  for (const text of plan.warnings ?? []) lines.push(`printf '%s\\n' ${quoteForSh(text)} >&2`);
   if (plan.notice !== null)
     lines.push(`[ ! -t 2 ] || printf '%s\\n' ${quoteForSh(plan.notice)} >&2`);
   return [...lines, ['exec', quoteForSh(plan.executable), ...words].join(' ')].join('\n');
@@ -29,7 +32,9 @@ export function cmdPlan(plan: ShimPlan): string {
   const lines = settable({ ...plan.changes, TRACEPANE_COMMAND: command }).map(
     ([name, value]) => `set ${name}=${escapeForBatch(value ?? '')}`,
   );
-  if (plan.notice !== null) lines.push(`echo ${escapeForBatch(plan.notice)} 1>&2`);
+  for (const text of [plan.warnings ?? [], plan.notice ?? []].flat()) {
+    lines.push(`echo ${escapeForBatch(text)} 1>&2`);
+  }
   // A line break would end a line of the batch file and start a command.
   return lines.map((line) => line.replace(/[\r\n]+/g, ' ')).join('\r\n');
 }

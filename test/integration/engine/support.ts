@@ -14,7 +14,7 @@ import {
   type WindowRegistration,
 } from '../../../src/attach';
 import { demoDirectory } from '../../../src/config/paths';
-import { processMark } from '../../../src/engine/origins/process-mark';
+import { processMark } from '../../../src/attach/process-mark';
 import type { CallList } from '../../../src/model/api';
 import { journalPath, listJournals } from '../../../src/store/journal/files';
 import { JournalReader, type StoredCall } from '../../../src/store/journal/reader';

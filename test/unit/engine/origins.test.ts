@@ -16,15 +16,23 @@ it('takes a launch for ended when its pid belongs to a later process', () => {
   expect(isRunning(launch({ processMark: 'of an earlier process' }))).toBe(false);
 });
 
-it('forgets ended launches that are old or many, and never a running one', () => {
+it('forgets ended launches that are old or many, while another answers for their route', () => {
   const longAgo = Date.now() - 8 * DAY;
   const [running, old] = [launch({ seenAt: longAgo }), launch({ seenAt: longAgo, ended: true })];
-  expect(expired([running, old], () => false)).toEqual([old]);
+  expect(expired([running, old], () => false)).toEqual([]);
+  expect(expired([running, old, launch({ ended: true })], () => false)).toEqual([old]);
 
   const many = Array.from({ length: 201 }, (_, age) => {
     return launch({ seenAt: Date.now() - age * 1000, ended: true });
   });
   expect(expired([running, ...many], () => false)).toEqual([many.at(-1)]);
+});
+
+it('forgets the last launch of a route only when its folder is gone and long unused', () => {
+  const unused = { seenAt: Date.now() - 91 * DAY, ended: true };
+  const abandoned = launch({ ...unused, workspace: '/no/such/folder' });
+  expect(expired([launch(unused)], () => false)).toEqual([]);
+  expect(expired([abandoned], () => false)).toEqual([abandoned]);
 });
 
 it.each([
