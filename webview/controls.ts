@@ -82,6 +82,7 @@ export interface Choice {
 class DropdownDirective extends Directive {
   private readonly element = createRef<Dropdown>();
   private listKey = '';
+  private value = '';
 
   render(
     label: string,
@@ -93,7 +94,14 @@ class DropdownDirective extends Directive {
     if (listKey !== this.listKey) this.handOver();
     this.listKey = listKey;
 
-    const change = (event: Event) => onChange((event.target as HTMLSelectElement).value);
+    this.value = value;
+
+    const change = (event: Event) => {
+      const menu = event.target as Dropdown;
+      onChange(menu.value);
+      // A menu shows what is in force, so a choice that has not taken effect is taken back.
+      requestAnimationFrame(() => (menu.value = this.value));
+    };
     const options = choices.map(
       (choice) =>
         html`<vscode-option value=${choice.value} ?selected=${choice.value === value}>

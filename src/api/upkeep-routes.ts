@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
+import { asksForPinned } from '../model/filter';
 import { oneLine, plural } from '../model/format';
 import { tryParseJson } from '../model/json';
 import { MAX_TITLE_LENGTH, type Deletion } from '../model/storage';
@@ -68,10 +69,10 @@ export function upkeepRoutes({ history, edits, retention }: Store) {
         const message = `The filter now matches ${plural(ids.length, 'session')}, not ${expected}. Nothing was deleted.`;
         throw new HTTPException(409, { message });
       }
-      const takesPinned = filter.some(({ key, negated }) => key === 'pinned' && !negated);
+      const mayGo = asksForPinned(filter) ? 1 : sql`NOT pinned`;
       const deleted = await edits.deleteChosen(() =>
         history.db.texts(sql`
-          SELECT id FROM sessions WHERE id IN ${listOf(ids)} AND (${Number(takesPinned)} OR NOT pinned)`),
+          SELECT id FROM sessions WHERE id IN ${listOf(ids)} AND ${mayGo}`),
       );
       return c.json<Deletion>({ deleted, kept: ids.length - deleted || undefined });
     });

@@ -8,7 +8,11 @@ const MAX_HISTORY = 50;
 /** Owns where the user is. Everything a link or a reload should bring back belongs in the place. */
 export class Navigation {
   readonly changed = new Emitter();
+  /** `hasDraft` changed. */
+  readonly draftChanged = new Emitter();
   place: Place;
+  /** The filter box holds other text than the place's `q`: half typed, or not valid. */
+  hasDraft = false;
   private history: Place[];
 
   constructor(private readonly transport: Transport) {
@@ -32,6 +36,12 @@ export class Navigation {
   isAt(place: Place): boolean {
     const keys = Object.keys({ ...place, ...this.place }) as (keyof Place)[];
     return keys.every((key) => place[key] === this.place[key]);
+  }
+
+  noteDraft(hasDraft: boolean): void {
+    if (hasDraft === this.hasDraft) return;
+    this.hasDraft = hasDraft;
+    this.draftChanged.emit();
   }
 
   back(): void {

@@ -16,18 +16,19 @@ interface Measure {
   cell?(session: Session): unknown;
 }
 
-function isWhollyPriced({ unpricedCalls, unknownUsageCalls }: Session): boolean {
-  return unpricedCalls + unknownUsageCalls === 0;
+function isWhollyCounted({ unknownUsageCalls, partialCalls }: Session): boolean {
+  return unknownUsageCalls + partialCalls === 0;
+}
+
+function isWhollyPriced(session: Session): boolean {
+  return isWhollyCounted(session) && session.unpricedCalls === 0;
 }
 
 const EQUIVALENT: Measure = {
   label: 'Subscription eq.',
   amount: (session) => (isWhollyPriced(session) ? (session.subscriptionUsd ?? 0) : null),
   format: formatUsd,
-  cell(session) {
-    const isExact = isWhollyPriced(session) && session.partialCalls === 0;
-    return (isExact ? '' : '≥') + formatUsd(session.subscriptionUsd ?? 0);
-  },
+  cell: (session) => (isWhollyPriced(session) ? '' : '≥') + formatUsd(session.subscriptionUsd ?? 0),
 };
 
 const MEASURES: Measure[] = [
@@ -40,7 +41,7 @@ const MEASURES: Measure[] = [
   EQUIVALENT,
   {
     label: 'Tokens',
-    amount: ({ usage, unknownUsageCalls }) => (unknownUsageCalls > 0 ? null : totalTokens(usage)),
+    amount: (session) => (isWhollyCounted(session) ? totalTokens(session.usage) : null),
     format: formatTokens,
     cell: (session) => figure(tokensFigure(session)),
   },
@@ -53,7 +54,9 @@ const MEASURES: Measure[] = [
 function deltaCell({ amount, format }: Measure, { first, second }: Comparison) {
   const [before, after] = [amount(first), amount(second)];
   if (before === null || after === null) {
-    return html`<span class="unsure" title="A figure leaves some calls out">unknown</span>`;
+    return html`<span class="unsure" title="One of the figures is only a lower bound"
+      >unknown</span
+    >`;
   }
   if (before === after) return html`<span class="muted">same</span>`;
   const [sign, tone] = after > before ? ['+', 'more'] : ['−', 'less'];

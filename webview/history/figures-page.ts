@@ -1,7 +1,8 @@
 import './history.css';
 import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import { NONE, type Breakdown, type CallFigures, type Selection } from '../../src/model/analytics';
+import type { Breakdown, CallFigures, Selection } from '../../src/model/analytics';
+import { localZone } from '../../src/model/calendar';
 import type { Place } from '../../src/model/panel-protocol';
 import type { Ms } from '../../src/model/units';
 import { button, dropdown } from '../controls';
@@ -10,14 +11,15 @@ import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
 import { emptyState } from '../ui/states';
 import { nameOf } from './labels';
-import { periodOf, PERIODS, scopeOf, selectionOf, timeZone } from './period';
+import { periodOf, scopeOf, selectionOf } from './period';
+import { periodChoice } from './period-choice';
 
 const ALL_GROUPS = 1000;
 const EVERY_WORKSPACE = '*';
 
 /** Asks for the figures of one selection. `more` adds to it, or replaces a part. */
 function questions({ services: { api } }: PanelElement, selection: Selection, signal: AbortSignal) {
-  const params = { ...selection, timeZone: timeZone(), limit: ALL_GROUPS };
+  const params = { ...selection, timeZone: localZone(), limit: ALL_GROUPS };
   return {
     selection,
     calls: (more: Params) => api.get('/api/analytics/calls', { ...params, ...more }, signal),
@@ -84,21 +86,19 @@ export class ScopeElement extends PanelElement {
   protected override render() {
     const { navigation } = this.services;
     const chosen = this.place.workspace || EVERY_WORKSPACE;
-    const seen = this.workspaces.value?.groups.map(({ key }) => key) ?? [];
-    const paths = [...new Set([...seen, chosen])].filter((path) => path !== EVERY_WORKSPACE);
-    const names = paths.map((path) => nameOf('workspace', path));
-    const choices = paths.map((value) => {
-      const name = nameOf('workspace', value);
-      const isAmbiguous = value !== NONE && names.indexOf(name) !== names.lastIndexOf(name);
-      return { value, label: isAmbiguous ? value : name };
+    const groups = this.workspaces.value?.groups ?? [];
+    const choices = groups.map(({ key, title }) => {
+      return { value: key, label: title ?? nameOf('workspace', key) };
     });
+    if (chosen !== EVERY_WORKSPACE && !choices.some(({ value }) => value === chosen)) {
+      choices.push({ value: chosen, label: nameOf('workspace', chosen) });
+    }
     choices.sort((first, second) => first.label.localeCompare(second.label));
     choices.unshift({ value: EVERY_WORKSPACE, label: 'All workspaces' });
     const chooseWorkspace = (path: string) =>
       navigation.update({ workspace: path === EVERY_WORKSPACE ? undefined : path });
-    const choosePeriod = (period: string) => navigation.update({ period });
     return html`${dropdown('Workspace', choices, chosen, chooseWorkspace)}
-    ${dropdown('Period', PERIODS, periodOf(this.place).value, choosePeriod)}`;
+    ${periodChoice(navigation)}`;
   }
 }
 

@@ -37,7 +37,7 @@ function daysSinceMonday({ key }: Day): number {
 @customElement('tp-heatmap')
 export class Heatmap extends PanelElement {
   @property({ attribute: false }) days: Day[] = [];
-  @property({ attribute: false }) since: string | undefined;
+  @property({ attribute: false }) period: Pick<Selection, 'since' | 'until'> = {};
   @property({ attribute: false }) open!: (span: Selection) => void;
   @state() private measure = 'calls';
   private readonly size = new Size(this);
@@ -86,9 +86,10 @@ export class Heatmap extends PanelElement {
 
   private renderDay(day: Day, level: number, isEntry: boolean) {
     const label = `${stepLabel(day)}: ${callsSummary(day) || 'no calls'}`;
-    const isBefore = this.since !== undefined && day.key < this.since;
+    const { since, until } = this.period;
+    const isOutside = (!!since && day.key < since) || (!!until && day.key >= until);
     return html`<button
-      class="day level-${level} ${isBefore ? 'before' : ''}"
+      class="day level-${level} ${isOutside ? 'before' : ''}"
       tabindex=${isEntry ? 0 : -1}
       title=${label}
       aria-label=${label}

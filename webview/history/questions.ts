@@ -1,12 +1,9 @@
-import { html, nothing } from 'lit';
+import { html, render } from 'lit';
+import { createRef, ref } from 'lit/directives/ref.js';
 import { messageOf } from '../../src/model/errors';
 import { button } from '../controls';
 import { showDialog } from '../ui/dialog';
 import { notice } from '../ui/states';
-
-function closeAround(event: Event): void {
-  (event.target as HTMLElement).closest('dialog')?.close();
-}
 
 export function tell(problem: string): void {
   showDialog({ title: 'That did not work', body: notice('error', problem) });
@@ -22,29 +19,40 @@ interface Question {
   body: unknown;
   /** The label of the button that goes ahead. */
   verb: string;
-  proceed: () => Promise<unknown>;
+  /** If it fails, the question stays open with the cause, and what was typed is kept. */
+  proceed: () => unknown;
 }
 
 /** Asks before something is done. A webview has no `confirm` or `prompt` of its own. */
 export function ask({ title, body, verb, proceed }: Question): void {
-  const goAhead = () => attempt(proceed);
+  const fault = createRef<HTMLElement>();
+  let isBusy = false;
+  const goAhead = async () => {
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await proceed();
+      dialog.close();
+    } catch (error) {
+      if (dialog.open && fault.value) render(notice('error', messageOf(error)), fault.value);
+      else tell(messageOf(error));
+    }
+    isBusy = false;
+  };
   const enterInField = (event: KeyboardEvent) => {
     const isInField = event.composedPath()[0] instanceof HTMLInputElement;
     if (event.key !== 'Enter' || event.isComposing || !isInField) return;
     // Or the key would go on to press the button that gets the focus back.
     event.preventDefault();
-    goAhead();
-    closeAround(event);
+    void goAhead();
   };
-  const closeAfterButton = (event: Event) => {
-    if (event.target !== event.currentTarget) closeAround(event);
-  };
-  showDialog({
+  const dialog: HTMLDialogElement = showDialog({
     title,
     body: html`<div class="question" @keydown=${enterInField}>${body}</div>
-      <div class="actions answers" @click=${closeAfterButton}>
-        ${button('Cancel', () => nothing)} ${button(verb, goAhead, 'primary')}
+      <div class="fault" ${ref(fault)}></div>
+      <div class="actions answers">
+        ${button('Cancel', () => dialog.close())} ${button(verb, () => void goAhead(), 'primary')}
       </div>`,
   });
-  document.querySelector<HTMLInputElement>('dialog[open] .question > [type]')?.select();
+  dialog.querySelector<HTMLInputElement>('.question [type]')?.select();
 }

@@ -51,8 +51,9 @@ export class RankingElement extends PanelElement {
   }
 
   private renderName({ key, title }: GroupKey) {
-    const name = title ?? nameOf(this.ranking.dimension, key);
-    return html`<div class="line">${rowOpener(name, title ?? key)}</div>`;
+    const { dimension } = this.ranking;
+    const name = title ?? nameOf(dimension, key);
+    return html`<div class="line">${rowOpener(name, dimension === 'session' ? name : key)}</div>`;
   }
 
   private renderMore() {

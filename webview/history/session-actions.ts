@@ -1,12 +1,17 @@
 import './history.css';
 import { html, nothing } from 'lit';
+import type { SessionList } from '../../src/model/api';
+import { asksForPinned, parseFilter } from '../../src/model/filter';
 import { plural } from '../../src/model/format';
+import type { Place } from '../../src/model/panel-protocol';
+import { isPartOf } from '../../src/model/shares';
 import type { SessionChange } from '../../src/model/storage';
 import type { Session } from '../../src/model/trace';
 import { iconButton, textField } from '../controls';
 import { pathOf, type Params } from '../core/api';
 import type { Services } from '../core/services';
 import { ask, attempt } from './questions';
+import { selectionParts, sessionFilterOf } from './session-filter';
 
 const FOR_GOOD = 'This frees the disk and cannot be undone.';
 
@@ -38,15 +43,47 @@ function remove({ api, navigation }: Services, { id, title, pinned }: Session): 
   });
 }
 
-/** `filter` is that of `DELETE /api/sessions`, and `which` says in words what it leaves. */
-export function removeMany({ api }: Services, count: number, which: string, filter: Params): void {
-  const sessions = plural(count, 'session');
-  ask({
-    title: `Delete ${sessions}`,
-    verb: `Delete ${sessions}`,
-    body: html`<p>Delete ${which}, pinned ones too? ${FOR_GOOD}</p>`,
-    proceed: () => api.send({ method: 'DELETE', path: pathOf('/api/sessions', filter) }),
-  });
+function askToRemove({ api }: Services, count: number, body: unknown, filter: Params): void {
+  const verb = `Delete ${plural(count, 'session')}`;
+  const proceed = () => api.send({ method: 'DELETE', path: pathOf('/api/sessions', filter) });
+  ask({ title: verb, verb, body, proceed });
+}
+
+export function removeAll(services: Services, count: number): void {
+  const which = `all of history (${plural(count, 'session')})`;
+  const body = html`<p>Delete ${which}, pinned ones too? ${FOR_GOOD}</p>`;
+  askToRemove(services, count, body, { all: true });
+}
+
+/** How many of a list's sessions a deletion by its filter keeps, as the engine decides it. */
+export function keptCount({ pinnedCount }: SessionList, q = ''): number {
+  return asksForPinned(parseFilter(q)) ? 0 : pinnedCount;
+}
+
+/** Deletes by the filter of the list on the screen, and only if the count still holds. */
+export function removeListed(services: Services, list: SessionList, place: Place): void {
+  const { q = '' } = place;
+  const kept = keptCount(list, q);
+  const count = list.total - kept;
+  const parts = selectionParts(place).map(({ text }) => text);
+  const body = html`<p>Delete ${plural(count, 'session')} that this filter finds? ${FOR_GOOD}</p>
+    <pre class="code">${[...(q ? [q] : []), ...parts].join('\n')}</pre>
+    ${
+      isPartOf(list.sum, list.wholeSum)
+        ? html`<p>Whole sessions are deleted, with their calls outside the filter.</p>`
+        : nothing
+    }
+    ${
+      kept > 0
+        ? html`<p>
+            This keeps ${plural(kept, 'pinned session')}. To delete pinned sessions, filter by
+            <code>is:pinned</code>.
+          </p>`
+        : nothing
+    }`;
+  // In front, since an unclosed quote would take in whatever follows it.
+  const unpinned = kept > 0 ? { q: `-is:pinned ${q}` } : {};
+  askToRemove(services, count, body, { ...sessionFilterOf(place), ...unpinned, expected: count });
 }
 
 export function sessionActions(session: Session, services: Services) {

@@ -1,6 +1,8 @@
 import { html, nothing } from 'lit';
+import type { SessionListing } from '../../src/model/api';
 import { costFigure, tokensFigure } from '../../src/model/figures';
-import { baseName, formatCount, formatDuration, formatWhen, plural } from '../../src/model/format';
+import { formatCount, formatDuration, formatWhen, plural } from '../../src/model/format';
+import { isPartOf, shareOf } from '../../src/model/shares';
 import type { Session } from '../../src/model/trace';
 import type { Ms } from '../../src/model/units';
 import { figure } from '../ui/figures';
@@ -12,7 +14,9 @@ export function lengthOfSession({ startedAt, lastActiveAt }: Session): Ms {
   return Date.parse(lastActiveAt) - Date.parse(startedAt);
 }
 
-function titleCell({ status, title, pinned, failedCallCount }: Session, actions: unknown) {
+function titleCell(row: SessionListing, actions: unknown) {
+  const { status, title, pinned } = row;
+  const { failedCallCount } = shareOf(row);
   const failures = html`<span
     class="tag tone-error from-medium"
     title=${plural(failedCallCount, 'failed call')}
@@ -24,13 +28,13 @@ function titleCell({ status, title, pinned, failedCallCount }: Session, actions:
   </div>`;
 }
 
-const FACTS: Column<Session>[] = [
+const FACTS: Column<SessionListing>[] = [
   {
     label: 'Workspace',
     sort: 'workspace',
     width: 130,
     from: 'wide',
-    cell: (row) => baseName(row.workspace ?? ''),
+    cell: (row) => html`<span title=${row.workspace ?? nothing}>${row.workspaceName}</span>`,
   },
   { label: 'Client', sort: 'client', width: 104, from: 'wide', cell: (row) => row.client },
   {
@@ -43,7 +47,7 @@ const FACTS: Column<Session>[] = [
   },
 ];
 
-const FIGURES: Column<Session>[] = [
+const FIGURES: Column<SessionListing>[] = [
   {
     label: 'Time',
     sort: 'duration',
@@ -56,30 +60,41 @@ const FIGURES: Column<Session>[] = [
     sort: 'calls',
     width: 64,
     from: 'wide',
-    cell: (row) => formatCount(row.callCount),
+    cell: (row) => formatCount(shareOf(row).callCount),
   },
   {
     label: 'Tools',
     sort: 'tools',
     width: 66,
     from: 'wide',
-    cell: (row) => formatCount(row.toolCallCount),
+    cell: (row) => formatCount(shareOf(row).toolCallCount),
   },
   {
     label: 'Tokens',
     sort: 'tokens',
     width: 78,
     from: 'medium',
-    cell: (row) => figure(tokensFigure(row)),
+    cell: (row) => figure(tokensFigure(shareOf(row))),
   },
-  { label: 'Cost', sort: 'cost', width: 112, cell: (row) => figure(costFigure(row)) },
+  { label: 'Cost', sort: 'cost', width: 112, cell: (row) => figure(costFigure(shareOf(row))) },
 ];
 
+const WHOLE: Column<SessionListing> = {
+  label: 'Whole session',
+  note: 'The cost of all its calls. The other figures are of the selected calls alone.',
+  width: 112,
+  cell: (row) => html`<span class="muted">${figure(costFigure(row))}</span>`,
+};
+
 /** Each `sort` is one that `GET /api/sessions` takes. */
-export function sessionColumns(actionsOf?: (session: Session) => unknown): Column<Session>[] {
+export function sessionColumns(
+  rows: readonly SessionListing[],
+  actionsOf?: (session: Session) => unknown,
+): Column<SessionListing>[] {
+  const figures = rows.some((row) => isPartOf(shareOf(row), row)) ? [...FIGURES, WHOLE] : FIGURES;
   return [
     { label: 'Session', sort: 'title', cell: (row) => titleCell(row, actionsOf?.(row)) },
     ...FACTS,
-    ...FIGURES.map((column) => ({ ...column, numeric: true })),
+    ...figures.map((column) => ({ ...column, numeric: true })),
   ];
 }

@@ -1,4 +1,6 @@
 import { html, type TemplateResult } from 'lit';
+import { NONE } from '../../src/model/analytics';
+import { localZone } from '../../src/model/calendar';
 import { splitWords, type Word } from '../../src/model/filter/words';
 import type { Place } from '../../src/model/panel-protocol';
 import { dropdown } from '../controls';
@@ -20,7 +22,8 @@ const NAMED = ['workspace', 'client', 'model', 'subagent', 'tool'] as const;
 /** What narrows the list of sessions, as the API takes it. */
 export function sessionFilterOf(place: Place): Params {
   const { q, since, until, failed, workspace, client, model, subagent, tool } = place;
-  return { q, scope: 'summary', since, until, failed, workspace, client, model, subagent, tool };
+  const selection = { since, until, failed, workspace, client, model, subagent, tool };
+  return { q, scope: 'summary', timeZone: localZone(), ...selection };
 }
 
 function isStatus({ key, value, negated }: Word): boolean {
@@ -42,21 +45,31 @@ export function statusChoice(navigation: Navigation): TemplateResult {
   return dropdown('Status', STATUSES, words.find(isStatus)?.value.toLowerCase() ?? ANY, choose);
 }
 
-/** The parts of the selection that a figure led here with. A click takes one away. */
-export function selectionChips(navigation: Navigation): TemplateResult[] {
-  const { place } = navigation;
-  const chip = (text: string, ...fields: (keyof Place)[]) => {
-    const drop = () => navigation.update(Object.fromEntries(fields.map((key) => [key, undefined])));
-    return html`<button class="chip line" aria-label="Remove ${text}" @click=${drop}>
-      <span class="ellipsis">${text}</span>${icon('close')}
-    </button>`;
-  };
-  const chips = NAMED.flatMap((key) => {
+export interface SelectionPart {
+  text: string;
+  fields: (keyof Place)[];
+}
+
+/** The selection that a figure led here with, in words. A workspace without a name shows its path. */
+export function selectionParts(place: Place, workspaceName?: string | null): SelectionPart[] {
+  const parts = NAMED.flatMap((key): SelectionPart[] => {
     const name = place[key];
-    return name ? chip(`${key}: ${nameOf(key, name)}`, key) : [];
+    if (!name) return [];
+    const isPath = key === 'workspace' && name !== NONE;
+    return [
+      { text: `${key}: ${isPath ? (workspaceName ?? name) : nameOf(key, name)}`, fields: [key] },
+    ];
   });
-  const { since, until, failed } = place;
-  if (since || until) chips.push(chip(spanLabel(since ?? '', until ?? ''), 'since', 'until'));
-  if (failed) chips.push(chip('with failures', 'failed'));
-  return chips;
+  const { since = '', until = '', failed } = place;
+  if (since || until) parts.push({ text: spanLabel(since, until), fields: ['since', 'until'] });
+  if (failed) parts.push({ text: 'with failures', fields: ['failed'] });
+  return parts;
+}
+
+/** A click takes the part away. */
+export function selectionChip({ text, fields }: SelectionPart, navigation: Navigation) {
+  const drop = () => navigation.update(Object.fromEntries(fields.map((key) => [key, undefined])));
+  return html`<button class="chip line" aria-label="Remove ${text}" @click=${drop}>
+    <span class="ellipsis">${text}</span>${icon('close')}
+  </button>`;
 }

@@ -6,7 +6,7 @@ import { costFigure } from '../../src/model/figures';
 import { spendChart } from '../history/bar-chart';
 import { MODEL_COLUMNS, SPEND_COLUMNS, TOOL_COLUMNS } from '../history/columns';
 import { FiguresPage, scopeTools, section, type Questions } from '../history/figures-page';
-import { lastDays, scopeOf } from '../history/period';
+import { lastDays, scopeOf, spanOf } from '../history/period';
 import { ranking } from '../history/ranking';
 import { figure } from '../ui/figures';
 import { whenLoaded } from '../ui/states';
@@ -24,7 +24,7 @@ const SPENDERS = [
 async function load(ask: Questions, step: string) {
   const [series, calendar, model, tool, subagent, client, workspace] = await Promise.all([
     ask.calls({ by: step }),
-    ask.calls({ ...lastDays(CALENDAR_DAYS), by: 'day' }),
+    ask.calls({ ...spanOf(lastDays(CALENDAR_DAYS)), by: 'day' }),
     ask.calls({ by: 'model' }),
     ask.tools({ by: 'tool' }),
     ask.calls({ by: 'subagent' }),
@@ -79,11 +79,7 @@ export class AnalyticsPage extends FiguresPage {
       return html`<div class="scroll">
         <div class="report">
           ${section(`Spend per ${step}`, spendChart(series.groups, step, narrow), total)}
-          <tp-heatmap
-            .days=${calendar.groups}
-            .since=${selection.since}
-            .open=${narrow}
-          ></tp-heatmap>
+          <tp-heatmap .days=${calendar.groups} .period=${selection} .open=${narrow}></tp-heatmap>
           ${models} ${tools} ${spenders}
         </div>
       </div>`;

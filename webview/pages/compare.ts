@@ -3,9 +3,10 @@ import '../history/compare.css';
 import { html } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { Comparison } from '../../src/model/comparison';
-import { baseName, formatWhen, shortModel } from '../../src/model/format';
+import { formatWhen, shortModel } from '../../src/model/format';
 import type { Place } from '../../src/model/panel-protocol';
 import type { Session } from '../../src/model/trace';
+import { workspaceNamer } from '../../src/model/workspace-names';
 import { iconButton, link } from '../controls';
 import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
@@ -39,7 +40,8 @@ export class ComparisonElement extends PanelElement {
         html`<div class="scroll">
           <div class="report">
             <div class="sides">
-              ${this.renderSide('A', comparison.first)} ${this.renderSide('B', comparison.second)}
+              ${this.renderSide('A', comparison.first, comparison.second)}
+              ${this.renderSide('B', comparison.second, comparison.first)}
             </div>
             ${deltaTable(comparison)}
             <tp-aligned-steps .comparison=${comparison}></tp-aligned-steps>
@@ -49,12 +51,13 @@ export class ComparisonElement extends PanelElement {
     );
   }
 
-  private renderSide(letter: string, { id, title, client, model, workspace, startedAt }: Session) {
+  private renderSide(letter: string, session: Session, other: Session) {
+    const { id, title, client, model, workspace, startedAt } = session;
     const open = () => this.services.navigation.go({ view: 'session', sessionId: id });
     const facts = [
       client,
       shortModel(model ?? ''),
-      baseName(workspace ?? ''),
+      workspace && workspaceNamer([other.workspace ?? ''])(workspace),
       formatWhen(startedAt),
     ];
     return html`<div class="tile">

@@ -2,7 +2,7 @@ import '../history/setup.css';
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { NONE } from '../../src/model/analytics';
-import { formatBytes, formatCount, formatWhen, plural } from '../../src/model/format';
+import { formatBytes, formatCount, formatWhen } from '../../src/model/format';
 import type { Storage, WorkspaceStorage } from '../../src/model/storage';
 import { button, link } from '../controls';
 import { PanelElement } from '../core/element';
@@ -11,7 +11,7 @@ import type { Services } from '../core/services';
 import { section } from '../history/figures-page';
 import { nameOf } from '../history/labels';
 import { limits } from '../history/limits';
-import { removeMany } from '../history/session-actions';
+import { removeAll } from '../history/session-actions';
 import { tiles, type Tile } from '../history/tiles';
 import { whenLoaded } from '../ui/states';
 import { listTable, rowOpener, type Column } from '../ui/table';
@@ -71,7 +71,8 @@ function workspacesSection(view: DataView) {
   const columns: Column<(typeof rows)[number]>[] = [
     {
       label: 'Workspace',
-      cell: ({ id }) => html`<div class="line">${rowOpener(nameOf('workspace', id), id)}</div>`,
+      cell: ({ id, name }) =>
+        html`<div class="line">${rowOpener(name ?? nameOf('workspace', id), id)}</div>`,
     },
     { label: 'Keeps', cell: (row) => keptCell(row, view) },
     {
@@ -111,13 +112,11 @@ function filesSection({ storage, services }: DataView) {
 
 function deleteSection({ storage, services }: DataView) {
   if (services.readOnly || storage.journalBytes === 0) return nothing;
-  const { sessionCount } = storage;
-  const which = `all of history (${plural(sessionCount, 'session')})`;
-  const removeAll = () => removeMany(services, sessionCount, which, { all: true });
+  const remove = () => removeAll(services, storage.sessionCount);
   const list = link('filter the sessions', () => services.navigation.go({ view: 'sessions' }));
   const body = html`<div class="prose">
     <p>To delete only some, ${list} and use the bin above the list.</p>
-    <div class="actions">${button('Delete all…', removeAll)}</div>
+    <div class="actions">${button('Delete all…', remove)}</div>
   </div>`;
   return section('Delete', body);
 }

@@ -2,13 +2,15 @@ import '../profile/waste';
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { Selection } from '../../src/model/analytics';
-import type { Session } from '../../src/model/trace';
+import type { SessionListing } from '../../src/model/api';
+import { addDays, countDays, localCalendar } from '../../src/model/calendar';
 import { link } from '../controls';
 import type { Params } from '../core/api';
 import { Query } from '../core/query';
 import { spendChart } from '../history/bar-chart';
 import { FiguresPage, scopeTools, section, type Questions } from '../history/figures-page';
-import { lastDays, scopeOf, selectionOf } from '../history/period';
+import { spanLabel } from '../history/labels';
+import { lastDays, scopeOf, selectionOf, spanOf } from '../history/period';
 import { sessionColumns } from '../history/session-columns';
 import { callTiles, tiles } from '../history/tiles';
 import { whenLoaded } from '../ui/states';
@@ -29,12 +31,24 @@ export class OverviewPage extends FiguresPage {
     restMs: 250,
   });
 
+  /** The days that the chart by the hour is cut to, where the period is too long for it. */
+  private get hourlyDays() {
+    const { days } = this.period;
+    if (days && countDays(days) <= HOURLY_DAYS) return null;
+    const { today } = localCalendar();
+    const shown = days && days.last < today ? days.last : today;
+    const latest = lastDays(HOURLY_DAYS, shown);
+    // Early in a month, or in a range that is still to come, they would begin before the period.
+    return days && latest.first < days.first
+      ? { first: days.first, last: addDays(days.first, HOURLY_DAYS - 1) }
+      : latest;
+  }
+
   private async loadTotals(ask: Questions) {
-    const days = Math.min(this.period.days ?? HOURLY_DAYS, HOURLY_DAYS);
     const [{ total }, latency, hours] = await Promise.all([
       ask.calls({}),
       ask.latency(),
-      ask.calls({ ...lastDays(days), by: 'hour' }),
+      ask.calls({ ...spanOf(this.hourlyDays), by: 'hour' }),
     ]);
     return { selection: ask.selection, total, latency, hours };
   }
@@ -55,8 +69,8 @@ export class OverviewPage extends FiguresPage {
       const { open = [], recent = [] } = this.sessions.value ?? {};
       if (total.callCount === 0 && open.length === 0) return this.renderNothing('calls');
       const showHour = (hour: Selection) => this.showSessions({ ...selection, ...hour });
-      const isCut = (this.period.days ?? Infinity) > HOURLY_DAYS;
-      const hourly = isCut ? `Spend per hour, last ${HOURLY_DAYS} days` : 'Spend per hour';
+      const { since, until } = spanOf(this.hourlyDays);
+      const hourly = `Spend per hour${since && until ? `, ${spanLabel(since, until)}` : ''}`;
       const showAll = link('Show all', () => this.showSessions(selection));
       return html`<div class="scroll">
         <div class="report">
@@ -69,11 +83,15 @@ export class OverviewPage extends FiguresPage {
     });
   }
 
-  private renderSessions(title: string, sessions: Session[], tools?: unknown) {
+  private renderSessions(title: string, sessions: SessionListing[], tools?: unknown) {
     if (sessions.length === 0) return nothing;
-    const open = ({ id }: Session) =>
+    const open = ({ id }: SessionListing) =>
       this.services.navigation.go({ view: 'session', sessionId: id });
-    return section(title, listTable(`${title} sessions`, sessionColumns(), sessions, open), tools);
+    return section(
+      title,
+      listTable(`${title} sessions`, sessionColumns(sessions), sessions, open),
+      tools,
+    );
   }
 }
 

@@ -2,15 +2,23 @@ import '../ui/filter-box';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { SessionList } from '../../src/model/api';
+import { costFigure } from '../../src/model/figures';
 import { plural } from '../../src/model/format';
 import type { Place } from '../../src/model/panel-protocol';
+import { isPartOf } from '../../src/model/shares';
 import type { Session } from '../../src/model/trace';
 import { button, iconButton } from '../controls';
 import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
-import { removeMany, sessionActions } from '../history/session-actions';
+import { keptCount, removeListed, sessionActions } from '../history/session-actions';
 import { sessionColumns } from '../history/session-columns';
-import { selectionChips, sessionFilterOf, statusChoice } from '../history/session-filter';
+import {
+  selectionChip,
+  selectionParts,
+  sessionFilterOf,
+  statusChoice,
+} from '../history/session-filter';
+import { figure } from '../ui/figures';
 import { Pager } from '../ui/pager';
 import { emptyState, whenLoaded } from '../ui/states';
 import { listTable, type Sorting } from '../ui/table';
@@ -20,67 +28,95 @@ import type { PageDefinition } from './page';
 
 const PAGE_SIZE = 100;
 
+function listKeyOf(place: Place): string {
+  return JSON.stringify([sessionFilterOf(place), place.sort, place.order]);
+}
+
+function totalCost({ sum, wholeSum }: SessionList) {
+  const [selected, whole] = [costFigure(sum), costFigure(wholeSum)];
+  if (!selected.text) return nothing;
+  const beside = html`<span class="muted">of ${figure(whole)} for whole sessions</span>`;
+  return html`<span role="group" aria-label="Total cost">
+    ${figure(selected)} ${isPartOf(sum, wholeSum) ? beside : nothing}
+  </span>`;
+}
+
 @customElement('tp-sessions')
 export class SessionsElement extends PanelElement {
   @property({ attribute: false }) place!: Place;
   /** Makes it a list to choose from, whose rows have no actions. */
   @property({ attribute: false }) onChoose?: (session: Session) => void;
-  private readonly pager = new Pager(this, PAGE_SIZE, () => this.listKey);
+  private readonly pager = new Pager(this, PAGE_SIZE, () => listKeyOf(this.place));
   private readonly list = new Query(this, {
-    key: () => [this.listKey, this.pager.cursor],
+    key: () => [listKeyOf(this.place), this.pager.cursor],
     load: async (signal) => {
-      const filter = sessionFilterOf(this.place);
-      const { sort, order } = this.place;
-      const params = { ...filter, sort, order, limit: PAGE_SIZE, cursor: this.pager.cursor };
-      return { filter, ...(await this.services.api.get('/api/sessions', params, signal)) };
+      const { place } = this;
+      const page = { sort: place.sort, order: place.order, limit: PAGE_SIZE };
+      const params = { ...sessionFilterOf(place), ...page, cursor: this.pager.cursor };
+      return { place, ...(await this.services.api.get('/api/sessions', params, signal)) };
     },
     staleOn: (event) => event.type !== 'status',
     keepStale: true,
     restMs: 250,
   });
 
-  private get listKey(): string {
-    return JSON.stringify([sessionFilterOf(this.place), this.place.sort, this.place.order]);
+  constructor() {
+    super();
+    this.whileConnected(() => this.services.navigation.draftChanged.on(() => this.requestUpdate()));
   }
 
   protected override render() {
     const { navigation } = this.services;
-    const chips = selectionChips(navigation);
-    const isNarrowed = chips.length > 0 || !!this.place.q;
-    const list = whenLoaded(this.list, (list) => this.renderList(list, chips.length > 0));
-    if (this.list.value?.total === 0 && !isNarrowed) return list;
-    const total = this.list.value?.total;
+    const shown = this.list.value;
+    const inWorkspace = shown?.sessions.find((row) => row.workspace === this.place.workspace);
+    const parts = selectionParts(this.place, inWorkspace?.workspaceName);
+    const isNarrowed = parts.length > 0 || !!this.place.q;
+    const list = whenLoaded(this.list, (list) => this.renderList(list, parts.length > 0));
+    if (shown?.total === 0 && !isNarrowed) return list;
     return html`<div class="bar list-bar">
-        ${statusChoice(navigation)} ${chips}
-        <span class="grow numeric muted" role="status">
-          ${total === undefined ? nothing : plural(total, 'session')}
-        </span>
-        ${this.renderTransfers()} ${isNarrowed ? this.renderDelete() : nothing}
+        ${statusChoice(navigation)} ${parts.map((part) => selectionChip(part, navigation))}
+        <div class="grow numeric list-total">
+          <span class="muted" role="status"
+            >${shown ? plural(shown.total, 'session') : nothing}</span
+          >
+          ${shown ? totalCost(shown) : nothing}
+        </div>
+        ${this.onChoose ? nothing : this.renderActions(isNarrowed)}
       </div>
       ${list}`;
   }
 
-  private renderTransfers() {
-    const { total = 0, filter = {} } = this.list.value ?? {};
-    if (this.onChoose) return nothing;
-    const exporting = exportButton(this.services, filter, plural(total, 'session'));
-    return [importButton(this.services), total > 0 ? exporting : nothing];
-  }
-
-  /** It deletes by the filter of the list on the screen, and only if the count still holds. */
-  private renderDelete() {
-    const { total = 0, filter } = this.list.value ?? {};
-    if (total === 0 || this.services.readOnly || this.onChoose) return nothing;
-    const which = 'every session that matches the filter';
-    const remove = () => removeMany(this.services, total, which, { ...filter, expected: total });
-    return iconButton('trash', 'Delete these sessions', remove);
+  /** They are off while the list on the screen is not the answer to the filter in the box. */
+  private renderActions(isNarrowed: boolean) {
+    const { services } = this;
+    const list = this.list.value;
+    if (!list || list.total === 0) return importButton(services);
+    const { place, total } = list;
+    const isStale = services.navigation.hasDraft || listKeyOf(place) !== listKeyOf(this.place);
+    const allKept = keptCount(list, place.q) === total;
+    const bin = iconButton(
+      'trash',
+      allKept
+        ? 'These sessions are pinned. Filter by is:pinned to delete them'
+        : 'Delete these sessions',
+      () => removeListed(services, list, place),
+      { disabled: isStale || allKept },
+    );
+    return [
+      importButton(services),
+      exportButton(services, sessionFilterOf(place), plural(total, 'session'), isStale),
+      isNarrowed && !services.readOnly ? bin : nothing,
+    ];
   }
 
   private renderList(list: SessionList, hasSelection: boolean) {
     if (list.total === 0) return this.renderEmpty(hasSelection);
     const { services, place, onChoose } = this;
     const open = ({ id }: Session) => services.navigation.go({ view: 'session', sessionId: id });
-    const columns = sessionColumns(onChoose ? undefined : (row) => sessionActions(row, services));
+    const columns = sessionColumns(
+      list.sessions,
+      onChoose ? undefined : (row) => sessionActions(row, services),
+    );
     const sorting: Sorting = {
       key: place.sort ?? 'started',
       order: place.order === 'asc' ? 'asc' : 'desc',

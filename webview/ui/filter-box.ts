@@ -47,6 +47,7 @@ export class FilterBox extends PanelElement {
       return () => {
         window.removeEventListener('keydown', focusOnFind);
         clearTimeout(this.pause);
+        this.services.navigation.noteDraft(false);
       };
     });
   }
@@ -56,6 +57,7 @@ export class FilterBox extends PanelElement {
   }
 
   protected override updated(): void {
+    this.services.navigation.noteDraft(this.text.trim() !== this.value.trim());
     this.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: 'nearest' });
   }
 

@@ -4,10 +4,17 @@ import { iconButton } from '../controls';
 import type { Services } from '../core/services';
 
 /** `title` names what is exported: in the host's picker, and in the file's name. */
-export function exportButton(services: Services, selection: SessionChoice, title: string) {
+export function exportButton(
+  services: Services,
+  selection: SessionChoice,
+  title: string,
+  disabled = false,
+) {
   if (services.facts.inFile) return nothing;
   const label = selection.session ? 'Export this session' : 'Export these sessions';
-  return iconButton('export', label, () => services.act({ type: 'export', selection, title }));
+  return iconButton('export', label, () => services.act({ type: 'export', selection, title }), {
+    disabled,
+  });
 }
 
 export function importButton(services: Services) {

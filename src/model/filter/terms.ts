@@ -55,6 +55,11 @@ export class FilterError extends Error {
   }
 }
 
+/** Deleting by a filter takes pinned sessions only if this holds. */
+export function asksForPinned(filter: Filter): boolean {
+  return filter.some(({ key, negated }) => key === 'pinned' && !negated);
+}
+
 export function isFilterKey(word: string): word is FilterKey {
   return Object.hasOwn(FILTER_KEYS, word);
 }
