@@ -46,7 +46,7 @@ function bookingsBefore(now: EpochMs): Booking[] {
     [on(3, 13.3), openCode, 'deepseek-v4-pro', STOREFRONT, openCodeWithTask],
     [on(2, 9.9), claudeKey, 'claude-sonnet-5-6', PIPELINE, claude.outOfCredit],
     // The catalogue has no price for this model, so it shows an estimate.
-    [on(2, 15.5), codexKey, 'gpt-6.3-astra', API_SERVER, oneTask(4, 12)],
+    [on(2, 15.5), codexKey, 'gpt-6.2-sol', API_SERVER, oneTask(4, 12)],
     [on(1, 13.1), claudePlan, 'claude-opus-4-5', API_SERVER, messyAfternoon],
     [now - 3 * HOUR, codexPlan, 'gpt-5.6-terra', STOREFRONT, oneTask(4, 14)],
     [now - 55 * MINUTE, claudeKey, 'claude-opus-5-6', API_SERVER, claude.teamEffort],

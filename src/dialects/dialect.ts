@@ -1,6 +1,6 @@
 import type { JsonObject } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
-import type { Arrival, DialectName } from '../model/wire';
+import type { Arrival, DialectName, Provider } from '../model/wire';
 
 export interface ResponseBytes {
   status: number;
@@ -8,6 +8,13 @@ export interface ResponseBytes {
   body: Uint8Array;
   arrivals: readonly Arrival[];
   transport: 'http' | 'websocket';
+}
+
+/** What a reply is read against. Without it, a reply is taken at its word. */
+export interface Asked {
+  prompt: Prompt | null;
+  /** A plan pays for the call, and not a key. */
+  subscription: boolean;
 }
 
 export type ReplyContent = Pick<
@@ -24,9 +31,13 @@ export interface ReplyReader {
 
 export interface Dialect {
   name: DialectName;
+  /** Whose format it is. */
+  provider: Provider;
   /** The endings of the paths that generate, and of those that only count tokens. */
   generationPath: RegExp;
   countingPath: RegExp | null;
   parsePrompt(body: JsonObject, path: string): Prompt;
-  createReader(): ReplyReader;
+  createReader(prompt?: Prompt | null): ReplyReader;
+  /** The data of an event that is no JSON and says that the reply is over. */
+  endOfStream?: string;
 }

@@ -3,6 +3,7 @@ import { asObject, asString, tryParseJson } from '../model/json';
 import type { StreamEvent } from '../model/message';
 import type { Ms } from '../model/units';
 import type { ResponseBytes } from './dialect';
+import { eventOfFrame, isEventStream, readFrames } from './event-stream';
 
 const SSE_START = /^\s*(?::|(?:event|data|id|retry):)/;
 const SNIFFED_BYTES = 1024;
@@ -10,7 +11,7 @@ const SNIFFED_BYTES = 1024;
 /** Goes by the bytes, because some backends send a stream with no content type. */
 export function isStreamed({ body, transport }: ResponseBytes): boolean {
   const start = new TextDecoder().decode(body.subarray(0, SNIFFED_BYTES));
-  return transport === 'websocket' || SSE_START.test(start);
+  return transport === 'websocket' || isEventStream(body) || SSE_START.test(start);
 }
 
 /** The body as text, in the pieces it arrived in. A character cut in two goes with the second. */
@@ -73,9 +74,20 @@ function frames(response: ResponseBytes): StreamEvent[] {
   return events;
 }
 
+function awsEvents({ body, arrivals }: ResponseBytes): StreamEvent[] {
+  let end = 0;
+  let arrival = 0;
+  return readFrames(body).frames.map((frame) => {
+    end += frame.bytes.length;
+    while (arrival < arrivals.length - 1 && (arrivals[arrival]?.bytes ?? 0) < end) arrival++;
+    return { ...eventOfFrame(frame), atMs: arrivals[arrival]?.atMs ?? null };
+  });
+}
+
 /** The events of a streamed body. The last may be cut short, and a name may be empty. */
 export function splitEvents(response: ResponseBytes): StreamEvent[] {
-  return response.transport === 'websocket' ? frames(response) : serverSentEvents(response);
+  if (response.transport === 'websocket') return frames(response);
+  return isEventStream(response.body) ? awsEvents(response) : serverSentEvents(response);
 }
 
 /** The events of a response, each with a name to show; none when it was not streamed. */

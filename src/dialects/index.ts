@@ -1,25 +1,32 @@
 import { messageOf } from '../model/errors';
 import { asString, type JsonObject } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
-import type { DialectName } from '../model/wire';
+import type { DialectName, Provider } from '../model/wire';
 import { anthropic } from './anthropic';
 import { unknownBlock } from './blocks';
-import type { Dialect, ResponseBytes } from './dialect';
+import type { Asked, Dialect, ResponseBytes } from './dialect';
 import { gemini } from './gemini';
+import { geminiInteractions } from './gemini-interactions';
 import { openaiChat } from './openai-chat';
 import { openaiResponses } from './openai-responses';
 import { createMessage } from './prompt-parts';
 import { readReply } from './reply';
 
-export type { ResponseBytes } from './dialect';
+export type { Asked, ResponseBytes } from './dialect';
+export { readableBody } from './event-stream';
 export { streamEvents } from './events';
 export { createMessage } from './prompt-parts';
+export { judged } from './reply';
+
+/** Raise it when a reader changes, so that stored calls are read again. */
+export const READERS_VERSION = 2;
 
 const DIALECTS: Record<DialectName, Dialect> = {
   anthropic,
   'openai-chat': openaiChat,
   'openai-responses': openaiResponses,
   gemini,
+  'gemini-interactions': geminiInteractions,
 };
 
 export interface Route {
@@ -44,6 +51,10 @@ export function routeOf(method: string, url: string): Route | null {
   return null;
 }
 
+export function providerOf(dialect: DialectName): Provider {
+  return DIALECTS[dialect].provider;
+}
+
 /** Never throws. Its messages and tools are shared between calls, and must not be changed. */
 export function parsePrompt(dialect: DialectName, body: JsonObject, url: string): Prompt {
   try {
@@ -66,6 +77,6 @@ export function parsePrompt(dialect: DialectName, body: JsonObject, url: string)
 }
 
 /** Never throws. A body that is cut short gives the reply so far. */
-export function parseReply(dialect: DialectName, response: ResponseBytes): Reply {
-  return readReply(DIALECTS[dialect], response);
+export function parseReply(dialect: DialectName, response: ResponseBytes, asked?: Asked): Reply {
+  return readReply(DIALECTS[dialect], response, asked);
 }

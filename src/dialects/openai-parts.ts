@@ -2,7 +2,8 @@ import { asObject, asString, type Json, type JsonObject } from '../model/json';
 import type { Block, CacheMarker } from '../model/message';
 import { MINUTE } from '../model/units';
 import { mediaAt, textBlocks, unknownBlock } from './blocks';
-import { asText, listOf, objectsOf } from './fields';
+import { asCount, asText, listOf, objectsOf } from './fields';
+import type { MediaCounts } from './metering';
 import { ttlOf } from './prompt-parts';
 
 // What Chat Completions and Responses have in common.
@@ -47,6 +48,12 @@ export function contentBlocks(content: Json | undefined): Block[] {
 
 export function textsOf(content: Json | undefined): string[] {
   return listOf(content).flatMap((part) => asString(part) ?? asText(asObject(part)?.text) ?? []);
+}
+
+/** The media among the details of a count of tokens. */
+export function mediaIn(details: Json | undefined): MediaCounts {
+  const { audio_tokens: audio, image_tokens: image, video_tokens: video } = asObject(details) ?? {};
+  return { audio: asCount(audio), image: asCount(image), video: asCount(video) };
 }
 
 export function hasBreakpoint(content: Json | undefined): boolean {

@@ -2,12 +2,13 @@ import { messageOf } from '../model/errors';
 import { asObject, tryParseJson, type Json } from '../model/json';
 import type { Reply, ReplyError } from '../model/message';
 import type { Ms } from '../model/units';
-import type { Dialect, ReplyContent, ResponseBytes } from './dialect';
-import { errorIn, statusError } from './errors';
+import type { Asked, Dialect, ReplyContent, ResponseBytes } from './dialect';
+import { complaintIn, errorIn, statusError, stopReasonError } from './errors';
 import { isStreamed, splitEvents } from './events';
 import { listOf } from './fields';
+import { believedMetering } from './metering';
 
-const END_OF_STREAM = '[DONE]';
+const DONE = '[DONE]';
 const FIRST_ERROR_STATUS = 300;
 
 const NO_CONTENT: ReplyContent = {
@@ -25,7 +26,7 @@ interface Payloads {
   problems: string[];
 }
 
-function streamPayloads(response: ResponseBytes): Payloads {
+function streamPayloads(response: ResponseBytes, { endOfStream }: Dialect): Payloads {
   const payloads: Payloads = { values: [], sawEndOfStream: false, problems: [] };
   const events = splitEvents(response);
   let unreadable = 0;
@@ -36,8 +37,8 @@ function streamPayloads(response: ResponseBytes): Payloads {
     if (name === 'error' && !asObject(json)?.error) {
       payloads.values.push({ json: { error: json ?? data }, atMs });
     } else if (json !== undefined) payloads.values.push({ json, atMs });
-    else if (data.trim() === END_OF_STREAM) payloads.sawEndOfStream = true;
-    else if (data.trim() !== '' && name !== 'ping' && !mayBeCut) unreadable += 1;
+    else if (data.trim() === endOfStream) payloads.sawEndOfStream = true;
+    else if (!['', DONE].includes(data.trim()) && name !== 'ping' && !mayBeCut) unreadable += 1;
   }
   if (unreadable > 0) payloads.problems.push(`Stream events that are not JSON: ${unreadable}.`);
   return payloads;
@@ -59,10 +60,12 @@ function isErrorStatus(response: ResponseBytes): boolean {
   return response.status >= FIRST_ERROR_STATUS;
 }
 
-function buildReply(dialect: Dialect, response: ResponseBytes): Reply {
+function buildReply(dialect: Dialect, response: ResponseBytes, asked?: Asked): Reply {
   const streamed = isStreamed(response);
-  const { values, sawEndOfStream, problems } = (streamed ? streamPayloads : bodyPayloads)(response);
-  const reader = dialect.createReader();
+  const { values, sawEndOfStream, problems } = streamed
+    ? streamPayloads(response, dialect)
+    : bodyPayloads(response);
+  const reader = dialect.createReader(asked?.prompt);
   let error: ReplyError | null = null;
   let firstContentMs: Ms | null = null;
   for (const { json, atMs } of values) {
@@ -72,20 +75,28 @@ function buildReply(dialect: Dialect, response: ResponseBytes): Reply {
   }
   if (isErrorStatus(response)) {
     const text = new TextDecoder().decode(response.body);
-    error ??= statusError(response.status, text, values[0]?.json);
+    error ??= complaintIn(values[0]?.json) ?? statusError(response.status, text);
   }
 
   const content = reader.content();
   const finished = content.finished || sawEndOfStream;
   if (!streamed && values.length > 0 && !error && !finished && content.id === null) {
-    problems.push(`The response is JSON, but not a reply in the ${dialect.name} dialect.`);
+    error = complaintIn(values[0]?.json);
+    if (!error)
+      problems.push(`The response is JSON, but not a reply in the ${dialect.name} dialect.`);
   }
-  return { ...content, finished, error, firstContentMs, problems };
+  return judged({ ...content, finished, error, firstContentMs, problems }, asked);
 }
 
-export function readReply(dialect: Dialect, response: ResponseBytes): Reply {
+/** A reply less what cannot be true: a success that names a failure, or usage that is a placeholder. */
+export function judged(reply: Reply, asked?: Asked): Reply {
+  const error = reply.error ?? stopReasonError(reply);
+  return { ...reply, error, metering: believedMetering(reply, asked) };
+}
+
+export function readReply(dialect: Dialect, response: ResponseBytes, asked?: Asked): Reply {
   try {
-    return buildReply(dialect, response);
+    return buildReply(dialect, response, asked);
   } catch (error) {
     const problems = [`The response could not be read: ${messageOf(error)}`];
     return { ...NO_CONTENT, blocks: [], error: null, firstContentMs: null, problems };

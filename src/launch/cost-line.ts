@@ -58,7 +58,7 @@ export function costLine(calls: readonly CountedCall[]): string {
   if (unpricedCalls > 0) parts.push(`${unpricedCalls} unpriced`);
   if (estimatedUsd !== null) parts.push(`an estimated ${formatUsd(estimatedUsd)} not included`);
   if (unknownUsageCalls > 0) parts.push(`${unknownUsageCalls} with unknown usage`);
-  if (totals.partialCalls > 0) parts.push(`${totals.partialCalls} cut short`);
+  if (totals.partialCalls > 0) parts.push(`${totals.partialCalls} cut short or not fully priced`);
   if (running > 0) parts.push(`${running} still running`);
   return `Tracepane: ${parts.join(' · ')}`;
 }

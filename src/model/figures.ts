@@ -32,7 +32,9 @@ function usageNotes({ unknownUsageCalls, partialCalls }: Totals): string[] {
   if (unknownUsageCalls)
     notes.push(`Leaves out ${plural(unknownUsageCalls, 'call')} with unknown usage`);
   if (partialCalls)
-    notes.push(`A lower bound: ${plural(partialCalls, 'reply', 'replies')} cut short`);
+    notes.push(
+      `A lower bound: ${plural(partialCalls, 'reply', 'replies')} cut short or not fully priced`,
+    );
   return notes;
 }
 

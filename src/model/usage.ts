@@ -27,6 +27,16 @@ export function totalTokens(usage: Usage): Tokens {
   return promptTokens(usage) + usage.output;
 }
 
+export const MEDIA_KINDS = ['audio', 'image', 'video'] as const;
+export type MediaKind = (typeof MEDIA_KINDS)[number];
+
+/** The part of one of the four counts that was not text, and may have a rate of its own. */
+export interface MediaTokens {
+  item: 'input' | 'cacheRead' | 'output';
+  kind: MediaKind;
+  tokens: Tokens;
+}
+
 /** One pass of one model. A call has several when the server compacted or asked an advisor. */
 export interface Pass {
   kind: 'message' | 'compaction' | 'advisor' | 'fallback';
@@ -35,6 +45,9 @@ export interface Pass {
   usage: Usage;
   /** The part of `usage.cacheWrite` that was written for an hour. */
   cacheWrite1h: Tokens;
+  media?: MediaTokens[];
+  /** An attempt that was declined at no charge, before another model took over. */
+  unbilled?: boolean;
 }
 
 /** Everything a reply says that bears on its price. */
@@ -53,11 +66,15 @@ export interface Metering {
   reportedCostUsd?: Usd;
   /** True when the provider reports tokens that it does not bill, as for a refusal with no output. */
   unbilled?: boolean;
+  /** Why the call may have cost more than these counts say, in words. */
+  lowerBound?: string;
 }
 
 /** One line of a call's cost arithmetic. */
 export interface PriceLine {
   item: 'input' | 'cacheRead' | 'cacheWrite' | 'cacheWrite1h' | 'output' | 'webSearch';
+  /** Set where these tokens were not text, and have a rate of their own. */
+  media?: MediaKind;
   model: string;
   quantity: number;
   /** Dollars for one token or search, with every multiplier applied. */
@@ -77,6 +94,8 @@ export interface Price {
   pricedAs?: string;
   /** What changed the list price, in words: "fast mode ×2", "prompt over 200k tokens". */
   notes: string[];
+  /** Why the call may have cost more, in words. */
+  lowerBound?: string;
 }
 
 export type Billing = 'metered' | 'subscription';
@@ -91,6 +110,6 @@ export interface Totals {
   estimatedUsd: Usd | null;
   unpricedCalls: number;
   unknownUsageCalls: number;
-  /** Calls whose figures are only a lower bound, since the reply was cut short. */
+  /** Calls whose figures are only a lower bound, as when the reply was cut short. */
   partialCalls: number;
 }

@@ -4,7 +4,8 @@ import type { EpochMs, Ms } from './units';
 /** The path segment of a base URL that says whose upstream a request is for. */
 export type Provider = 'anthropic' | 'openai' | 'gemini';
 
-export type DialectName = 'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini';
+export type DialectName =
+  'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini' | 'gemini-interactions';
 
 /** Headers in wire order, with their own letter case and repeats. */
 export type HeaderList = readonly (readonly [name: string, value: string])[];

@@ -1,8 +1,9 @@
 import type { EpochMs } from '../model/units';
 import { promptTokens, type Metering, type Pass, type PriceLine } from '../model/usage';
+import { REGIONAL_FACTOR, type Region } from './regions';
 import type { Rates } from './settings';
-import { FAST_MODE_FACTORS, US_ONLY_FACTOR } from './table';
-import type { Tariff } from './tariff';
+import { FAST_MODE_FACTORS } from './table';
+import type { Quote, Tariff } from './tariff';
 
 const TOKENS_PER_RATE = 1_000_000;
 const SEARCHES_PER_RATE = 1000;
@@ -25,28 +26,49 @@ export class Bill {
   readonly lines: PriceLine[] = [];
   readonly notes = new Set<string>();
   isGuess = false;
+  lowerBound: string | undefined;
 
   constructor(
     private readonly metering: Metering,
     private readonly at: EpochMs,
+    private readonly region: Region,
     private readonly upstreamFactor: number,
-  ) {}
+  ) {
+    this.lowerBound = metering.lowerBound ?? region.lowerBound;
+  }
 
-  addPass({ usage, cacheWrite1h }: Pass, model: string, tariff: Tariff): void {
-    const rates = tokenRates(this.quote(tariff, promptTokens(usage)), tariff.model);
+  addPass({ usage, cacheWrite1h, media = [] }: Pass, model: string, tariff: Tariff): void {
+    const quote = this.quote(tariff, promptTokens(usage));
+    const rates = tokenRates(quote.rates, tariff.model);
     const factor = this.speedFactor(tariff) * this.regionFactor() * this.upstreamFactor;
+    const unitUsd = (rate: number) => (rate * factor) / TOKENS_PER_RATE;
     const counts = { ...usage, cacheWrite: usage.cacheWrite - cacheWrite1h, cacheWrite1h };
     for (const item of ['input', 'cacheRead', 'cacheWrite', 'cacheWrite1h', 'output'] as const) {
-      this.addLine(item, model, counts[item], (rates[item] * factor) / TOKENS_PER_RATE);
+      let text = counts[item];
+      for (const part of media.filter((part) => part.item === item)) {
+        const rate = quote.mediaRate?.(part);
+        if (rate !== undefined) {
+          const quantity = Math.min(part.tokens, text);
+          this.addLine({ item, media: part.kind, model, unitUsd: unitUsd(rate) }, quantity);
+          text -= quantity;
+        } else if (item === 'output' && quote.mediaRate) {
+          this.lowerBound ??= `${part.kind} output has no listed price, and is counted as text`;
+        }
+      }
+      this.addLine({ item, model, unitUsd: unitUsd(rates[item]) }, text);
     }
   }
 
   addSearches(model: string, tariff: Tariff): void {
     const count = this.metering.webSearches;
     if (count === 0) return;
-    const rate = this.quote(tariff, 0).webSearch;
-    if (rate === undefined) this.notes.add('web searches have no listed price and are left out');
-    else this.addLine('webSearch', model, count, (rate * this.upstreamFactor) / SEARCHES_PER_RATE);
+    const rate = this.quote(tariff, 0).rates.webSearch;
+    if (rate === undefined) {
+      this.lowerBound ??= 'web searches have no listed price and are left out';
+      return;
+    }
+    const unitUsd = (rate * this.upstreamFactor) / SEARCHES_PER_RATE;
+    this.addLine({ item: 'webSearch', model, unitUsd }, count);
   }
 
   guess(reason: string): void {
@@ -54,12 +76,12 @@ export class Bill {
     this.notes.add(reason);
   }
 
-  private quote(tariff: Tariff, promptTokens: number): Rates {
+  private quote(tariff: Tariff, promptTokens: number): Quote {
     const { serviceTier } = this.metering;
-    const { rates, notes, isGuess } = tariff.quote({ at: this.at, promptTokens, serviceTier });
-    for (const note of notes) this.notes.add(note);
-    this.isGuess ||= isGuess;
-    return rates;
+    const quote = tariff.quote({ at: this.at, promptTokens, serviceTier });
+    for (const note of quote.notes) this.notes.add(note);
+    this.isGuess ||= quote.isGuess;
+    return quote;
   }
 
   private speedFactor(tariff: Tariff): number {
@@ -71,21 +93,20 @@ export class Bill {
   }
 
   private regionFactor(): number {
-    if (this.metering.region !== 'us') return 1;
-    this.notes.add(`US-only inference ×${US_ONLY_FACTOR}`);
-    return US_ONLY_FACTOR;
+    if (this.region.premium === undefined) return 1;
+    this.notes.add(`${this.region.premium} ×${REGIONAL_FACTOR}`);
+    return REGIONAL_FACTOR;
   }
 
-  private addLine(item: PriceLine['item'], model: string, quantity: number, unitUsd: number): void {
+  private addLine(rate: Omit<PriceLine, 'quantity' | 'costUsd'>, quantity: number): void {
     if (quantity === 0) return;
-    let line = this.lines.find(
-      (other) => other.item === item && other.model === model && other.unitUsd === unitUsd,
-    );
+    const fields = ['item', 'media', 'model', 'unitUsd'] as const;
+    let line = this.lines.find((other) => fields.every((field) => other[field] === rate[field]));
     if (!line) {
-      line = { item, model, quantity: 0, unitUsd, costUsd: 0 };
+      line = { ...rate, quantity: 0, costUsd: 0 };
       this.lines.push(line);
     }
     line.quantity += quantity;
-    line.costUsd = line.quantity * unitUsd;
+    line.costUsd = line.quantity * rate.unitUsd;
   }
 }

@@ -4,11 +4,13 @@ import {
   type MatchLogic,
   type ModelInfo,
   type ModelPrice,
+  type PriceOptions,
 } from '@pydantic/genai-prices';
 import { MINUTE, type EpochMs, type Tokens } from '../model/units';
+import type { MediaTokens } from '../model/usage';
 import { wordsOf } from './model-id';
 import type { Rates } from './settings';
-import { CONTEXT_WINDOWS } from './table';
+import { CONTEXT_WINDOWS, GPT_MODELS } from './table';
 import type { Conditions, Quote, Tariff } from './tariff';
 
 /** The catalogue's prices change with the date, and at off-peak hours that start on the half hour. */
@@ -52,6 +54,21 @@ function ratesOf(prices: ModelPrice, promptTokens: Tokens): Rates {
   };
 }
 
+function mediaRateOf(prices: ModelPrice, promptTokens: Tokens) {
+  return ({ item, kind }: MediaTokens) => {
+    const key = item === 'cacheRead' ? `cache_${kind}_read_mtok` : `${item}_${kind}_mtok`;
+    return tierOf(prices[key], promptTokens).price;
+  };
+}
+
+/** What the catalogue says of a model, or else what our own table does. */
+function lookUp(seller: string, model: string, options: PriceOptions = {}) {
+  const listed = calcPrice({}, model, { ...options, providerId: seller });
+  if (listed || seller !== 'openai') return listed;
+  const provider = { id: seller, name: seller, api_pattern: '', models: [...GPT_MODELS] };
+  return calcPrice({}, model.replace(/-\d{4}-\d\d-\d\d$/, ''), { ...options, provider });
+}
+
 class CatalogueTariff implements Tariff {
   readonly model: string;
   readonly contextWindow: Tokens | null;
@@ -71,12 +88,14 @@ class CatalogueTariff implements Tariff {
     const standard = ratesOf(this.prices(at, 'default'), promptTokens);
     const { start } = tierOf(this.prices(at, 'default').input_mtok, promptTokens);
     const notes = start > 0 ? [`prompt over ${Math.round(start / 1000)}k tokens`] : [];
-    if (!this.chargesFor(serviceTier)) return { rates: standard, notes, isGuess: false };
+    const tier = this.chargesFor(serviceTier) ? serviceTier : 'default';
+    const mediaRate = mediaRateOf(this.prices(at, tier), promptTokens);
+    if (tier === 'default') return { rates: standard, mediaRate, notes, isGuess: false };
 
     const rates = ratesOf(this.prices(at, serviceTier), promptTokens);
     const isGuess = rates.input === standard.input;
     notes.push(isGuess ? `no listed price for the ${serviceTier} tier` : `${serviceTier} tier`);
-    return { rates, notes, isGuess };
+    return { rates, mediaRate, notes, isGuess };
   }
 
   private chargesFor(tier: string): boolean {
@@ -93,8 +112,8 @@ class CatalogueTariff implements Tariff {
     let prices = this.pricesByTier.get(tier);
     if (!prices) {
       const priceContext = { [tier === 'batch' ? 'processing' : 'service_tier']: tier };
-      const options = { providerId: this.seller, timestamp: new Date(at), priceContext };
-      prices = calcPrice({}, this.requested, options)?.model_price ?? {};
+      const options = { timestamp: new Date(at), priceContext };
+      prices = lookUp(this.seller, this.requested, options)?.model_price ?? {};
       this.pricesByTier.set(tier, prices);
     }
     return prices;
@@ -107,7 +126,7 @@ function isPricedByToken(prices: ModelPrice): boolean {
 }
 
 export function findListing(seller: string, model: string): Listing | null {
-  const found = calcPrice({}, model, { providerId: seller });
+  const found = lookUp(seller, model);
   if (!found || !isPricedByToken(found.model_price)) return null;
   const tariff = new CatalogueTariff(seller, model, found.model);
   return { tariff, isExact: isSameModel(model, found.model) };
@@ -122,5 +141,6 @@ export function makerOf(model: string): string | undefined {
 }
 
 export function entriesOf(seller: string): ModelInfo[] {
-  return findProvider({ providerId: seller })?.models ?? [];
+  const listed = findProvider({ providerId: seller })?.models ?? [];
+  return seller === 'openai' ? [...listed, ...GPT_MODELS] : listed;
 }

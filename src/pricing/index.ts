@@ -4,12 +4,16 @@ import type { Metering, Price } from '../model/usage';
 import { VERSION } from '../model/version';
 import { Bill } from './bill';
 import { entriesOf } from './catalogue';
+import { bareId, wordsOf } from './model-id';
+import { regionOf } from './regions';
 import { modelsOf, resolve, resolveListed, type Resolution } from './resolve';
 import type { PricingSettings } from './settings';
 import { CLAUDE_RATES, FAST_MODE_FACTORS } from './table';
 
 export { pricingSettingsSchema, type PricingSettings } from './settings';
 
+/** Raise it when the arithmetic changes, so that history is priced again. */
+const RULES_VERSION = 2;
 const MAKERS = ['anthropic', 'openai', 'google', 'deepseek', 'mistral', 'x-ai', 'moonshotai'];
 /** Longer than any real id, and short enough that matching one stays quick. */
 const MAX_MODEL_LENGTH = 300;
@@ -21,7 +25,16 @@ export interface MeteredCall {
   at: EpochMs;
 }
 
+/** A call with both of its models: the one that the request named, and the one that the reply did. */
+export interface AnsweredCall extends Pick<MeteredCall, 'url' | 'at'> {
+  asked: string | null;
+  answered: string | null;
+  metering: Metering | null;
+}
+
 export interface Pricer {
+  /** The model that a call is booked to, and its price. */
+  priceAnswer(call: AnsweredCall): { model: string | null; price: Price | null };
   /** Null when the model is unpriced. */
   price(call: MeteredCall): Price | null;
   contextWindow(model: string, url: string): Tokens | null;
@@ -33,6 +46,9 @@ export interface Pricer {
 
 /** All that is known of a model at an upstream. */
 interface Terms {
+  upstream: URL | null;
+  /** The catalogue's name for it, whatever the user's settings say. */
+  listedAs: string | undefined;
   resolution: Resolution | null;
   contextWindow: Tokens | null;
   multiplier: number;
@@ -46,18 +62,32 @@ function multiplierAt(upstream: URL | null, { multipliers }: PricingSettings): n
 function findTerms(model: string, url: string, settings: PricingSettings): Terms {
   const upstream = URL.canParse(url) ? new URL(url) : null;
   const resolution = resolve(model, upstream, settings);
-  const own = resolution?.basis === 'local' ? [] : [resolution, resolveListed(model, null)];
+  const listed = resolveListed(model, null);
+  const own = resolution?.basis === 'local' ? [] : [resolution, listed];
   const sized = own.find((found) => found?.basis !== 'estimate' && found?.tariff.contextWindow);
   return {
+    upstream,
+    listedAs: listed?.basis === 'catalogue' ? listed.tariff.model : undefined,
     resolution,
     contextWindow: model.endsWith('[1m]') ? 1_000_000 : (sized?.tariff.contextWindow ?? null),
     multiplier: multiplierAt(upstream, settings),
   };
 }
 
+function trustIn({ resolution }: Terms): number {
+  if (!resolution) return 0;
+  return resolution.basis === 'estimate' ? 1 : 2;
+}
+
 function fingerprintOf(settings: PricingSettings): string {
   // The catalogue is bundled, so a release is the only thing that changes it.
-  const sources = [VERSION, MAKERS.map(entriesOf), [...CLAUDE_RATES], [...FAST_MODE_FACTORS]];
+  const sources = [
+    VERSION,
+    RULES_VERSION,
+    MAKERS.map(entriesOf),
+    [...CLAUDE_RATES],
+    [...FAST_MODE_FACTORS],
+  ];
   return createHash('sha256')
     .update(JSON.stringify([sources, settings]))
     .digest('hex');
@@ -75,6 +105,27 @@ export function createPricer(settings: PricingSettings): Pricer {
     return terms;
   }
 
+  /**
+   * The model that answered is the one that is billed. The request's name stands where it is the
+   * same model, since it says more (a region, a window), and where the user has priced that alias.
+   */
+  function billedModel(asked: string, answered: string, url: string): string {
+    const [wanted, served] = [termsFor(asked, url), termsFor(answered, url)];
+    const isOwnAlias = wanted.resolution?.basis === 'override' && wanted.listedAs === undefined;
+    if (isOwnAlias || (!wanted.resolution && !served.resolution)) return asked;
+    const spell = (model: string) => wordsOf(bareId(model)).join('-');
+    const isSame =
+      wanted.listedAs && served.listedAs
+        ? wanted.listedAs === served.listedAs
+        : spell(asked) === spell(answered);
+    return isSame && trustIn(wanted) >= trustIn(served) ? asked : answered;
+  }
+
+  function priceAnswer({ asked, answered, url, metering, at }: AnsweredCall) {
+    const model = asked && answered ? billedModel(asked, answered, url) : asked || answered;
+    return { model, price: model && metering ? price({ model, url, metering, at }) : null };
+  }
+
   function price({ model, url, metering, at }: MeteredCall): Price | null {
     if (metering.reportedCostUsd !== undefined) {
       return { basis: 'reported', totalUsd: metering.reportedCostUsd, lines: [], notes: [] };
@@ -83,11 +134,20 @@ export function createPricer(settings: PricingSettings): Pricer {
       const notes = ['a refusal before any output is not billed'];
       return { basis: 'catalogue', totalUsd: 0, lines: [], notes };
     }
-    const { resolution, multiplier } = termsFor(model, url);
+    const { upstream, resolution, multiplier } = termsFor(model, url);
     if (!resolution) return null;
 
-    const bill = new Bill(metering, at, multiplier);
+    // Rates that the user gave are what they pay at that upstream, whatever its region.
+    const isOwnRate = resolution.basis === 'override' && resolution.pricedAs === undefined;
+    const listedAs = resolution.basis === 'override' ? (resolution.pricedAs ?? model) : model;
+    const region =
+      isOwnRate && metering.region !== 'us' ? {} : regionOf(listedAs, upstream, metering, at);
+    const bill = new Bill(metering, at, region, multiplier);
     for (const pass of metering.passes) {
+      if (pass.unbilled) {
+        bill.notes.add('a declined attempt that is not billed');
+        continue;
+      }
       const passModel = pass.model ?? model;
       const own = pass.model === undefined ? resolution : termsFor(passModel, url).resolution;
       const { tariff, note } = own ?? resolution;
@@ -103,6 +163,7 @@ export function createPricer(settings: PricingSettings): Pricer {
       lines: bill.lines,
       pricedAs: resolution.pricedAs,
       notes: [...bill.notes],
+      lowerBound: resolution.basis === 'local' ? undefined : bill.lowerBound,
     };
   }
 
@@ -114,6 +175,7 @@ export function createPricer(settings: PricingSettings): Pricer {
 
   return {
     price,
+    priceAnswer,
     knownModels,
     contextWindow: (model, url) => termsFor(model, url).contextWindow,
     fingerprint: fingerprintOf(settings),

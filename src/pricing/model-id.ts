@@ -26,7 +26,8 @@ export function wordsOf(model: string): string[] {
   return undated.split(/[^a-z0-9]+/).filter((word) => word !== '' && !SNAPSHOT_WORD.test(word));
 }
 
-function lineageOf(model: string): { family: string; version: number } {
+/** The version is a thousand for each major number, and one for each minor. */
+export function lineageOf(model: string): { family: string; version: number } {
   const words = wordsOf(model);
   const isNumber = (word: string) => /^\d+$/.test(word);
   const [major = 0, minor = 0] = words.filter(isNumber).map(Number);

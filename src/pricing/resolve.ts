@@ -2,14 +2,15 @@ import type { PriceBasis } from '../model/usage';
 import { entriesOf, findListing, makerOf, sellerAt, type Listing } from './catalogue';
 import { isLocalModel, isPrivateHost } from './local';
 import { bareId, nearestRelative } from './model-id';
+import { isBedrock } from './regions';
 import type { PricingSettings } from './settings';
 import { CLAUDE_RATES, CONTEXT_WINDOWS } from './table';
 import { flatTariff, type Tariff } from './tariff';
 
 /** Their models cost the same wherever a gateway gets them. Open weights cost what each host asks. */
 const CLOSED_MAKERS = new Set(['anthropic', 'openai', 'google', 'x-ai']);
-/** Vertex and Foundry sell Claude at Anthropic's list prices. */
-const CLAUDE_CLOUDS = new Set(['google', 'azure']);
+/** Bedrock, Vertex and Foundry sell Claude at Anthropic's list prices, regions aside. */
+const CLAUDE_CLOUDS = new Set(['aws', 'google', 'azure']);
 
 /** The rates that apply to a model at an upstream, and how far they can be trusted. */
 export interface Resolution {
@@ -26,8 +27,9 @@ export function modelsOf(maker: string): string[] {
 }
 
 function makersListing(maker: string, id: string): Listing | null {
+  const listing = findListing(maker, id);
   const rates = CLAUDE_RATES.get(id);
-  if (!rates) return findListing(maker, id);
+  if (!rates || listing?.tariff.model === id) return listing;
   return { tariff: flatTariff(id, rates, CONTEXT_WINDOWS.get(id) ?? null), isExact: true };
 }
 
@@ -48,7 +50,7 @@ function fromMaker(maker: string, id: string): Resolution | null {
 export function resolveListed(model: string, upstream: URL | null): Resolution | null {
   const id = bareId(model);
   const maker = makerOf(id);
-  const seller = upstream ? sellerAt(upstream.href) : undefined;
+  const seller = isBedrock(upstream) ? 'aws' : upstream ? sellerAt(upstream.href) : undefined;
   const sellsAtListPrice = maker === 'anthropic' && CLAUDE_CLOUDS.has(seller ?? '');
   if (maker !== undefined && (seller === maker || sellsAtListPrice)) return fromMaker(maker, id);
 

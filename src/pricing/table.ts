@@ -1,3 +1,4 @@
+import { TieredPrices, type ModelInfo, type ModelPrice } from '@pydantic/genai-prices';
 import type { Tokens } from '../model/units';
 import type { Rates } from './settings';
 
@@ -17,6 +18,49 @@ export const CLAUDE_RATES: ReadonlyMap<string, Rates> = new Map([
   ['claude-mythos-5-2', claudeRates(8, 40, 0.2)],
 ]);
 
+const GPT_LONG_PROMPT: Tokens = 272_000;
+
+/** A long prompt doubles the rates for reading, and adds half to that for writing. */
+function gptPrices(input: number, output: number, cacheRead: number, factor: number): ModelPrice {
+  const tiered = (rate: number, longFactor: number) => {
+    const base = rate * factor;
+    return new TieredPrices({
+      base,
+      tiers: [{ start: GPT_LONG_PROMPT, price: base * longFactor }],
+    });
+  };
+  return {
+    input_mtok: tiered(input, 2),
+    cache_read_mtok: tiered(cacheRead, 2),
+    cache_write_mtok: tiered(input * 1.25, 2),
+    output_mtok: tiered(output, 1.5),
+    web_searches_kcount: 10,
+  };
+}
+
+function gptModel(
+  id: string,
+  ...rates: [input: number, output: number, cacheRead: number]
+): ModelInfo {
+  const tiers = Object.entries({ flex: 0.5, priority: 2, fast: 2 });
+  return {
+    id,
+    match: { equals: id },
+    context_window: 1_050_000,
+    prices: gptPrices(...rates, 1),
+    price_variants: tiers.map(([tier, factor]) => {
+      return { when: { service_tier: tier }, prices: gptPrices(...rates, factor) };
+    }),
+  };
+}
+
+/** The rates of OpenAI's pricing page in December 2026, as LiteLLM's release notes quote them. */
+export const GPT_MODELS: readonly ModelInfo[] = [
+  gptModel('gpt-6.1-terra', 1, 5, 0.05),
+  gptModel('gpt-6.2-astra', 8, 40, 0.4),
+  gptModel('gpt-6.3-astra', 8, 40, 0.4),
+];
+
 export const FAST_MODE_FACTORS: ReadonlyMap<string, number> = new Map([
   ['claude-opus-4-6', 6],
   ['claude-opus-4-7', 6],
@@ -27,8 +71,6 @@ export const FAST_MODE_FACTORS: ReadonlyMap<string, number> = new Map([
   ['claude-fable-5-2', 2],
   ['claude-mythos-5-2', 2],
 ]);
-
-export const US_ONLY_FACTOR = 1.1;
 
 export const CONTEXT_WINDOWS: ReadonlyMap<string, Tokens> = new Map([
   ['claude-opus-5-6', 1_000_000],

@@ -1,4 +1,5 @@
 import type { EpochMs, Tokens } from '../model/units';
+import type { MediaTokens } from '../model/usage';
 import type { Rates } from './settings';
 
 export interface Conditions {
@@ -10,6 +11,8 @@ export interface Conditions {
 
 export interface Quote {
   rates: Rates;
+  /** The rate of such media, where it is not that of text. */
+  mediaRate?: (media: MediaTokens) => number | undefined;
   notes: string[];
   /** The conditions call for rates that are not listed, so these are the nearest. */
   isGuess: boolean;

@@ -31,7 +31,7 @@ export function costAt(rates: Rates, { usage, cacheWrite1h }: Pass): Usd {
 function listedRates(call: MeteredCall, pass: Pass, pricer: Pricer): Rates | null {
   const input = Math.max(1, promptTokens(pass.usage) - 3);
   const usage = { input, cacheRead: 1, cacheWrite: 2, output: 1 };
-  const passes = [{ ...pass, usage, cacheWrite1h: 1 }];
+  const passes = [{ ...pass, usage, cacheWrite1h: 1, media: [] }];
   const price = pricer.price({ ...call, metering: { ...call.metering, passes, webSearches: 0 } });
   if (!price) return null;
   const rates = { ...TYPICAL };
@@ -46,7 +46,7 @@ function scaled(rates: Rates, factor: number): Rates {
 
 export function meterOf(call: MeteredCall, totalUsd: Usd | null, pricer: Pricer): Meter | null {
   const { passes, reportedCostUsd, unbilled } = call.metering;
-  const pass = passes.find(({ kind }) => kind !== 'advisor');
+  const pass = passes.find((pass) => pass.kind !== 'advisor' && !pass.unbilled);
   if (!pass) return null;
   const atList = {
     ...call,

@@ -66,7 +66,8 @@ export function digestCall(
       usage: metering?.usage ?? null,
       costUsd: price && !isEstimate ? price.totalUsd : null,
       estimatedUsd: isEstimate ? price.totalUsd : null,
-      partial: metering !== null && outcome !== 'running' && !reply?.finished,
+      partial:
+        metering !== null && ((outcome !== 'running' && !reply?.finished) || !!price?.lowerBound),
       billing: wire.subscription ? 'subscription' : 'metered',
       contextTokens: metering?.contextTokens ?? null,
       contextWindow: parsed.contextWindow,
@@ -94,9 +95,12 @@ function outcomeOf(
   if (ending !== 'complete' && !(ending === 'aborted' && reply?.finished)) {
     return { outcome: ending, error: cause };
   }
-  const isEmpty = generation && status === 200 && wire.responseBytes === 0 && !wire.gaps.length;
-  if (isEmpty) return { outcome: 'error', error: 'The reply was empty.' };
-  return { outcome: 'ok', error: null };
+  // Where the record has a gap, the reply's ending may be in it.
+  if (!generation || status !== 200 || reply?.finished || wire.gaps.length > 0) {
+    return { outcome: 'ok', error: null };
+  }
+  const isEmpty = wire.responseBytes === 0;
+  return { outcome: 'error', error: isEmpty ? 'The reply was empty.' : 'The reply had no ending.' };
 }
 
 function toolUsesOf({ wire, reply }: ParsedCall, workspace: string | null): ToolUseDigest[] {

@@ -29,6 +29,7 @@ const body = z.object({
   text: z.string().nullish(),
   encoding: z.string().nullish(),
   mimeType: z.string().nullish(),
+  _isBinary: z.boolean().nullish(),
 });
 /** Seconds since 1970. */
 const messageTime = z

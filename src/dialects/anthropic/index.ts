@@ -2,13 +2,20 @@ import type { Dialect } from '../dialect';
 import { parsePrompt } from './prompt';
 import { MessageReader } from './reader';
 
-/** Anthropic Messages: direct, through Foundry, and through Vertex, whose path names the model. */
+const GENERATION_PATHS = [
+  // OpenAI's Assistants API has a `/threads/<id>/messages` of its own.
+  /(?<!\/threads\/[^/]+)\/messages$/,
+  /\/(?:anthropic\/models\/|claude)[^/]*:(?:streamR|r)awPredict$/,
+  // Bedrock serves other makers' formats at the same paths. A profile's name does not say whose.
+  /\/model\/.*(?:claude|application-inference-profile|provisioned-model).*\/invoke(?:-with-response-stream)?$/,
+];
+
+/** Anthropic Messages: direct, through Foundry, and through Vertex and Bedrock, whose paths name the model. */
 export const anthropic: Dialect = {
   name: 'anthropic',
-  // OpenAI's Assistants API has a `/threads/<id>/messages` of its own.
-  generationPath:
-    /(?<!\/threads\/[^/]+)\/messages$|\/(?:anthropic\/models\/|claude)[^/]*:(?:streamR|r)awPredict$/,
-  countingPath: /\/messages\/count_tokens$|\/count-tokens:rawPredict$/,
+  provider: 'anthropic',
+  generationPath: new RegExp(GENERATION_PATHS.map(({ source }) => source).join('|')),
+  countingPath: /\/messages\/count_tokens$|\/count-tokens:rawPredict$|\/model\/.+\/count-tokens$/,
   parsePrompt,
   createReader: () => new MessageReader(),
 };

@@ -17,6 +17,16 @@ import { blocksOf } from './content';
 const ATTRIBUTION = /^x-anthropic-billing-header:.*\n*/;
 const SERVER_TOOL = /^(?:web_search|web_fetch|code_execution|tool_search|advisor|mcp_toolset)/;
 const VERTEX_MODEL = /\/models\/([^/]+):\w+$/;
+const BEDROCK_MODEL = /\/model\/(.+)\/(?:invoke|invoke-with-response-stream|count-tokens)$/;
+/** These ARNs end in the model's own id. */
+const ARN_PREFIX = /^arn:.*:(?:inference-profile|foundation-model)\//;
+
+function modelInPath(path: string): string | undefined {
+  const id = BEDROCK_MODEL.exec(path)?.[1];
+  return id === undefined
+    ? VERTEX_MODEL.exec(path)?.[1]
+    : id.replace(/%2f/gi, '/').replace(ARN_PREFIX, '');
+}
 
 const systemPart = memoised((wire): Marked<Message> => {
   const text = asString(wire) ?? asString(asObject(wire)?.text);
@@ -44,8 +54,8 @@ export function parsePrompt(body: JsonObject, path: string): Prompt {
     .filter(({ value }) => value.blocks.length > 0);
   const messages = asArray(body.messages).map(messagePart);
   return {
-    model: asString(body.model) ?? VERTEX_MODEL.exec(path)?.[1] ?? null,
-    stream: body.stream === true,
+    model: asString(body.model) ?? modelInPath(path) ?? null,
+    stream: body.stream === true || path.endsWith('/invoke-with-response-stream'),
     system: valuesOf(system),
     tools: valuesOf(tools),
     messages: valuesOf(messages),

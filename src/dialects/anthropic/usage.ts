@@ -12,6 +12,15 @@ import {
 import { asCount, objectsOf } from '../fields';
 import { reportedCostOf } from '../metering';
 
+export const PROMPT_FIELDS = [
+  'input_tokens',
+  'cache_read_input_tokens',
+  'cache_creation_input_tokens',
+];
+
+/** A refusal before any output is billed only in these categories. */
+const BILLED_REFUSALS = new Set<unknown>(['bio', 'frontier_llm', 'reasoning_extraction']);
+
 const PASS_KINDS = new Map<unknown, Pass['kind']>([
   ['compaction', 'compaction'],
   ['advisor_message', 'advisor'],
@@ -78,4 +87,28 @@ export function meteringOf(wire: JsonObject, ranServerTools: boolean): Metering 
     region: asString(wire.inference_geo),
     reportedCostUsd: reportedCostOf(wire),
   };
+}
+
+/**
+ * Marks the attempts that were declined at no charge. Each `fallback` block tells of one that
+ * another model took over from, and `refusal` of a last one that wrote nothing.
+ */
+export function withFreeRefusals(
+  metering: Metering,
+  fallbacks: JsonObject[],
+  refusal: JsonObject | null,
+): Metering {
+  const attempts = metering.passes.filter(isAnswer);
+  const free = attempts.filter((attempt, index) => {
+    if (index === attempts.length - 1) return refusal && !BILLED_REFUSALS.has(refusal.category);
+    const handover =
+      fallbacks.find(({ from }) => asObject(from)?.model === attempt.model) ?? fallbacks[index];
+    const category = asObject(handover?.trigger)?.category;
+    return handover && attempt.usage.output === 0 && !BILLED_REFUSALS.has(category);
+  });
+  if (free.length === metering.passes.length) return { ...metering, unbilled: true };
+  const passes = metering.passes.map((pass) =>
+    free.includes(pass) ? { ...pass, unbilled: true } : pass,
+  );
+  return { ...metering, passes };
 }

@@ -5,6 +5,7 @@ import { CandidateReader } from './reader';
 /** The Gemini API, Vertex, and Code Assist, which wraps the same bodies in an envelope. */
 export const gemini: Dialect = {
   name: 'gemini',
+  provider: 'gemini',
   generationPath: /:(?:streamG|g)enerateContent$/,
   countingPath: /:countTokens$/,
   parsePrompt,

@@ -23,7 +23,9 @@ export class CandidateReader implements ReplyReader {
     this.model ??= asText(chunk.modelVersion);
     this.stopReason ??= asText(asObject(chunk.promptFeedback)?.blockReason);
     const usage = asObject(chunk.usageMetadata);
-    if (usage?.promptTokenCount !== undefined) this.usage = usage;
+    // A count of zero only fills the place.
+    const isFirst = usage?.promptTokenCount !== undefined && !this.usage.promptTokenCount;
+    if (usage && (usage.promptTokenCount || isFirst)) this.usage = usage;
     return objectsOf(chunk.candidates)
       .map((candidate) => this.readCandidate(candidate))
       .includes(true);

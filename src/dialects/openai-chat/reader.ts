@@ -1,16 +1,28 @@
-import { asNumber, asObject, type JsonObject } from '../../model/json';
+import { asNumber, asObject, tryParseJson, type Json, type JsonObject } from '../../model/json';
 import type { Block } from '../../model/message';
 import { appendBlocks } from '../blocks';
 import type { ReplyContent, ReplyReader } from '../dialect';
-import { asText, objectsOf, overlay } from '../fields';
+import { asText, objectsOf } from '../fields';
+import { updatedUsage } from '../metering';
 import { callPiecesOf, spokenBlocks, toolUseOf, type CallPiece } from './content';
 import { meteringOf } from './usage';
 
-/** Pieces join by index, but some vendors send no index, or give every call the same one. */
+function isSameTool(piece: CallPiece, call: CallPiece): boolean {
+  const agree = (first?: string, second?: string) => !first || !second || first === second;
+  return agree(piece.id, call.id) && agree(piece.name, call.name);
+}
+
+function opensNewArguments(piece: CallPiece, call: CallPiece): boolean {
+  if (call.isFreeForm || !piece.input.startsWith('{') || !call.input.endsWith('}')) return false;
+  const isPlaceholder = call.input === '{}' && piece.name === undefined;
+  return !isPlaceholder && tryParseJson(call.input) !== undefined;
+}
+
+/** Pieces join by index, but some vendors send none, or give every call the same index and id. */
 function continues(piece: CallPiece, call: CallPiece): boolean {
-  if (piece.id !== undefined && call.id !== undefined) return piece.id === call.id;
+  if (!isSameTool(piece, call) || opensNewArguments(piece, call)) return false;
   if (piece.name === undefined || call.name === undefined) return true;
-  return piece.index !== undefined && piece.name === call.name;
+  return piece.index !== undefined || (piece.id !== undefined && call.id !== undefined);
 }
 
 /** One of the answers of a completion. There is more than one only when the request sets `n`. */
@@ -36,8 +48,14 @@ class Choice {
     if (latest && !isWhole && continues(piece, latest)) {
       latest.id ??= piece.id;
       latest.name ??= piece.name;
-      latest.input += piece.input;
+      // Some vendors open a call with empty arguments, and then send the real ones.
+      latest.input = (latest.input === '{}' && piece.input ? '' : latest.input) + piece.input;
     } else {
+      // A second call of one tool may have said its name in a piece that joined the first.
+      if (latest && !isWhole && piece.name === undefined && isSameTool(piece, latest)) {
+        piece.id ??= latest.id;
+        piece.name = latest.name;
+      }
       this.calls.push(piece);
       this.byIndex.set(piece.index, piece);
     }
@@ -50,6 +68,7 @@ export class CompletionReader implements ReplyReader {
   private serviceTier: string | undefined;
   private stopReason: string | undefined;
   private usage: JsonObject = {};
+  private cost: Json | undefined;
   private readonly choices = new Map<number, Choice>();
   private sawWholeMessage = false;
 
@@ -59,7 +78,8 @@ export class CompletionReader implements ReplyReader {
     this.serviceTier = asText(chunk.service_tier) ?? this.serviceTier;
     const choices = objectsOf(chunk.choices);
     const usage = chunk.usage ?? asObject(chunk.x_groq)?.usage ?? choices[0]?.usage;
-    if (usage) this.usage = overlay(this.usage, usage);
+    this.usage = updatedUsage(this.usage, usage, ['prompt_tokens']);
+    this.cost = chunk.cost ?? this.cost;
     return choices.map((choice) => this.readChoice(choice)).includes(true);
   }
 
@@ -69,7 +89,7 @@ export class CompletionReader implements ReplyReader {
       model: this.model ?? null,
       blocks: [...this.choices.values()].flatMap((choice) => choice.blocks()),
       stopReason: this.stopReason ?? null,
-      metering: meteringOf(this.usage, this.serviceTier),
+      metering: meteringOf(this.usage, this.serviceTier, this.cost),
       finished: this.sawWholeMessage || this.stopReason !== undefined,
     };
   }

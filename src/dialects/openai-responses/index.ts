@@ -5,8 +5,9 @@ import { ResponseReader } from './reader';
 /** OpenAI Responses, over HTTP or a WebSocket. */
 export const openaiResponses: Dialect = {
   name: 'openai-responses',
+  provider: 'openai',
   generationPath: /\/responses(?:\/compact)?$/,
   countingPath: /\/responses\/input_tokens$/,
   parsePrompt,
-  createReader: () => new ResponseReader(),
+  createReader: (prompt) => new ResponseReader(prompt?.tools),
 };

@@ -1,7 +1,9 @@
 import { asObject, asString, type Json, type JsonObject } from '../../model/json';
+import type { ToolDefinition } from '../../model/message';
 import type { ReplyContent, ReplyReader } from '../dialect';
 import { asText, objectsOf, overlay } from '../fields';
 import { readItem, typeOf } from './items';
+import { CLIENT_CALL } from './tool-items';
 import { meteringOf } from './usage';
 
 const LAST_EVENT = /^response\.(?:completed|incomplete|failed|cancelled|done)$/;
@@ -34,6 +36,8 @@ export class ResponseReader implements ReplyReader {
   private latestPlace: Json | undefined;
   private finished = false;
 
+  constructor(private readonly declared?: readonly ToolDefinition[]) {}
+
   read(event: JsonObject): boolean {
     const item = asObject(event.item);
     if (item) return this.readItemEvent(event, item);
@@ -51,7 +55,9 @@ export class ResponseReader implements ReplyReader {
     // The ChatGPT backend ends with an empty `output`, having sent each item already.
     const final = this.finished ? objectsOf(output) : [];
     const streamed = this.streamed.map(({ item }) => item);
-    const items = (final.length >= streamed.length ? final : streamed).filter(isGenerated);
+    const items = (final.length >= streamed.length ? final : streamed)
+      .filter(isGenerated)
+      .map((item) => (this.ranOnServer(item) ? { ...item, execution: 'server' } : item));
     const stopReason = asText(asObject(details)?.reason) ?? asText(status);
     return {
       id: asText(id) ?? null,
@@ -61,6 +67,15 @@ export class ResponseReader implements ReplyReader {
       metering: meteringOf(this.response, items),
       finished: this.finished,
     };
+  }
+
+  /** xAI reports the tools that it ran itself as calls to tools that the request never declared. */
+  private ranOnServer({ type, name }: JsonObject): boolean {
+    const { declared } = this;
+    if (!declared || !CLIENT_CALL.test(asString(type) ?? '')) return false;
+    if (declared.some((tool) => tool.runBy === 'client' && tool.name === name)) return false;
+    const ranAny = Boolean(asObject(this.response.usage)?.num_server_side_tools_used);
+    return ranAny || declared.some((tool) => tool.name === 'x_search');
   }
 
   private slotAt(place: Json | undefined, opening: JsonObject): { item: JsonObject } {

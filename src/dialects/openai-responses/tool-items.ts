@@ -15,9 +15,12 @@ const CLIENT_TOOLS = new Set([
   'apply_patch',
 ]);
 
+/** The items that usually ask the client to run one of its own tools. */
+export const CLIENT_CALL = /^(?:function|custom_tool)_call$/;
+
 /** Who runs a tool, from its definition or from a call to it. */
 export function runnerOf(wire: JsonObject): ToolUseBlock['runBy'] {
-  if (wire.execution === 'client') return 'client';
+  if (wire.execution === 'client' || wire.execution === 'server') return wire.execution;
   const isHosted = asString(asObject(wire.environment)?.type)?.startsWith('container');
   const kind = (asString(wire.type) ?? 'function').replace(/_call$/, '');
   return CLIENT_TOOLS.has(kind) && !isHosted ? 'client' : 'server';

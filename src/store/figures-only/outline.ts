@@ -45,6 +45,12 @@ const usage = z.object({
   output: z.number(),
 });
 
+const media = z.object({
+  item: z.enum(['input', 'cacheRead', 'output']),
+  kind: z.enum(['audio', 'image', 'video']),
+  tokens: z.number(),
+});
+
 const metering = z.object({
   usage,
   passes: z.array(
@@ -53,6 +59,8 @@ const metering = z.object({
       model: optionalText,
       usage,
       cacheWrite1h: z.number(),
+      media: z.optional(z.array(media)),
+      unbilled: z.optional(z.boolean()),
     }),
   ),
   contextTokens: z.nullable(z.number()),
@@ -63,6 +71,7 @@ const metering = z.object({
   region: optionalText,
   reportedCostUsd: z.optional(z.number()),
   unbilled: z.optional(z.boolean()),
+  lowerBound: optionalText,
 });
 
 /** Its task is a stand-in. */

@@ -1,4 +1,4 @@
-import { parseReply } from '../../dialects';
+import { parseReply, type Asked } from '../../dialects';
 import type { Reply } from '../../model/message';
 import type { Arrival, DialectName, RequestHead } from '../../model/wire';
 import type { ResponsePart } from '../journal/writer';
@@ -15,6 +15,7 @@ export class OutlinedResponse {
   constructor(
     private readonly dialect: DialectName | null,
     private readonly transport: RequestHead['transport'],
+    private readonly asked: Asked,
     private readonly outlineOf: (reply: Reply) => Buffer,
   ) {}
 
@@ -43,6 +44,6 @@ export class OutlinedResponse {
     const body = Buffer.concat(this.chunks);
     this.chunks = [];
     if (!dialect || body.length === 0) return NO_BYTES;
-    return this.outlineOf(parseReply(dialect, { status, body, arrivals, transport }));
+    return this.outlineOf(parseReply(dialect, { status, body, arrivals, transport }, this.asked));
   }
 }

@@ -61,11 +61,12 @@ export class Outliner {
       offers: prompt ? keysOffered(prompt, null) : [],
     });
     const bytes = Buffer.from(JSON.stringify(outline));
+    const asked = { prompt, subscription: start.subscription };
     const forwarded = request.forwarded && withoutQuery(request.forwarded);
     return {
       start: { ...start, request: { ...withoutQuery(request), forwarded, figuresOnly: true } },
       pieces: [{ bytes, digest: digestOf(bytes) }],
-      response: new OutlinedResponse(route?.dialect ?? null, request.transport, (reply) => {
+      response: new OutlinedResponse(route?.dialect ?? null, request.transport, asked, (reply) => {
         histories.addReply(start.id, reply);
         return this.outlineReply(reply, request);
       }),

@@ -1,3 +1,4 @@
+import { judged } from '../../dialects';
 import { tryParseJson } from '../../model/json';
 import type { Reply, ToolUseBlock } from '../../model/message';
 import type { Trace } from '../../trace/build';
@@ -27,14 +28,14 @@ export function outlinedReplyOf(call: StoredCall): Reply | null {
   const outline = replyOutlineOf(call);
   if (!outline) return null;
   const { toolUses, error, unreadable, ...figures } = outline;
-  return {
+  return judged({
     ...figures,
     blocks: toolUses.map(({ id, name }): ToolUseBlock => {
       return { type: 'tool-use', id, name, input: {}, runBy: 'client' };
     }),
     error: error && { ...error, message: error.type ?? 'The provider reported an error.' },
     problems: unreadable ? ['Part of the response could not be read.'] : [],
-  };
+  });
 }
 
 /** The outlined calls of one session, read in order of start. */

@@ -38,11 +38,13 @@ export function responseOf(call: StoredCall): ResponseBytes | null {
   return { status, body: call.responseBody(), arrivals: call.arrivals(), transport };
 }
 
-export function replyOf(call: StoredCall): Reply | null {
+export function replyOf(call: StoredCall, prompt = promptOf(call)): Reply | null {
   if (call.request.figuresOnly) return outlinedReplyOf(call);
   const route = routeOfCall(call);
   const response = route && responseOf(call);
-  return response ? parseReply(route.dialect, response) : null;
+  return response
+    ? parseReply(route.dialect, response, { prompt, subscription: call.subscription })
+    : null;
 }
 
 export function isReplayed({ request }: StoredCall): boolean {
@@ -60,7 +62,7 @@ export function parseCall(
   journalId: string,
   { pricer, run }: ParseContext,
 ): ParsedCall {
-  const reply = replyOf(call);
+  const reply = replyOf(call, prompt);
   const priced = priceCall(call, prompt, generation ? reply : null, pricer);
   // A body that is still arriving cannot be read to its end, which is no problem yet.
   const replyProblems = generation && call.end?.ending === 'complete' ? reply?.problems : [];
@@ -81,21 +83,14 @@ export function parseCall(
   };
 }
 
-/**
- * Prices the requested model, as Claude Code does. Where that is a name with no price, such as a
- * gateway's alias or an Azure deployment, the model that answered is used. A rule's
- * choice of model and upstream counts as the request.
- */
+/** A rule's choice of model and upstream counts as the request. */
 function priceCall(call: StoredCall, prompt: Prompt | null, reply: Reply | null, pricer: Pricer) {
-  const requested = call.request.forwarded?.model ?? (prompt ?? requestOutlineOf(call))?.model;
-  const models = new Set([requested, reply?.model].flatMap((model) => (model ? model : [])));
-  const metering = reply?.metering;
-  if (isReplayed(call)) return { model: requested ?? null, price: metering ? REPLAYED : null };
-  const choices = [...models].map((model) => {
-    const url = upstreamUrlOf(call.request);
-    const price = metering ? pricer.price({ model, url, metering, at: call.startedAt }) : null;
-    return { model, price };
-  });
-  const listed = choices.find(({ price }) => price && price.basis !== 'estimate');
-  return listed ?? choices.find(({ price }) => price) ?? choices[0] ?? { model: null, price: null };
+  const named = (prompt ?? requestOutlineOf(call))?.model ?? null;
+  const asked = call.request.forwarded?.model ?? named;
+  const metering = reply?.metering ?? null;
+  if (isReplayed(call)) return { model: asked, price: metering ? REPLAYED : null };
+  // A translated reply may carry the client's name for the model, which is not what answered.
+  const answered = reply?.model === named ? null : (reply?.model ?? null);
+  const url = upstreamUrlOf(call.request);
+  return pricer.priceAnswer({ asked, answered, url, metering, at: call.startedAt });
 }

@@ -26,6 +26,12 @@ export interface StoredCall extends WireCall {
 const REQUEST_LOST = 'Part of the request body was lost to damage in the journal.';
 const RESPONSE_LOST = 'Part of the response was lost to damage in the journal.';
 
+export const UNFINISHED = 'The call had not ended when it was exported.';
+export const NOT_IN_HAR = {
+  request: 'The HAR file holds no readable request body.',
+  response: 'The HAR file holds no readable response body.',
+};
+
 export class IncompleteBodyError extends Error {
   override name = 'IncompleteBodyError';
 
@@ -78,6 +84,8 @@ export class JournalCall implements StoredCall {
   }
 
   addPart(record: ResponseRecord, size: number, location: Location): void {
+    // A second ending is from a later import, which had the rest of the response.
+    if (this.end && record.end) this.#forget(UNFINISHED, NOT_IN_HAR.response);
     this.response = record.head ?? this.response;
     this.end = record.end ?? this.end;
     for (const gap of record.gaps ?? []) this.#note(gap);
@@ -159,6 +167,10 @@ export class JournalCall implements StoredCall {
     const entry = readAt(this.#path, location);
     if (entry) remember(location, entry);
     return entry;
+  }
+
+  #forget(...filled: string[]): void {
+    this.gaps.splice(0, Infinity, ...this.gaps.filter((gap) => !filled.includes(gap)));
   }
 
   #note(gap: string): void {

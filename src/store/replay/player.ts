@@ -63,20 +63,22 @@ function piecesOf(call: StoredCall): RecordedReply['pieces'] {
   if (!response) return [];
   if (response.transport === 'websocket') {
     return streamEvents(response).map(({ name, data, atMs }) => {
-      return { text: `event: ${name}\ndata: ${data.replaceAll('\n', '')}\n\n`, atMs: atMs ?? 0 };
+      const event = `event: ${name}\ndata: ${data.replaceAll('\n', '')}\n\n`;
+      return { bytes: new TextEncoder().encode(event), atMs: atMs ?? 0 };
     });
   }
-  const decoder = new TextDecoder();
   return response.arrivals.map(({ bytes, atMs }, index, arrivals) => {
     const arrived = response.body.subarray(arrivals[index - 1]?.bytes ?? 0, bytes);
-    return { text: decoder.decode(arrived, { stream: true }), atMs };
+    return { bytes: Uint8Array.from(arrived), atMs };
   });
 }
 
 function replyOf(call: StoredCall): RecordedReply {
   const type = headerValue(call.response?.headers ?? [], 'content-type');
   const pieces = piecesOf(call);
-  const guessed = /^\s*[{[]/.test(pieces[0]?.text ?? '') ? 'application/json' : 'text/event-stream';
+  const guessed = /^\s*[{[]/.test(new TextDecoder().decode(pieces[0]?.bytes))
+    ? 'application/json'
+    : 'text/event-stream';
   const wasRenamed = call.request.marks?.some(({ rule }) =>
     /^(modelMappings|subagentRoutes)$/.test(rule),
   );

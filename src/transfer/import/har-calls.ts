@@ -1,11 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { isSubscription } from '../../clients/billing';
-import { parsePrompt, routeOf } from '../../dialects';
-import { asObject, tryParseJson } from '../../model/json';
+import { parsePrompt, providerOf, routeOf } from '../../dialects';
+import { isEventStream } from '../../dialects/event-stream';
+import { asArray, asObject, asString, tryParseJson } from '../../model/json';
 import type { Tap } from '../../model/recording';
-import type { EpochMs } from '../../model/units';
+import { MIB, type EpochMs } from '../../model/units';
 import type { Arrival, CallEnd, DialectName, HeaderList, WireCall } from '../../model/wire';
 import { ResponseCalls } from '../../relay/websocket/responses';
+import { NOT_IN_HAR, UNFINISHED } from '../../store/journal/stored-call';
+import { BodyDecoder, codingsOf } from '../../store/recorder/body-decoder';
 import type { HarBody, HarEntry } from '../har-format';
 
 /** A call as a HAR file has it: decoded, and not yet masked. */
@@ -22,16 +25,9 @@ export interface HarCall extends Pick<
   own?: { id: string; journal: string };
 }
 
-const PROVIDERS = {
-  anthropic: 'anthropic',
-  'openai-chat': 'openai',
-  'openai-responses': 'openai',
-  gemini: 'gemini',
-} as const satisfies Record<DialectName, string>;
-
 /** Firefox joins cookies with line feeds, and Safari with commas, which dates hold too. */
 const BETWEEN_COOKIES = /\n|, ?(?=[^\s;,=]+=)/;
-const UNFINISHED = 'The call had not ended when it was exported.';
+const MAX_DECODED_BYTES = 256 * MIB;
 
 function headersOf(list: HarEntry['request']['headers']): HeaderList {
   // Chrome lists HTTP/2's pseudo-headers, which repeat the URL.
@@ -43,11 +39,11 @@ function headersOf(list: HarEntry['request']['headers']): HeaderList {
 }
 
 /** The calls to a model in an entry: none, one, or many over a WebSocket. */
-export function callsIn(entry: HarEntry, isFromMitmproxy: boolean): HarCall[] {
+export async function callsIn(entry: HarEntry, isFromMitmproxy: boolean): Promise<HarCall[]> {
   const { _tracepane: own, _webSocketMessages: frames } = entry;
   const url = entry.request.url.replace(/^ws/, 'http');
   const dialect = routeOf(frames ? 'POST' : entry.request.method, url)?.dialect;
-  const provider = own?.request.provider ?? (dialect && PROVIDERS[dialect]);
+  const provider = own?.request.provider ?? (dialect && providerOf(dialect));
   if (!provider) return [];
   const headers = headersOf(entry.request.headers);
   const transport = frames ? 'websocket' : 'http';
@@ -64,7 +60,7 @@ export function callsIn(entry: HarEntry, isFromMitmproxy: boolean): HarCall[] {
   const start = { request, subscription: own?.subscription ?? isSubscription(headers) };
   if (frames) return dialect === 'openai-responses' ? socketCalls(entry, start) : [];
 
-  const call = httpCall(entry, start, isFromMitmproxy);
+  const call = await httpCall(entry, start, isFromMitmproxy);
   if (own?.outline) {
     const [sent, received] = own.outline;
     return [{ ...call, requestBody: Buffer.from(sent), responseBody: Buffer.from(received) }];
@@ -81,7 +77,7 @@ function namesModel({ request, requestBody }: HarCall, dialect: DialectName): bo
   return parsePrompt(dialect, body, request.url).model !== null;
 }
 
-function httpCall(entry: HarEntry, start: Start, isFromMitmproxy: boolean): HarCall {
+async function httpCall(entry: HarEntry, start: Start, isFromMitmproxy: boolean): Promise<HarCall> {
   const { _tracepane: own, response } = entry;
   const status = response?.status ?? 0;
   const atMs = Math.max(0, entry.time ?? 0);
@@ -90,17 +86,24 @@ function httpCall(entry: HarEntry, start: Start, isFromMitmproxy: boolean): HarC
 
   if (typeof entry.time !== 'number') gaps.push('The HAR file does not say how long it took.');
 
-  const read = (side: string, body: HarBody | null | undefined) => {
-    const bytes = bytesOf(body, isFromMitmproxy);
-    // Bytes that are not text may still be compressed, and then they cannot be masked.
-    if (own || (bytes.length > 0 && isUtf8(bytes))) return bytes;
-    gaps.push(`The HAR file holds no readable ${side} body.`);
+  const read = async (
+    message: { headers?: HarEntry['request']['headers'] } | null | undefined,
+    body: HarBody | null | undefined,
+    side: 'request' | 'response',
+  ) => {
+    const stored = bytesOf(body, isFromMitmproxy);
+    if (own) return stored;
+    const bytes = await decompressed(stored, headersOf(message?.headers), side, gaps);
+    // Bytes that are not text cannot be masked.
+    if (bytes.length > 0 && (isUtf8(bytes) || isEventStream(bytes))) return bytes;
+    gaps.push(NOT_IN_HAR[side]);
     return Buffer.alloc(0);
   };
-  const requestBody = read('request', entry.request.postData);
+  const requestBody = await read(entry.request, entry.request.postData, 'request');
   const streamed = response?.content?.text ? null : eventStreamOf(entry);
   const responseBody =
-    streamed?.body ?? (status > 0 ? read('response', response?.content) : Buffer.alloc(0));
+    streamed?.body ??
+    (status > 0 ? await read(response, response?.content, 'response') : Buffer.alloc(0));
   const cause = response?._error ?? undefined;
   const head = { status, headers: headersOf(response?.headers), atMs: headersMs };
   return {
@@ -124,10 +127,30 @@ function endingOf(status: number, error: string | undefined): CallEnd['ending'] 
 
 function bytesOf(body: HarBody | null | undefined, isFromMitmproxy: boolean): Buffer {
   const text = body?.text ?? '';
-  if (body?.encoding === 'base64') return Buffer.from(text, 'base64');
+  const encoding = body?.encoding === 'base64' ? 'base64' : body?._isBinary ? 'hex' : null;
+  if (encoding) {
+    // Polly.JS keeps a compressed body as a JSON list of its chunks, in hex before its version 6.
+    const chunks = text.startsWith('[') ? asArray(tryParseJson(text)) : [text];
+    return Buffer.concat(chunks.map((chunk) => Buffer.from(asString(chunk) ?? '', encoding)));
+  }
   // mitmproxy reads a stream that names no character set as Latin-1.
   const isLatin1 = isFromMitmproxy && !/charset=|json/i.test(body?.mimeType ?? '');
   return Buffer.from(text, isLatin1 && !/[\u0100-\uffff]/.test(text) ? 'latin1' : 'utf8');
+}
+
+/** Most tools store a body decoded, whatever its headers say. Polly.JS stores it as it was sent. */
+async function decompressed(
+  bytes: Buffer,
+  headers: HeaderList,
+  side: 'request' | 'response',
+  gaps: string[],
+): Promise<Buffer> {
+  const codings = codingsOf(headers);
+  if (codings.length === 0 || isUtf8(bytes) || isEventStream(bytes)) return bytes;
+  const decoder = new BodyDecoder(side, codings, MAX_DECODED_BYTES);
+  const decoded = Buffer.concat([await decoder.write(bytes), await decoder.end(true)]);
+  if (decoder.gap && decoded.length > 0) gaps.push(decoder.gap);
+  return decoded;
 }
 
 /** Chrome may keep a stream's events and not its body. */

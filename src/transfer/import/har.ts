@@ -13,6 +13,7 @@ import { ResponseMasker } from '../../store/recorder/masking/response';
 import { Secrets } from '../../store/recorder/masking/secrets';
 import { PieceCache } from '../../store/recorder/piece-cache';
 import { Threads } from '../../store/recorder/threads';
+import { findCall } from '../../store/queries/history';
 import { harEntry } from '../har-format';
 import { BadFileError, check } from './checks';
 import { callsIn, type HarCall } from './har-calls';
@@ -51,7 +52,9 @@ async function readCalls(bytes: Buffer, job: ImportJob): Promise<HarCall[]> {
   const calls: HarCall[][] = [];
   for (const [index, entry] of log.entries.entries()) {
     const place = `entry ${index + 1}`;
-    calls.push(mayHoldCalls(entry) ? callsIn(check(harEntry, entry, place), isFromMitmproxy) : []);
+    calls.push(
+      mayHoldCalls(entry) ? await callsIn(check(harEntry, entry, place), isFromMitmproxy) : [],
+    );
     await breathe(job.signal);
   }
   job.counts.skippedEntries = calls.filter(({ length }) => length === 0).length;
@@ -82,6 +85,12 @@ function parse(text: string): Json {
     const where = position < 0 ? '' : ` at line ${text.slice(0, position).split('\n').length}`;
     throw new BadFileError(`it is not valid JSON${where}.`);
   }
+}
+
+/** A file that was saved later may hold the rest, which the merge then adds. */
+function mayLackResponse({ history }: ImportJob, callId: string): boolean {
+  const call = findCall(history, callId);
+  return call?.outcome !== 'ok' || call.incomplete;
 }
 
 class HarScribe {
@@ -120,12 +129,12 @@ class HarScribe {
       journalId = this.threadJournals.get(thread.journalId) ?? holder ?? id;
       this.threadJournals.set(thread.journalId, journalId);
     }
-    if (holder !== undefined) {
+    if (holder !== undefined && !mayLackResponse(this.job, id)) {
       this.job.staging.journalIds.add(holder);
       this.job.counts.knownCalls++;
       return;
     }
-    const path = this.job.staging.pathOf(journalId);
+    const path = this.job.staging.pathOf(holder ?? journalId);
     const writer = this.writers.get(path) ?? new JournalWriter(path);
     this.writers.set(path, writer);
     writer.addCall({ id, startedAt, run: IMPORTED, request, subscription, gaps }, pieces);

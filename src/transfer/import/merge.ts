@@ -6,6 +6,7 @@ import { encodeRecord, type Entry } from '../../store/journal/records';
 import { decodeRuns } from '../../store/journal/runs';
 import { scan } from '../../store/journal/scan';
 import type { Adoption } from '../../store/recorder/adopt';
+import { ResponseExtent, type Part } from './response-extent';
 import type { ImportJob } from './staging';
 
 /**
@@ -25,10 +26,15 @@ export async function reconcile(id: string, dataDir: string, job: ImportJob) {
   for await (const entry of entriesOf(merged, job)) held.add(entry);
 
   const missing = new Set<number>();
+  /** What continues a response that the stored journal has the start of, by its place in the file. */
+  const continuations = new Map<number, Buffer>();
   let needsPieces = false;
   for await (const entry of entriesOf(staged, job)) {
     if (entry.record.type === 'pieces') continue;
-    if (!held.take(entry)) {
+    if (entry.record.type === 'response' && held.hasCall(entry.record.id)) {
+      const rest = held.restOf({ record: entry.record, bytes: entry.bytes });
+      if (rest) continuations.set(entry.offset, encodeRecord(rest.record, [rest.bytes]));
+    } else if (!held.take(entry)) {
       missing.add(entry.offset);
       needsPieces ||= entry.line.includes('"runs":');
     } else if (entry.record.type === 'call') {
@@ -36,7 +42,7 @@ export async function reconcile(id: string, dataDir: string, job: ImportJob) {
       job.counts.knownCalls++;
     }
   }
-  if (missing.size === 0) {
+  if (missing.size + continuations.size === 0) {
     rmSync(merged);
     return null;
   }
@@ -44,6 +50,8 @@ export async function reconcile(id: string, dataDir: string, job: ImportJob) {
   // As a writer does after damage, this skips every number that lost bytes may have given out.
   const shift = held.nextPiece + replacesBytes;
   for await (const { record, line, bytes, offset } of entriesOf(staged, job)) {
+    const continuation = continuations.get(offset);
+    if (continuation) appendFileSync(merged, continuation);
     if (record.type === 'pieces' ? !needsPieces : !missing.has(offset)) continue;
     appendFileSync(merged, encodeRecord(renumbered(line, shift), [bytes]));
   }
@@ -72,25 +80,41 @@ function renumbered(line: Buffer, shift: number): JsonObject {
 class Inventory {
   nextPiece = 0;
   private readonly counts = new Map<string, number>();
-  private readonly endedCalls = new Set<string>();
+  private readonly responses = new Map<string, ResponseExtent>();
+  /** The same calls' responses in the staged journal, as far as it has been read. */
+  private readonly copies = new Map<string, ResponseExtent>();
 
   add(entry: Entry): void {
     const { record } = entry;
     if (record.type === 'pieces') this.reserve(record.first + record.sizes.length);
-    if (record.type === 'call')
+    if (record.type === 'call') {
       for (const run of decodeRuns(record.body.runs)) this.reserve(run.end);
-    if (record.type === 'response' && record.end) this.endedCalls.add(record.id);
+      this.responses.set(record.id, new ResponseExtent(record));
+    }
+    if (record.type === 'response')
+      this.responses.get(record.id)?.add({ record, bytes: entry.bytes });
     const key = keyOf(entry);
     this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
   }
 
   /** Whether the journal holds this record. Each of its own answers for one. */
   take(entry: Entry): boolean {
-    if (entry.record.type === 'response' && this.endedCalls.has(entry.record.id)) return true;
+    if (entry.record.type === 'call')
+      this.copies.set(entry.record.id, new ResponseExtent(entry.record));
     const key = keyOf(entry);
     const count = this.counts.get(key) ?? 0;
     this.counts.set(key, count - 1);
     return count > 0;
+  }
+
+  hasCall(id: string): boolean {
+    return this.responses.has(id);
+  }
+
+  /** What a staged part adds to the response that the journal holds. */
+  restOf(part: Part): Part | null {
+    const [held, copy] = [this.responses.get(part.record.id), this.copies.get(part.record.id)];
+    return held && copy ? held.extend(copy, part) : null;
   }
 
   private reserve(end: number): void {

@@ -26,7 +26,7 @@ const PROVIDERS: [host: RegExp, name: string][] = [
 ];
 
 function providerOf({ upstream, dialect }: Call): string {
-  const byFormat = dialect === 'gemini' ? 'gcp.gemini' : dialect?.replace(/-.*/, '');
+  const byFormat = dialect?.startsWith('gemini') ? 'gcp.gemini' : dialect?.replace(/-.*/, '');
   return PROVIDERS.find(([host]) => host.test(upstream))?.[1] ?? byFormat ?? upstream;
 }
 
@@ -95,7 +95,7 @@ export class SessionTrace {
 
   private call(call: Call): Outline {
     const { id, usage, status, billing, costUsd } = call;
-    const operation = call.dialect === 'gemini' ? 'generate_content' : 'chat';
+    const operation = call.dialect?.startsWith('gemini') ? 'generate_content' : 'chat';
     const failure = status !== null && status >= 400 ? String(status) : call.outcome;
     const server = URL.parse(`any://${call.upstream}`);
     return this.outline({ type: 'call', id }, this.idOfAgent(call.agentId), operation, call.model, {

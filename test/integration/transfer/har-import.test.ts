@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { brotliCompressSync, gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import type { CallList } from '../../../src/model/api';
-import { startTestEngine, type TestEngine } from '../../support/engine';
-import { clearHistory, exported, imported, sessionsOf } from '../../support/transfer';
+import type { Call } from '../../../src/model/trace';
+import { startTestEngine, until, type TestEngine } from '../../support/engine';
+import { createGate, startModelServer } from '../../support/model-server';
+import { bodyOf, clearHistory, exported, imported, sessionsOf } from '../../support/transfer';
 import { filesHolding } from '../engine/support';
 
 const KEY = 'made-up-key-of-the-har-file';
@@ -86,6 +88,66 @@ test('a file saved again later adds its new calls to the same session', async ()
     knownCalls: 1,
   });
   expect(await sessionsOf(engine)).toMatchObject([{ callCount: 2, gaps: [] }]);
+});
+
+test.each([
+  ['gzip', gzipSync, 'base64', { encoding: 'base64' }],
+  ['br', brotliCompressSync, 'base64', { encoding: 'base64' }],
+  ['gzip', gzipSync, 'hex', { _isBinary: true }],
+] as const)("Polly.JS's list of %s chunks is read", async (coding, compress, spelling, mark) => {
+  const har = JSON.parse(sample('safari'));
+  const { response } = har.log.entries.at(-1);
+  const bytes = compress(Buffer.from(response.content.text, response.content.encoding));
+  response.content = {};
+  await imported(engine, JSON.stringify(har));
+  expect(await calls()).toMatchObject([{ usage: null, incomplete: true }]);
+
+  const chunks = [bytes.subarray(0, 10), bytes.subarray(10)].map((chunk) =>
+    chunk.toString(spelling),
+  );
+  response.content = { ...mark, text: JSON.stringify(chunks) };
+  response.headers = [{ name: 'content-encoding', value: coding }];
+  await imported(engine, JSON.stringify(har));
+  expect(await calls()).toMatchObject([{ ...answered, incomplete: false }]);
+});
+
+test('a later file completes a call that was exported mid-stream, in either format', async () => {
+  const endGate = createGate();
+  const server = await startModelServer(() => ({ text: 'High tide is at six.', endGate }));
+  const answer = await fetch(`${engine.baseUrl('anthropic')}/${server.url}/v1/messages`, {
+    method: 'POST',
+    body: JSON.stringify({
+      model: 'claude-opus-5',
+      stream: true,
+      messages: [{ role: 'user', content: 'When?' }],
+    }),
+  });
+  const bothFormats = async () => [
+    (await exported(engine, 'format=har')).bytes,
+    (await exported(engine, '')).bytes,
+  ];
+  await until('the text', async () => (await calls())[0]?.preview.endsWith('six.'));
+  const early = await bothFormats();
+  endGate.release();
+  const body = await answer.text();
+  await server.close();
+  await engine.settled();
+  const late = await bothFormats();
+  const [{ id, usage, costUsd, ttftMs, durationMs }] = (await calls()) as [Call];
+
+  for (const first of early) {
+    for (const second of late) {
+      await clearHistory(engine);
+      await imported(engine, first);
+      expect(await calls()).toMatchObject([{ usage: { output: 1 } }]);
+      for (const file of [second, first, second]) {
+        expect(await imported(engine, file)).toMatchObject({ addedCalls: 0, knownCalls: 1 });
+        const whole = { outcome: 'ok', partial: false, incomplete: false };
+        expect(await calls()).toMatchObject([{ ...whole, usage, costUsd, ttftMs, durationMs }]);
+        expect(await bodyOf(engine, id, 'response')).toBe(body);
+      }
+    }
+  }
 });
 
 test.each([

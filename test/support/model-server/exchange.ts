@@ -11,7 +11,7 @@ export interface Exchange {
   /** After content decoding. */
   body: string;
   status: number | null;
-  /** Over a WebSocket, a frame a line. */
+  /** Over a WebSocket, a frame a line. From Bedrock, its frames as server-sent events. */
   response: string;
   /** The connection closed before the response was whole. */
   cutShort: boolean;

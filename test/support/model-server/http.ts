@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { anthropic } from './anthropic';
+import { bedrock, bedrockFrame } from './bedrock';
 import { chat } from './chat';
 import { tokensIn, type Dialect, type StreamEvent, type Wire } from './dialect';
 import type { Exchange } from './exchange';
@@ -12,7 +13,7 @@ import type { Model } from './model';
 import { play } from './playback';
 import { responses } from './responses';
 
-const DIALECTS = [anthropic, chat, responses, gemini];
+const DIALECTS = [anthropic, bedrock, chat, responses, gemini];
 
 export async function readBody(request: IncomingMessage): Promise<string> {
   const bytes = await buffer(request);
@@ -55,12 +56,15 @@ async function generate(
     return sendJson(exchange, response, 200, dialect.whole(answer, request));
   }
   exchange.status = 200;
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  const isBinary = dialect === bedrock;
+  const type = isBinary ? 'application/vnd.amazon.eventstream' : 'text/event-stream';
+  response.writeHead(200, { 'content-type': type });
   await play(dialect, generation, {
     send(event) {
       const text = serverSentEvent(event);
       exchange.response += text;
-      return new Promise((resolve) => response.write(text, () => resolve()));
+      const sent = isBinary ? bedrockFrame(event) : text;
+      return new Promise((resolve) => response.write(sent, () => resolve()));
     },
     reset: () => response.destroy(),
   });
@@ -76,6 +80,12 @@ export async function answerHttp(model: Model, exchange: Exchange, response: Ser
   const tokens = tokensIn(exchange.body);
   if (path.endsWith('/count_tokens')) {
     return sendJson(exchange, response, 200, { input_tokens: tokens });
+  }
+  if (path.endsWith('/count-tokens')) {
+    return sendJson(exchange, response, 200, { inputTokens: tokens });
+  }
+  if (path.endsWith('/inference-profiles')) {
+    return sendJson(exchange, response, 200, { inferenceProfileSummaries: [] });
   }
   if (path.endsWith(':countTokens')) {
     return sendJson(exchange, response, 200, { totalTokens: tokens });

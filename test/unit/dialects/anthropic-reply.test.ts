@@ -87,7 +87,12 @@ describe('usage', () => {
     ['a repeated count once', { cache_read_input_tokens: 900 }, { input: 0, cacheRead: 900 }],
     ['a count that only the end gives', { input_tokens: 10 }, { input: 10, cacheRead: 900 }],
     ['a null as no news', { cache_read_input_tokens: null }, { cacheRead: 900 }],
-    ['a zero as a value', { cache_read_input_tokens: 0 }, { cacheRead: 0 }],
+    ['a zero as a value', { input_tokens: 9, cache_read_input_tokens: 0 }, { cacheRead: 0 }],
+    [
+      'a prompt of nothing as a placeholder',
+      { input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 7 },
+      { cacheRead: 900, output: 7 },
+    ],
   ])('takes %s', (_name, later, expected) => {
     const reply = stream(start({ input_tokens: 0, cache_read_input_tokens: 900 }), end(later));
     expect(reply.metering?.usage).toMatchObject(expected);

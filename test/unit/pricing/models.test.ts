@@ -12,13 +12,15 @@ describe('a model id', () => {
     ['claude-sonnet-4-5-20250929', 0.3],
     ['claude-sonnet-4-5@20250929', 0.3],
     ['claude-3-5-sonnet-v2@20241022', 0.3],
-    ['us.anthropic.claude-sonnet-4-5-20250929-v1:0', 0.3],
+    ['us.anthropic.claude-sonnet-4-5-20250929-v1:0', 0.33],
     ['global.anthropic.claude-opus-4-6-v1', 0.5],
     ['anthropic/claude-opus-5.6', 0.4],
     ['Claude-Opus-5-6[1m]', 0.4],
     ['claude-opus-5-6-20261201', 0.4],
     ['openai/gpt-4o-2024-08-06', 0.25],
     ['gpt-4o-2024-05-13', 0.5],
+    ['gpt-6.3-astra', 0.8],
+    ['gpt-6.1-terra-2026-10-20', 0.1],
     ['models/gemini-2.5-pro', 0.125],
   ])('%s is priced', (model, expected) => {
     expect(priceOf(model, { input })).toMatchObject({
@@ -32,8 +34,8 @@ describe('a model id', () => {
     ['claude-opus-4-10', 'claude-opus-4-8'],
     ['claude-sonnet-4-5-1', 'claude-sonnet-4-5'],
     ['claude-haiku-6', 'claude-haiku-5-5'],
-    ['gpt-6.3-astra', 'gpt-6-astra'],
-    ['gpt-6.1-terra', 'gpt-5.6-terra'],
+    ['gpt-6.4-astra', 'gpt-6.3-astra'],
+    ['gpt-6.2-sol', 'gpt-6.1-sol'],
     ['gemini-3.9-flash', 'gemini-3.8-flash'],
     ['gemini-3.8-flash-tts', expect.stringMatching(/^gemini/)],
   ])('%s has only an estimate', (model, pricedAs) => {
@@ -62,7 +64,7 @@ describe('the upstream', () => {
     ['https://api.groq.com/openai/v1/chat/completions', 'openai/gpt-oss-120b', 0.015],
     ['https://api.cerebras.ai/v1/chat/completions', 'gpt-oss-120b', 0.035],
     ['wss://chatgpt.com/backend-api/codex/responses', 'gpt-6-sol', 0.2],
-    ['https://us-east5-aiplatform.googleapis.com/v1/x:rawPredict', 'claude-opus-5-6', 0.4],
+    ['https://us-east5-aiplatform.googleapis.com/v1/x:rawPredict', 'claude-opus-5-6', 0.44],
     ['https://mine.services.ai.azure.com/anthropic/v1/messages', 'claude-opus-5-6', 0.4],
     ['https://llm.corp.example/v1/messages', 'claude-opus-5-6', 0.4],
   ])('%s has its price for %s', (url, model, expected) => {

@@ -36,10 +36,11 @@ function amount(usd: Usd): string {
 }
 
 function renderLine(
-  { item, model, quantity, unitUsd, costUsd }: PriceLine,
+  { item, media, model, quantity, unitUsd, costUsd }: PriceLine,
   namesModel: boolean,
 ): TemplateResult {
-  const { label, colour } = ITEMS[item];
+  const { label: kind, colour } = ITEMS[item];
+  const label = media ? `${kind}, ${media}` : kind;
   const rate =
     item === 'webSearch'
       ? `${formatExactUsd(unitUsd)} each`
@@ -80,7 +81,7 @@ export function costArithmetic({ call, detail: { price }, services }: CallView):
     price ? BASES[price.basis] : 'Unpriced: this model has no known price.',
     price?.pricedAs && `Priced as ${price.pricedAs}.`,
     price?.notes.length && `With ${price.notes.join(', ')}.`,
-    call.partial && 'A lower bound: the reply was cut short.',
+    call.partial && `A lower bound: ${price?.lowerBound ?? 'the reply was cut short'}.`,
     call.billing === 'subscription' && 'On a subscription, so this is the API-price equivalent.',
   ];
   const offer = call.costUsd === null && call.model ? priceAsLink(call.model, services) : nothing;

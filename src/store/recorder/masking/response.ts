@@ -1,3 +1,4 @@
+import { FrameUnwrapper, isEventStream } from '../../../dialects/event-stream';
 import { KIB } from '../../../model/units';
 import { credentialsInJson } from './auth-fields';
 import { DeltaSearch } from './deltas';
@@ -6,8 +7,37 @@ import { maskSpans, type Secrets } from './secrets';
 /** A line is held until it is whole, so that its fields can be read, but not beyond this. */
 const MAX_HELD_BYTES = 1024 * KIB;
 
-/** Masks a response that is stored in parts, holding back what the next bytes could make a secret. */
+/** Masks a response that is stored in parts. In a binary stream, it masks the text of the frames. */
 export class ResponseMasker {
+  private readonly text: TextMasker;
+  /** Null for a body of text, and undefined until its first byte. */
+  private frames: FrameUnwrapper | null | undefined;
+
+  constructor(secrets: Secrets) {
+    this.text = new TextMasker(secrets);
+  }
+
+  add(bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
+    if (this.frames === undefined) this.frames = isEventStream(bytes) ? new FrameUnwrapper() : null;
+    this.text.add(this.frames?.unwrap(bytes) ?? bytes);
+  }
+
+  /** The masked bytes that are safe to store now. */
+  take(): Buffer {
+    const text = this.text.take();
+    return this.frames?.wrap(text) ?? text;
+  }
+
+  /** All that is left, masked. `isCut` says that the response had more. */
+  takeRest(isCut: boolean): Buffer {
+    const text = this.text.takeRest(isCut);
+    return this.frames ? Buffer.concat([this.frames.wrap(text), this.frames.maskedRest()]) : text;
+  }
+}
+
+/** Holds back what the next bytes could make a secret. */
+class TextMasker {
   private held: Uint8Array[] = [];
   private readonly deltas: DeltaSearch;
 
@@ -19,7 +49,6 @@ export class ResponseMasker {
     this.held.push(bytes);
   }
 
-  /** The masked bytes that are safe to store now. */
   take(): Buffer {
     const bytes = Buffer.concat(this.held);
     const { spans, unfinishedAt } = this.search(bytes);
@@ -36,7 +65,6 @@ export class ResponseMasker {
     return bytes.subarray(0, end);
   }
 
-  /** All that is left, masked. `isCut` says that the response had more. */
   takeRest(isCut: boolean): Buffer {
     const bytes = Buffer.concat(this.held);
     this.held = [];
