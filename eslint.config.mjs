@@ -7,16 +7,18 @@ import tseslint from 'typescript-eslint';
 const LAYERS = {
   model: [],
   dialects: ['model'],
+  secrets: ['model', 'dialects', 'clients'],
   pricing: ['model'],
   clients: ['model'],
   trace: ['model', 'clients'],
   profile: ['model', 'pricing', 'clients', 'trace'],
-  store: ['model', 'dialects', 'pricing', 'clients', 'trace'],
+  store: ['model', 'secrets', 'dialects', 'pricing', 'clients', 'trace'],
   relay: ['model', 'dialects', 'clients'],
   demo: ['model', 'dialects'],
-  transfer: ['model', 'dialects', 'clients', 'trace', 'store', 'relay'],
+  transfer: ['model', 'secrets', 'dialects', 'clients', 'trace', 'store', 'relay'],
   api: [
     'model',
+    'secrets',
     'dialects',
     'pricing',
     'clients',
@@ -34,6 +36,7 @@ const LAYERS = {
   launch: ['model', 'clients', 'store', 'config', 'attach'],
   engine: [
     'model',
+    'secrets',
     'pricing',
     'store',
     'relay',

@@ -12,6 +12,7 @@ import { NotFoundError } from '../store/queries/history';
 import { analyticsRoutes } from './analytics-routes';
 import { callRoutes } from './call-routes';
 import { lookupRoutes } from './lookup-routes';
+import { masking } from './masking';
 import type { Store } from '../store/index/store';
 import { ruleRoutes } from './rule-routes';
 import { profileRoutes } from './profile/routes';
@@ -39,6 +40,7 @@ function statusOf(error: Error): ContentfulStatusCode {
 /** The routes that read or change history. The engine has checked the token before they run. */
 export function createApi(store: Store, logger: Logger, transfers: TransferParts): Hono {
   const app = new Hono();
+  app.use('/api/*', masking(store.history));
   for (const routes of ROUTES) app.route('/api', routes(store));
   app.all('/rules/*', mount(ruleRoutes(store).fetch));
   app.route('/api', transferRoutes(store, transfers, app));

@@ -8,14 +8,7 @@ import { Bodies, requireCall } from '../store/queries/history';
 import { CALL_SORTS, listCalls } from '../store/queries/lists';
 import { promptAsText } from '../trace/prompt-text';
 import { clippedJson } from './clip';
-import {
-  filterOf,
-  listParameters,
-  offsetParameters,
-  queryOf,
-  slicePage,
-  wantsFull,
-} from './parameters';
+import { filterOf, listParameters, offsetParameters, queryOf, slicePage } from './parameters';
 import { NOT_HERE, selectionParameters } from './selection';
 import type { Store } from '../store/index/store';
 
@@ -46,29 +39,34 @@ export function callRoutes({ history }: Store) {
       );
     })
     .get('/calls/:id', async (c) => {
-      return clippedJson(await callDetail(history, c.req.param('id')), wantsFull(c));
+      return clippedJson(c, await callDetail(history, c.req.param('id')));
     })
     .get('/calls/:id/request', async (c) => {
-      return asPlainText((await storedCall(c.req.param('id'))).requestBody());
+      return asPlainText(c.var.masker.bytes((await storedCall(c.req.param('id'))).requestBody()));
     })
     .get('/calls/:id/forwarded', async (c) => {
-      return asPlainText((await storedCall(c.req.param('id'))).forwardedBody());
+      return asPlainText(c.var.masker.bytes((await storedCall(c.req.param('id'))).forwardedBody()));
     })
     .get('/calls/:id/response', async (c) => {
-      return asPlainText((await storedCall(c.req.param('id'))).responseBody());
+      const call = await storedCall(c.req.param('id'));
+      return asPlainText(c.var.masker.response(call.responseBody()));
     })
     .get('/calls/:id/normalised', async (c) => {
       const call = await storedCall(c.req.param('id'));
       const prompt = promptOf(call);
-      return asPlainText(prompt ? promptAsText(prompt) : call.requestBody());
+      const { masker } = c.var;
+      return asPlainText(
+        prompt ? promptAsText(masker.value(prompt)) : masker.bytes(call.requestBody()),
+      );
     })
     .get('/calls/:id/messages', async (c) => {
       const prompt = promptOf(await storedCall(c.req.param('id')));
       const { items, ...page } = slicePage(prompt?.messages ?? [], queryOf(c, offsetParameters));
-      return clippedJson({ messages: items, ...page }, wantsFull(c));
+      return clippedJson(c, { messages: items, ...page });
     })
     .get('/calls/:id/events', async (c) => {
       const response = responseOf(await storedCall(c.req.param('id')));
+      if (response) response.body = c.var.masker.response(Buffer.from(response.body));
       const events = response ? streamEvents(response) : [];
       const { items, ...page } = slicePage(events, queryOf(c, offsetParameters));
       return c.json({ events: items, ...page });

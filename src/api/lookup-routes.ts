@@ -11,7 +11,8 @@ export function lookupRoutes({ history }: Store) {
   return new Hono()
     .get('/search', async (c) => {
       const { cursor } = queryOf(c, pageParameters);
-      return c.json(await searchSlice(history, filterOf(c), cursor, c.req.raw.signal));
+      const options = { masker: c.var.masker, signal: c.req.raw.signal };
+      return c.json(await searchSlice(history, filterOf(c), cursor, options));
     })
     .get('/filter-values', (c) => c.json(filterValues(history)))
     .get('/file-activity', (c) => c.json(fileActivity(history, queryOf(c, fileParameters).path)))

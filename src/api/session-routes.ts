@@ -6,14 +6,7 @@ import { listSessions, SESSION_SORTS } from '../store/queries/lists';
 import { sessionDetail, sessionMatches } from '../store/queries/session';
 import { toolCallDetail } from '../store/queries/tool-call';
 import { clippedJson } from './clip';
-import {
-  filterOf,
-  listParameters,
-  pageParameters,
-  queryOf,
-  scopeParameter,
-  wantsFull,
-} from './parameters';
+import { filterOf, listParameters, pageParameters, queryOf, scopeParameter } from './parameters';
 import { choiceOf } from './selection';
 import type { Store } from '../store/index/store';
 
@@ -40,10 +33,10 @@ export function sessionRoutes({ history }: Store) {
     })
     .get('/sessions/:id/conversation', async (c) => {
       const query = queryOf(c, conversationParameters);
-      return clippedJson(await conversationOf(history, c.req.param('id'), query), wantsFull(c));
+      return clippedJson(c, await conversationOf(history, c.req.param('id'), query));
     })
     .get('/sessions/:id/tool-calls/:toolCallId', async (c) => {
       const { id, toolCallId } = c.req.param();
-      return clippedJson(await toolCallDetail(history, id, toolCallId), wantsFull(c));
+      return clippedJson(c, await toolCallDetail(history, id, toolCallId));
     });
 }

@@ -8,6 +8,7 @@ import { messageOf } from '../model/errors';
 import { cutText } from '../model/text';
 import type { Session } from '../model/trace';
 import { CANCELLED, CSV_ROWS, EXPORT_FORMAT_NAMES, type TransferProgress } from '../model/transfer';
+import { Masker } from '../secrets/masker';
 import type { Store } from '../store/index/store';
 import { NotFoundError, requireSession, type History } from '../store/queries/history';
 import { listSessions } from '../store/queries/lists';
@@ -15,7 +16,6 @@ import { toSession } from '../store/queries/views';
 import { exportFile } from '../transfer/export';
 import { importFile, type ImportOptions } from '../transfer/import';
 import { BadFileError } from '../transfer/import/checks';
-import { ExportMasker } from '../transfer/masking';
 import { NoCollectorError, type Otlp } from '../transfer/otlp';
 import { CollectorError } from '../transfer/otlp/sender';
 import { queryOf, scopeParameter } from './parameters';
@@ -94,7 +94,7 @@ export function transferRoutes(store: Store, parts: TransferParts, api: Hono) {
       const request = queryOf(c, exportParameters);
       const { progress } = begin(c, 'Exporting');
       const sessions = await chosenSessions(history, c);
-      const masker = new ExportMasker(request.mask);
+      const masker = new Masker(request.mask);
       // The request's own signal ends with the head of the response.
       const left = new AbortController();
       const { signal } = left;

@@ -1,7 +1,10 @@
 import type { Block } from './message';
+import { findSecretShapes, maskSecretShapes } from './secret-shapes';
 import type { Tokens } from './units';
 
 const PREVIEW_LENGTH = 120;
+/** Enough that a secret which starts among the first words is seen whole. */
+const SECRET_ROOM = 1024;
 const CHARACTERS_PER_TOKEN = 4;
 /** About what the providers charge for a screenshot. */
 const MEDIA_TOKENS: Tokens = 1500;
@@ -11,11 +14,22 @@ export function cutText(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 }
 
-/** The first words of a text, on one line. */
+/**
+ * The first words of a text, on one line. A secret stays in them only if it can still be found and
+ * masked when they leave, which one that has lost its end or its own line cannot.
+ */
 export function firstWords(text: string, length = PREVIEW_LENGTH): string {
   // Room for indentation, without reading a huge text to its end.
-  const start = cutText(text.trimStart(), length * 8);
-  const line = start.replace(/[\s\0]+/g, ' ').trim();
+  const start = cutText(text.trimStart(), length * 8 + SECRET_ROOM);
+  const line = lineOf(start, length);
+  const secrets = start === line ? [] : findSecretShapes(start);
+  if (secrets.length === 0) return line;
+  const masked = lineOf(maskSecretShapes(start, secrets), length);
+  return maskSecretShapes(line) === masked ? line : masked;
+}
+
+function lineOf(text: string, length: number): string {
+  const line = text.replace(/[\s\0]+/g, ' ').trim();
   return line.length <= length ? line : `${cutText(line, length - 1).trimEnd()}…`;
 }
 

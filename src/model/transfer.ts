@@ -1,5 +1,7 @@
 import { formatCount, plural } from './format';
 import type { Place } from './panel-protocol';
+import { maskSecretShapes } from './secret-shapes';
+import { looksRandom } from './secrets/shape';
 import { sumText, type Tally } from './shares';
 
 /** Each export format, with its file's extension and what a picker says of it. */
@@ -102,8 +104,12 @@ export interface OtlpResult {
   spans: number;
 }
 
+/** A name is seen by more people than its file, so it leaves out whatever might be a secret. */
 export function exportFileName({ format, rows }: ExportKind, title = 'tracepane'): string {
-  const words = title.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu) ?? ['session'];
+  const plain = maskSecretShapes(title).replace(/[!-~]+/g, (word) =>
+    looksRandom(word) ? '' : word,
+  );
+  const words = plain.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu) ?? ['session'];
   const stem = [...words.slice(0, 6), ...(rows ? [rows] : [])].join('-');
   return `${stem}.${EXPORT_FORMATS[format].extension}`;
 }

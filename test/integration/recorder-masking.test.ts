@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { identityOf, parentIdentityOf } from '../../src/clients/identity';
 import { journalIdOf } from '../../src/store/journal/files';
+import { decodeRecord, encodeRecord } from '../../src/store/journal/records';
 import { journalText } from '../support/store/journals';
 import { testRecorder } from '../support/store/recorder';
 
@@ -35,6 +36,56 @@ describe('masking of headers and URLs', () => {
       'https://*****@a.test/v1/models?key=***&alt=sse&access_token=*&pageToken=e',
     );
     expect(call.response?.headers).toEqual([['Set-Cookie', 'id=***; Path=/']]);
+  });
+
+  it("hides a gateway's credentials by their value, also where a reply repeats one", async () => {
+    const generated = 'Ab3dE6gH9jK2mN5pQ8sTAb3dE6gH9jK2';
+    const secret = [
+      ['x-portkey-config', `{"provider":"openai","api_key":"${KEY}"}`],
+      ['x-portkey-config', '{"virtual_key":"open-ai-prod"}'],
+      ['x-bf-vk', 'team-a'],
+      ['cf-access-jwt-assertion', `eyJ${generated}.eyJ${generated}.${generated}`],
+      ['x-vercel-protection-bypass', generated.toLowerCase()],
+      ['x-anything', generated],
+    ] as const;
+    const plain = [
+      ['x-team', 'poets'],
+      ['x-correlation-id', '0b9f6c1e-7a52-4c1d-9e0a-3d2f8b6a4c11'],
+      ['traceparent', '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01'],
+    ] as const;
+    const { record, dataDir } = testRecorder();
+    const call = await record({
+      headers: [...secret, ...plain],
+      responseHeaders: [['x-refused', `${KEY} and ${generated}`]],
+    });
+    const starred = secret.map(([name, value]) => [name, '*'.repeat(value.length)]);
+    expect(call.request.headers).toEqual([...starred, ...plain]);
+    expect(journalText(dataDir)).not.toMatch(/Ab3d|made-up|open-ai-prod|team-a/i);
+  });
+
+  it('hides every header that the user gave an agent, but an identity', async () => {
+    const own = [
+      ['user-agent', 'claude-cli/2.1.0'],
+      ['anthropic-beta', 'context-1m-2025-08-07'],
+      ['x-tracepane-session', 'nightly'],
+    ] as const;
+    const body = '{"text":"about the-billing-project"}';
+    const call = await testRecorder().record({
+      headers: [...own, ['x-door', 'the-billing-project']],
+      body,
+    });
+    expect(call.request.headers).toEqual([...own, ['x-door', '*'.repeat(19)]]);
+    expect(call.requestBody().toString()).toBe(body);
+  });
+
+  it('hides on reading what an earlier release stored in clear', () => {
+    const head = { status: 200, atMs: 1, headers: [['x-bf-vk', 'team-a']] };
+    const entry = decodeRecord(
+      encodeRecord({ type: 'response', id: 'a', part: 0, sizes: [], times: [], head, later: 1 }),
+    )!;
+    const masked = { head: { headers: [['x-bf-vk', '******']] } };
+    expect(entry.record).toMatchObject(masked);
+    expect(JSON.parse(entry.line.toString())).toMatchObject({ ...masked, later: 1 });
   });
 
   it('follows a change of the listed headers', async () => {

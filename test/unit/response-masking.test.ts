@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { MIB } from '../../src/model/units';
 import { ResponseMasker } from '../../src/store/recorder/masking/response';
-import { maskOf, Secrets } from '../../src/store/recorder/masking/secrets';
+import { Secrets } from '../../src/store/recorder/masking/secrets';
 
+const maskOf = (text: string) => '*'.repeat(text.length);
 const KEY = 'sk-made-up-0123456789abcdef';
 const secrets = new Secrets([KEY]);
 

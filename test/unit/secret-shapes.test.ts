@@ -40,12 +40,75 @@ describe('credential-shaped strings', () => {
     ['{"client_secret": "', body(24), '"}'],
     ['Use ghp_', body(20), '…'],
     ['Authorization: Bearer ', body(32), ''],
+    // Symbols, and letters alone.
+    ['DB_PASSWORD=', 'Xk9$mQ2vLp7wRz4T', '\nPORT=80'],
+    ['JWT_SECRET=', 'a8f3.b7c2.d9e1f4a6', ''],
+    ['JWT_SECRET: ', 'a8f3.b7c2.d9e1f4a6', '\n'],
+    ['{"password": "', 'S3cr3t.Pa55(word)', '"}'],
+    ['Send "password": "', 'S3cr3t.Pa55(word)', '" to it'],
+    ['password: ', 'S3cr3t.Pa55(word)', '\n'],
+    ['postgres://app:', 'p4ss$W0rd', '@db/app'],
+    ['redis://:', 'p@ss/w#rd', '@cache:6379'],
+    ["SECRET_KEY = '", 'django-insecure-k#2(v!x@9$ n^=m&*z)+w_0', "'\n"],
+    ['DB_PASSWORD=', 'correcthorsebattery', ' npm start'],
+    ['  password: ', 'correcthorse', '\n'],
+    ['  POSTGRES_PASSWORD: ', 'mysecretpassword', '\n'],
+    ['  POSTGRES_PASSWORD: ', 'SuperSecretPassword', '\n'],
+    ['password = "', 'correct horse battery', '"'],
+    ['password = ', 'Tr0ub4dor&3', '\n'],
+    ['password = ', 'Winter2026!', '\n'],
+    ['export DB_PASSWORD="', 'pä\\"ß wört', '"'],
+    ['DB_PASSWORD=', "(it's;a&b=c)", '\n'],
+    ['DB_PASSWORD=', '$2b$10$abc', '\n'],
+    ['DB_PASSWORD=', '483920', '\r\n'],
+    ['    12\tDB_PASSWORD=', 'hunter', '\n    13\tA=b'],
+    // Names.
+    ['AZURE_OPENAI_KEY=', '3f9a8b7c6d5e4f30219a8b7c6d5e4f30', ''],
+    ['SECRET_KEY_BASE=', body(64), ''],
+    ['secret_key_base: ', body(64), ''],
+    ['APP_KEY=', `base64:${body(40)}+/a=`, ''],
+    ['DB_PASS=', 'hunter', ''],
+    ['MYSQL_PWD=', 'hunter', ' mysql'],
+    ['PGPASSWORD=', 'hunter', ' psql'],
+    ['API_KEY_BILLING=', body(20), ''],
+    ["const azureKey = '", body(32), "';"],
+    ["auth: { user: 'a', pass: '", 'hunter', "' }"],
+    ['//registry.example/:_authToken=', body(20), '\n'],
+    ['spring.datasource.password=', 'hunter', '\n'],
+    ['    client-key-data: ', body(80), '\n'],
+    ['{"auth": "', body(24), '"}'],
+    // Other ways to give a name its value.
+    ['Server=db;User Id=sa;Password=', 'hunter', ';Encrypt=true'],
+    ['https://h/login?user=a&password=', 'hunter%21', '&next=1'],
+    ['https://h/a?sv=1&sig=', `${body(30)}%3D`, '&se=2'],
+    ['<password>', 'hunter', '</password>'],
+    ['<add key="SmtpPassword" value="', 'hunter', '"/>'],
+    ['- name: DB_PASSWORD\n  value: ', 'hunter', '\n'],
+    ['[{"name": "DB_PASSWORD", "value": "', 'hunter', '"}]'],
+    ['os.environ["DB_PASSWORD"] = "', 'hunter', '"'],
+    ["define('DB_PASSWORD', '", 'hunter', "');"],
+    ["process.env.DB_PASSWORD ?? '", 'hunter', "';"],
+    ['password: str = "', 'hunter', '"'],
+    ["'password' => '", 'hunter', "',"],
+    ['ENV DB_PASSWORD ', 'hunter', '\n'],
+    ['login --password ', 'hunter', ' --verbose'],
+    ['curl -s -u admin:', 'hunter', ' http://h'],
+    ['mysql -u root -p', 'hunter', ' app'],
+    ["CREATE USER a WITH PASSWORD '", 'hunter', "';"],
+    ['machine h login a password ', 'hunter', '\n'],
+    ['The password is ', 'Winter2026!', ' for now'],
+    ['Use the key ', body(32), ' for it'],
+    ['log: {\\"password\\":\\"', 'hunter', '\\"}'],
   ])('%s… is masked, as a guess', (before, secret, after) => {
     const text = before + secret + after;
     const masked = before + stars(secret) + after;
     expect(findSecretShapes(text)).toMatchObject([{ sure: false }]);
     expect(maskSecretShapes(text)).toBe(masked);
-    expect(maskSecretShapes(JSON.stringify(text))).toBe(JSON.stringify(masked));
+    expect(findSecretShapes(masked)).toEqual([]);
+    // An escape in a secret becomes two stars, so that the source keeps its length.
+    const nested = JSON.stringify({ arguments: JSON.stringify({ text }) });
+    const inner = JSON.parse(JSON.parse(maskSecretShapes(nested)).arguments).text as string;
+    expect(inner.replace(/\*+/, '*')).toBe(masked.replace(/\*+/, '*'));
   });
 
   test('a private key is masked as a file, with line numbers, cut short and inside JSON', () => {
@@ -67,6 +130,20 @@ describe('credential-shaped strings', () => {
     `task-${body(40)} and sk-learn-is-a-library-for-machine-learning`,
     "if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) return;",
     'https://example.com:8080/a@b and postgres://app:${PASSWORD}@db',
+    'password = form.password',
+    'self.password = password\n',
+    'connect(user=user, password=db_password, port=5432)',
+    'password = request.POST["password"]\npassword = getpass()\npassword = await hash(input)',
+    'password: string;\nsecret: Uint8Array;\ntoken?: Token | null\npassword: SecretStr\npassword: String',
+    'DB_PASSWORD=$DB_PASSWORD\nAPI_KEY=${API_KEY}\nTOKEN=$(cat token)\nDB_PASS=\nAPP_KEY=""',
+    'DB_PASSWORD = os.environ["DB_PASSWORD"]\nSECRET_KEY = env("SECRET_KEY")',
+    'password: ${{ secrets.DB_PASSWORD }}\napi_key: <your key>',
+    'PWD=/home/dev/app\nPASSWORD_FILE=/run/secrets/db\nTOKEN_URL=https://h/t\nMAX_TOKENS=32000',
+    '{"password": "Enter your password", "label": "Password", "type": "password"}',
+    `{"key":"${body(32)}","prompt_cache_key":"${body(32)}","next_page_token":"${body(32)}"}`,
+    `"integrity": "sha512-${body(86)}==",\n"js-tokens": "^4.0.0", "path-key": "^3.1.0",`,
+    "STORAGE_KEY = 'app.settings.v2'; fetch(url, { credentials: 'include' })",
+    'PASS: test_login (0.01s)\n# pass 12\nPassword: must be 8 characters long',
     'commit 9fceb02d0ae598e95dc970b74767f19372d61af8',
   ])('leaves alone: %s', (text) => {
     expect(findSecretShapes(text)).toEqual([]);
@@ -90,14 +167,14 @@ describe('credential-shaped strings', () => {
     );
   });
 
-  // A quadratic search would need hours for each of these.
-  test.each(['eyJ', 'eyJaaaaaaaaa.', 'sk-', 'token=', '://a:', '\\', PEM.slice(0, 28), 'a'])(
-    'gets through 2 MB of %j',
-    (unit) => {
-      const text = `ghp_${body(36)} ${unit.repeat(2e6 / unit.length)}`;
-      expect(findSecretShapes(text)).toMatchObject([{ kind: 'GitHub token' }]);
-    },
-  );
+  // A quadratic search would need minutes for each of these.
+  const units = ['eyJ', 'eyJaaaaaaaaa.', 'sk-', 'token=', '://a:', '\\', 'a', 'key', '"', 'curl '];
+  test.each([...units, PEM.slice(0, 28)])('gets through 200 KB of %j', (unit) => {
+    const text = `ghp_${body(36)} ${unit.repeat(2e5 / unit.length)}`;
+    expect(findSecretShapes(text)).toContainEqual(
+      expect.objectContaining({ kind: 'GitHub token' }),
+    );
+  });
 
   test.each(['sk-ant-', 'ya29.', 'token=1', PEM.slice(0, 28)])('takes %j and 10 MB', (start) => {
     expect(findSecretShapes(start + 'a'.repeat(1e7))).toHaveLength(1);

@@ -1,7 +1,8 @@
 import type { RequestHead } from '../../model/wire';
 import type { HiddenBody } from '../../relay/rules';
+import { credentialsInUrl } from '../../secrets/credentials';
+import { credentialsInHeaders } from '../../secrets/headers';
 import { credentialsInJson } from '../../store/recorder/masking/auth-fields';
-import { credentialsInHeader, credentialsInUrl } from '../../store/recorder/masking/credentials';
 
 /** A shorter value may well be an ordinary word of the conversation. */
 const SHORTEST_REPEATED = 16;
@@ -14,8 +15,8 @@ export interface KnownSecrets {
 }
 
 function credentialsInHead({ url, headers }: RequestHead, secretHeaders: string[]): string[] {
-  return headers
-    .flatMap(([name, value]) => credentialsInHeader(name.toLowerCase(), value, secretHeaders))
+  return credentialsInHeaders(headers, 'request', secretHeaders)
+    .flat()
     .concat(credentialsInUrl(url))
     .flatMap(({ values }) => values);
 }

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import type { RuleName } from '../../model/rules';
 import { decodeFrame, encodeFrame } from './frame';
+import { maskStoredHeaders } from './stored-headers';
 
 // These shapes are format 1, which docs/storage.md describes. They may gain optional fields and
 // new types; nothing here may change its meaning.
@@ -108,8 +109,10 @@ export function decodeRecord(frame: Buffer): Entry | null {
   const content = decodeFrame(frame);
   const lineEnd = content?.indexOf(NEWLINE) ?? -1;
   if (content === null || lineEnd === -1) return null;
-  const line = content.subarray(0, lineEnd);
-  const record = parseRecord(asObject(tryParseJson(line.toString())));
+  const written = content.subarray(0, lineEnd);
+  const fields = asObject(tryParseJson(written.toString()));
+  const line = fields && maskStoredHeaders(fields) ? Buffer.from(JSON.stringify(fields)) : written;
+  const record = parseRecord(fields);
   return record && { record, line, bytes: content.subarray(lineEnd + 1) };
 }
 

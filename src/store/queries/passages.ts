@@ -1,6 +1,7 @@
 import type { SearchHit } from '../../model/api';
 import type { Json } from '../../model/json';
 import { textOf, type Block, type Message } from '../../model/message';
+import type { Masker } from '../../secrets/masker';
 import { breathe } from '../index/breath';
 import { sql } from '../index/database';
 import { toolCalls, type CallRow } from '../index/schema';
@@ -11,6 +12,7 @@ export interface Passage {
   call: CallRow;
   toolCallId: string | null;
   where: SearchHit['where'];
+  block: Block;
   text: string;
 }
 
@@ -30,7 +32,13 @@ export async function* passagesOf(
     const prompt = await bodies.prompt(call);
     const passage = (block: Block, where: Passage['where'], place: string): Passage => {
       const toolCallId = toolCallIds.get(`${call.id} ${place}`) ?? null;
-      return { call, toolCallId, where: whereOf(block) ?? where, text: searchableText(block) };
+      return {
+        call,
+        toolCallId,
+        where: whereOf(block) ?? where,
+        block,
+        text: searchableText(block),
+      };
     };
     if (!prompt) {
       const stored = await bodies.stored(call);
@@ -69,6 +77,11 @@ function whereOf(block: Block): Passage['where'] | null {
   if (block.type === 'reasoning') return 'reasoning';
   if (block.type === 'tool-use') return 'tool input';
   return block.type === 'tool-result' ? 'tool result' : null;
+}
+
+/** A tool's input is masked while its values still have their names. */
+export function maskedText({ block, text }: Passage, masker: Masker): string {
+  return block.type === 'tool-use' ? valuesOf(masker.value(block.input)) : masker.text(text);
 }
 
 function searchableText(block: Block): string {

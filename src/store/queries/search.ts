@@ -2,13 +2,15 @@ import type { SearchHit, SearchSlice } from '../../model/api';
 import type { Filter } from '../../model/filter';
 import { cutText } from '../../model/text';
 import type { Ms } from '../../model/units';
+import type { Masker } from '../../secrets/masker';
 import { sql } from '../index/database';
 import { sessions, type SessionRow } from '../index/schema';
 import { readCursor, writeCursor } from './cursor';
 import { callFilter } from './filter-sql';
 import type { History } from './history';
-import { passagesOf, type Passage } from './passages';
+import { maskedText, passagesOf, type Passage } from './passages';
 import { mayHoldMatches, scanJournals } from './scan';
+import { secretsOf } from './secrets';
 
 /** A slice ends with the session that takes it past this, so that hits show as they come. */
 const SLICE_TIME: Ms = 150;
@@ -16,12 +18,18 @@ const SLICE_HITS = 100;
 const SLICE_SESSIONS = 200;
 const CONTEXT_LENGTH = 60;
 
+interface SearchOptions {
+  /** A passage is masked before it is matched and cut, so a search cannot spell out a secret. */
+  masker: Masker;
+  signal: AbortSignal;
+}
+
 /** Finds the passages that hold every word of the filter, in the calls that meet its other terms. */
 export async function searchSlice(
   history: History,
   filter: Filter,
   cursor: string | undefined,
-  signal: AbortSignal,
+  options: SearchOptions,
 ): Promise<SearchSlice> {
   const deadline = performance.now() + SLICE_TIME;
   const [startedAt, id, skip] = cursor ? readCursor(cursor) : [Number.MAX_SAFE_INTEGER, '', 0];
@@ -47,7 +55,7 @@ export async function searchSlice(
     if (at === SLICE_SESSIONS || room === 0 || (at > 0 && performance.now() > deadline)) {
       return { ...slice, next: resume(0) };
     }
-    const hits = (await hitsIn(history, session, filter, signal)).slice(given);
+    const hits = (await hitsIn(history, session, filter, options)).slice(given);
     slice.hits.push(...hits.slice(0, room));
     if (hits.length > room) return { ...slice, next: resume(given + room) };
     slice.searchedSessions++;
@@ -55,7 +63,13 @@ export async function searchSlice(
   return slice;
 }
 
-async function hitsIn(history: History, session: SessionRow, filter: Filter, signal: AbortSignal) {
+async function hitsIn(
+  history: History,
+  session: SessionRow,
+  filter: Filter,
+  options: SearchOptions,
+) {
+  const { masker, signal } = options;
   const words = filter.flatMap((term) => {
     return term.key === 'text' ? { pattern: patternOf(term.text), negated: term.negated } : [];
   });
@@ -72,10 +86,15 @@ async function hitsIn(history: History, session: SessionRow, filter: Filter, sig
   );
 
   const hits: SearchHit[] = [];
+  let knowsSecrets = !masker.isOn;
   for await (const passage of passagesOf(history, session.id, signal)) {
-    const match = callIds.has(passage.call.id) && shown.exec(passage.text);
-    if (match && words.every(({ pattern, negated }) => pattern.test(passage.text) !== negated)) {
-      hits.push(toHit(session, passage, match));
+    if (!callIds.has(passage.call.id) || !shown.test(passage.text)) continue;
+    if (!knowsSecrets) masker.know(await secretsOf(history, session.id, signal));
+    knowsSecrets = true;
+    const text = maskedText(passage, masker);
+    const match = shown.exec(text);
+    if (match && words.every(({ pattern, negated }) => pattern.test(text) !== negated)) {
+      hits.push(toHit(session, { ...passage, text }, match));
     }
   }
   return hits.reverse();

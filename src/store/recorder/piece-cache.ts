@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
+import type { Span } from '../../model/secrets/shape';
 import { KIB, MIB } from '../../model/units';
+import { credentialsInForm, type Credential } from '../../secrets/credentials';
 import type { ParsedOnce } from '../journal/assemble';
 import { ownCopy } from '../journal/own-copy';
 import { cutAt, endsItself, MAX_PIECES, type Place } from '../journal/split';
 import { digestOf, type Piece } from '../journal/writer';
 import { credentialsInJson } from './masking/auth-fields';
-import { credentialsInForm, type Credential } from './masking/credentials';
-import { maskSpans, type Secrets, type Span } from './masking/secrets';
+import { maskSpans, type Secrets } from './masking/secrets';
 
 const CACHE_BYTES = 48 * MIB;
 const PIECE_OVERHEAD_BYTES = KIB / 2;

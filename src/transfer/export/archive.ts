@@ -2,19 +2,19 @@ import { isUtf8 } from 'node:buffer';
 import type { JsonObject } from '../../model/json';
 import { toTimestamp } from '../../model/units';
 import { VERSION } from '../../model/version';
+import type { Masker } from '../../secrets/masker';
 import { sql } from '../../store/index/database';
 import { journalPath } from '../../store/journal/files';
 import type { Entry } from '../../store/journal/records';
 import { scan } from '../../store/journal/scan';
 import { ARCHIVE_VERSION, type BodyLine } from '../archive-format';
-import type { ExportMasker } from '../masking';
-import { advance, type ExportJob } from './job';
+import { advance, sessionsOf, type ExportJob } from './job';
 
 /** The journals of the sessions, record by record, whether or not this release knows their types. */
 export async function* writeArchive(job: ExportJob): AsyncGenerator<string> {
   const header = { format: 'tracepane', version: ARCHIVE_VERSION, writtenBy: VERSION };
   yield `${JSON.stringify({ ...header, writtenAt: toTimestamp(Date.now()) })}\n`;
-  for (const { id } of job.sessions) {
+  for await (const { id } of sessionsOf(job)) {
     const journalIds = sql`SELECT id FROM journals WHERE sessionId = ${id} ORDER BY firstAt, id`;
     for (const journal of job.history.db.texts(journalIds)) {
       yield lineOf({ journal });
@@ -39,16 +39,22 @@ async function* writeJournal(path: string, job: ExportJob): AsyncGenerator<strin
       parts.push(entry);
       if (end) yield* responseLines(parts.splice(0), masker);
     } else {
-      // A record of another type may hold a stream, such as the reply before a rule changed it.
-      const { record, bytes } = entry;
-      const masked = record.type === 'pieces' ? masker.bytes(bytes) : masker.response(bytes);
-      yield recordLine(entry, masked, masker);
+      yield recordLine(entry, maskedBytes(entry, masker), masker);
     }
   }
   for (const parts of responses.values()) yield* responseLines(parts, masker);
 }
 
-function responseLines(parts: Entry[], masker: ExportMasker): string[] {
+function maskedBytes({ record, bytes }: Entry, masker: Masker): Buffer {
+  // A record of another type may hold a stream, such as the reply before a rule changed it.
+  if (record.type !== 'pieces') return masker.response(bytes);
+  let end = 0;
+  return Buffer.concat(
+    record.sizes.map((size) => masker.bytes(bytes.subarray(end, (end += size)))),
+  );
+}
+
+function responseLines(parts: Entry[], masker: Masker): string[] {
   const body = masker.response(Buffer.concat(parts.map(({ bytes }) => bytes)));
   let end = 0;
   return parts.map((part) => {
@@ -56,7 +62,7 @@ function responseLines(parts: Entry[], masker: ExportMasker): string[] {
   });
 }
 
-function recordLine({ line }: Entry, bytes: Buffer, masker: ExportMasker): string {
+function recordLine({ line }: Entry, bytes: Buffer, masker: Masker): string {
   const record = JSON.parse(masker.text(line.toString())) as JsonObject;
   if (bytes.length === 0) return lineOf({ record });
   if (isUtf8(bytes)) return lineOf({ record, text: bytes.toString() });

@@ -7,7 +7,7 @@ import { totalTokens, type Usage } from '../../model/usage';
 import { callsChosen, modelSharesOf, type ModelShare } from '../../store/analytics/shares';
 import { sql } from '../../store/index/database';
 import { calls } from '../../store/index/schema';
-import { advance, type ExportJob } from './job';
+import { advance, sessionsOf, type ExportJob } from './job';
 
 /** Null is an empty cell: unknown or unpriced, and never 0. */
 type Cell = string | number | boolean | null;
@@ -100,8 +100,12 @@ function callRow(call: Call, session: Session): Row {
   };
 }
 
+function rowKindOf({ rows, session }: ExportJob['request']) {
+  return rows ?? (session ? 'calls' : 'sessions');
+}
+
 function rowsOf({ history, request, choice }: ExportJob, session: Session, models: ModelShare[]) {
-  switch (request.rows ?? (request.session ? 'calls' : 'sessions')) {
+  switch (rowKindOf(request)) {
     case 'sessions':
       return [sessionRow(session, models)];
     case 'models':
@@ -122,7 +126,8 @@ export async function* writeCsv(job: ExportJob): AsyncGenerator<string> {
   progress.sums = { sum: sumOf(sessions.flatMap(modelsOf)), wholeSum: sumOf(sessions) };
   let needsHeader = true;
   yield BYTE_ORDER_MARK;
-  for (const session of sessions) {
+  // Of a conversation, a row of sessions has only the title, which repeats no secret.
+  for await (const session of rowKindOf(job.request) === 'calls' ? sessionsOf(job) : sessions) {
     const rows = rowsOf(job, session, modelsOf(session));
     if (rows.length === 0) continue;
     yield stringify(rows, {

@@ -8,7 +8,7 @@ import type { ParsedOnce } from '../../store/journal/assemble';
 import { splitBody } from '../../store/journal/split';
 import { callDetail } from '../../store/queries/call';
 import { Bodies, requireCall } from '../../store/queries/history';
-import { passagesOf } from '../../store/queries/passages';
+import { maskedText, passagesOf } from '../../store/queries/passages';
 import { sessionDetail } from '../../store/queries/session';
 import { toolCallDetail } from '../../store/queries/tool-call';
 import { promptSections } from '../../trace/prompt-text';
@@ -53,11 +53,10 @@ export async function embedSession(job: ExportJob, id: string): Promise<PackedNo
     const entries: ConversationEntry[] = (session.conversations[agent.id] = []);
     for await (const entry of entriesOf(job, id, agent.id)) entries.push(packed(entry));
   }
-  for await (const { call, toolCallId, where, text } of passagesOf(history, id, signal)) {
+  for await (const passage of passagesOf(history, id, signal)) {
+    const { call, toolCallId } = passage;
     const ids = toolCallId ? [call.id, toolCallId] : [call.id];
-    session.passages.push(
-      packed({ ids, text: where === 'tool input' ? masker.values(text) : text }),
-    );
+    session.passages.push(packed({ ids, text: maskedText(passage, masker) }));
   }
   for (const route of SESSION_ROUTES) {
     const path = `/api/sessions/${id}/${route}`;

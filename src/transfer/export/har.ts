@@ -3,12 +3,12 @@ import { STATUS_CODES } from 'node:http';
 import { toTimestamp } from '../../model/units';
 import { VERSION } from '../../model/version';
 import { headerValue, type HeaderList } from '../../model/wire';
+import type { Masker } from '../../secrets/masker';
 import type { StoredCall } from '../../store/journal/reader';
 import { Bodies, callsOf } from '../../store/queries/history';
 import { without } from '../../store/queries/views';
 import type { OwnFacts } from '../har-format';
-import type { ExportMasker } from '../masking';
-import { advance, type ExportJob } from './job';
+import { advance, sessionsOf, type ExportJob } from './job';
 
 const NO_BODY = Buffer.alloc(0);
 
@@ -21,7 +21,7 @@ export async function* writeHar(job: ExportJob): AsyncGenerator<string> {
   });
   yield `{"log":{"version":"1.2","creator":${creator},"pages":${JSON.stringify(pages)},"entries":[`;
   let separator = '\n';
-  for (const session of sessions) {
+  for await (const session of sessionsOf(job)) {
     const bodies = new Bodies(history);
     for (const row of callsOf(history, session.id)) {
       const entry = entryOf(await bodies.stored(row), row.journalId, masker);
@@ -33,7 +33,7 @@ export async function* writeHar(job: ExportJob): AsyncGenerator<string> {
   yield '\n]}}\n';
 }
 
-function entryOf(call: StoredCall, journal: string, masker: ExportMasker) {
+function entryOf(call: StoredCall, journal: string, masker: Masker) {
   const arrivals = call.arrivals();
   const time = call.end?.atMs ?? arrivals.at(-1)?.atMs ?? call.response?.atMs ?? 0;
   const wait = call.response?.atMs ?? time;
@@ -60,7 +60,7 @@ function entryOf(call: StoredCall, journal: string, masker: ExportMasker) {
   return { startedDateTime, time, request, response, cache: {}, timings, _tracepane };
 }
 
-function requestOf(call: StoredCall, body: Buffer, masker: ExportMasker) {
+function requestOf(call: StoredCall, body: Buffer, masker: Masker) {
   const { method, headers } = call.request;
   const url = masker.text(call.request.url);
   return {
@@ -73,7 +73,7 @@ function requestOf(call: StoredCall, body: Buffer, masker: ExportMasker) {
   };
 }
 
-function responseOf(call: StoredCall, body: Buffer, masker: ExportMasker) {
+function responseOf(call: StoredCall, body: Buffer, masker: Masker) {
   const { status = 0, headers = [] } = call.response ?? {};
   return {
     status,
@@ -87,7 +87,7 @@ function responseOf(call: StoredCall, body: Buffer, masker: ExportMasker) {
   };
 }
 
-function headOf(list: HeaderList, masker: ExportMasker) {
+function headOf(list: HeaderList, masker: Masker) {
   const headers = list.map(([name, value]) => ({ name, value: masker.text(value) }));
   return { httpVersion: 'HTTP/1.1', cookies: [], headers, headersSize: -1 };
 }

@@ -8,7 +8,7 @@ import { EMBEDDED_TYPE } from '../../model/embedded';
 import { plural } from '../../model/format';
 import { randomId } from '../../store/journal/files';
 import { embedSession } from './embed';
-import type { ExportJob } from './job';
+import { sessionsOf, type ExportJob } from './job';
 
 /** The viewer, which is bundled beside the engine. */
 async function readViewer(): Promise<{ script: string; style: string }> {
@@ -43,7 +43,7 @@ export async function* writeHtml(job: ExportJob): AsyncGenerator<string> {
   yield `<title>${await escaped(title)} · Tracepane</title>\n`;
   yield `<style nonce="${nonce}">${style}</style>\n<body>\n`;
   yield '<noscript>This page needs JavaScript to show its sessions.</noscript>\n';
-  for (const session of sessions) {
+  for await (const session of sessionsOf(job)) {
     const data = await promisify(gzip)(JSON.stringify(await embedSession(job, session.id)));
     const summary = await escaped(masker.text(JSON.stringify(session)));
     yield `<script type="${EMBEDDED_TYPE}" data-summary="${summary}">`;

@@ -1,9 +1,10 @@
 import type { Session } from '../../model/trace';
 import type { ExportRequest, TransferProgress } from '../../model/transfer';
 import type { Choice } from '../../store/analytics/shares';
+import type { Masker } from '../../secrets/masker';
 import { breathe } from '../../store/index/breath';
 import type { History } from '../../store/queries/history';
-import type { ExportMasker } from '../masking';
+import { secretsOf } from '../../store/queries/secrets';
 
 /** What every format is written from. */
 export interface ExportJob {
@@ -14,7 +15,7 @@ export interface ExportJob {
   sessions: Session[];
   /** What they were chosen by. A table has only the chosen calls, and other formats have all. */
   choice: Choice;
-  masker: ExportMasker;
+  masker: Masker;
   /** Counts calls. */
   progress: TransferProgress;
   signal: AbortSignal;
@@ -23,6 +24,15 @@ export interface ExportJob {
 }
 
 export type Writer = (job: ExportJob) => AsyncGenerator<string>;
+
+/** The sessions to write. While each is written, the masker knows the secrets that it names. */
+export async function* sessionsOf(job: ExportJob): AsyncGenerator<Session> {
+  const { history, masker, signal } = job;
+  for (const session of job.sessions) {
+    if (masker.isOn) masker.know(await secretsOf(history, session.id, signal));
+    yield session;
+  }
+}
 
 /** Notes calls as done, and lets other requests and a cancellation through. */
 export function advance({ progress, signal }: ExportJob, calls = 1): Promise<void> {

@@ -3,15 +3,15 @@ import { cachedShare, costFigure, tallyOf, tokensFigure } from '../../model/figu
 import { formatDuration, plural } from '../../model/format';
 import type { Block } from '../../model/message';
 import { hasFailed, type Agent, type Call } from '../../model/trace';
+import type { Masker } from '../../secrets/masker';
 import { sessionDetail } from '../../store/queries/session';
-import type { ExportMasker } from '../masking';
 import { entriesOf } from './conversation';
-import { advance, type ExportJob } from './job';
+import { advance, sessionsOf, type ExportJob } from './job';
 import { fenced, folded, inline, quoted } from './markdown-text';
 
 /** For each session: its figures, the main conversation, and then each subagent's. */
 export async function* writeMarkdown(job: ExportJob): AsyncGenerator<string> {
-  for (const { id } of job.sessions) {
+  for await (const { id } of sessionsOf(job)) {
     const detail = sessionDetail(job.history, id);
     const transcript = new Transcript(detail, job.masker);
     yield paragraphs(transcript.opening());
@@ -44,7 +44,7 @@ class Transcript {
 
   constructor(
     private readonly detail: SessionDetail,
-    private readonly masker: ExportMasker,
+    private readonly masker: Masker,
   ) {
     this.calls = new Map(detail.calls.map((call) => [call.id, call]));
   }

@@ -8,6 +8,7 @@ import { HEADER_BYTES } from '../../store/journal/frame';
 import { encodeRecord, parseRecord } from '../../store/journal/records';
 import { decodeRuns } from '../../store/journal/runs';
 import { MAX_PIECES } from '../../store/journal/split';
+import { maskStoredHeaders } from '../../store/journal/stored-headers';
 import { ARCHIVE_VERSION, bodyLine, headerLine, type BodyLine } from '../archive-format';
 import { linesOf, NOT_OURS, unpack } from './archive-lines';
 import { BadFileError, callId, check, moment, offset } from './checks';
@@ -95,6 +96,7 @@ class Stager {
   }
 
   private takeRecord(record: JsonObject, bytes: Buffer, place: string): void {
+    maskStoredHeaders(record);
     const known = parseRecord(record);
     const isWhole = known?.type !== 'pieces' || sum(known.sizes) === bytes.length;
     if (!known || !isWhole) throw new BadFileError(`${place} is not a valid record.`);

@@ -3,10 +3,10 @@ import { asNumber } from '../../model/json';
 import { textOf, type Block, type Message } from '../../model/message';
 import { cutText } from '../../model/text';
 import { KIB } from '../../model/units';
+import type { Masker } from '../../secrets/masker';
 import { callDetail } from '../../store/queries/call';
 import type { History } from '../../store/queries/history';
 import { toolCallDetail } from '../../store/queries/tool-call';
-import { ExportMasker } from '../masking';
 import type { Span } from './span';
 import type { Outline } from './spans';
 
@@ -19,23 +19,22 @@ type Attributes = Span['attributes'];
 export async function detailsOf(
   { subject }: Outline,
   { session, agents }: SessionDetail,
-  history: History,
-  content: boolean,
+  { history, masker, content }: { history: History; masker: Masker; content: boolean },
 ): Promise<Attributes> {
   if (subject.type === 'call') {
     const detail = await callDetail(history, subject.id);
-    return { ...callFacts(detail), ...(content ? callContent(detail) : {}) };
+    return { ...callFacts(detail), ...(content ? callContent(masker.value(detail)) : {}) };
   }
   if (!content) return {};
-  if (subject.type === 'session') return { 'tracepane.session.title': safeText(session.title) };
+  if (subject.type === 'session') return { 'tracepane.session.title': masker.text(session.title) };
   if (subject.type === 'agent') {
     const description = agents.find(({ id }) => id === subject.id)?.description;
-    return { 'gen_ai.agent.description': description && safeText(description) };
+    return { 'gen_ai.agent.description': description && masker.text(description) };
   }
-  const { input, result } = await toolCallDetail(history, session.id, subject.id);
+  const { input, result } = masker.value(await toolCallDetail(history, session.id, subject.id));
   return {
-    'gen_ai.tool.call.arguments': safeJson(input),
-    'gen_ai.tool.call.result': result && safeText(textOf(result)),
+    'gen_ai.tool.call.arguments': clippedJson(input),
+    'gen_ai.tool.call.result': result && clipped(textOf(result)),
   };
 }
 
@@ -60,11 +59,12 @@ function callContent({ call, system, newMessages, changed, reply }: Detail): Att
   const instructions = system.flatMap(({ blocks }) => blocks.map(partOf));
   const finish_reason = reply?.stopReason ?? 'error';
   return {
-    'gen_ai.system_instructions': hasNewSystem && system.length > 0 ? safeJson(instructions) : null,
-    'gen_ai.input.messages': safeJson(newMessages.map(messageOf)),
+    'gen_ai.system_instructions':
+      hasNewSystem && system.length > 0 ? clippedJson(instructions) : null,
+    'gen_ai.input.messages': clippedJson(newMessages.map(messageOf)),
     'gen_ai.output.messages':
-      reply && safeJson([{ role: 'assistant', parts: reply.blocks.map(partOf), finish_reason }]),
-    'tracepane.call.error': call.error && safeText(call.error),
+      reply && clippedJson([{ role: 'assistant', parts: reply.blocks.map(partOf), finish_reason }]),
+    'tracepane.call.error': call.error && clipped(call.error),
   };
 }
 
@@ -90,15 +90,12 @@ function partOf(block: Block) {
   }
 }
 
-/** Masked first, since half a key has no shape. */
-function safeText(text: string, name = ''): string {
-  const masker = new ExportMasker(true);
-  const masked = masker.text(masker.field(name, text));
-  return masked.length > MAX_TEXT_LENGTH ? `${cutText(masked, MAX_TEXT_LENGTH)}…` : masked;
+function clipped(text: string): string {
+  return text.length > MAX_TEXT_LENGTH ? `${cutText(text, MAX_TEXT_LENGTH)}…` : text;
 }
 
-function safeJson(value: unknown): string {
-  return JSON.stringify(value, (name, field: unknown) => {
-    return typeof field === 'string' ? safeText(field, name) : field;
+function clippedJson(value: unknown): string {
+  return JSON.stringify(value, (_, field: unknown) => {
+    return typeof field === 'string' ? clipped(field) : field;
   });
 }

@@ -2,8 +2,10 @@ import { createRequire } from 'node:module';
 import type { SessionDetail } from '../../model/api';
 import { messageOf } from '../../model/errors';
 import { MIB } from '../../model/units';
+import { Masker } from '../../secrets/masker';
 import { breathe } from '../../store/index/breath';
 import type { History } from '../../store/queries/history';
+import { secretsOf } from '../../store/queries/secrets';
 import { detailsOf } from './details';
 import type * as Exporter from './exporter';
 import type { Collector, OtlpSettings, Span } from './span';
@@ -36,12 +38,18 @@ export class SpanSender {
     signal: AbortSignal,
     onSent: (spans: Span[]) => void,
   ): Promise<void> {
+    const { history } = this;
+    const { content } = this.settings;
+    const masker = new Masker();
+    if (content) masker.know(await secretsOf(history, detail.session.id, signal));
     let batch: Span[] = [];
     let bytes = 0;
     for (const outline of outlines) {
       await breathe(signal);
-      const details = await detailsOf(outline, detail, this.history, this.settings.content);
-      batch.push({ ...outline, attributes: { ...outline.attributes, ...details } });
+      const details = await detailsOf(outline, detail, { history, masker, content });
+      // A span's own names, such as a subagent's, are captured text too.
+      const { name, attributes } = masker.value(outline);
+      batch.push({ ...outline, name, attributes: { ...attributes, ...details } });
       bytes += JSON.stringify(details).length;
       const isFull = batch.length === MAX_BATCH_SPANS || bytes >= MAX_BATCH_BYTES;
       if (!isFull && outline !== outlines.at(-1)) continue;

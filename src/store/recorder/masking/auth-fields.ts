@@ -1,6 +1,6 @@
 import { createScanner } from 'jsonc-parser';
+import { credentialIn, credentialsInUrl, type Credential } from '../../../secrets/credentials';
 import { MAX_NESTING } from '../../journal/split';
-import { credentialIn, credentialsInUrl, type Credential } from './credentials';
 
 // Field names are compared in lower case, without `_` and `-`.
 const AUTH_FIELD =

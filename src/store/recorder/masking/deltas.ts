@@ -1,4 +1,5 @@
-import type { Secrets, Span } from './secrets';
+import type { Span } from '../../../model/secrets/shape';
+import type { Secrets } from './secrets';
 
 /** The fields that carry a few tokens of generated text an event, in every dialect. */
 const DELTA =
@@ -18,7 +19,7 @@ export class DeltaSearch {
   /** For each field, the end of the text that is already stored. */
   private readonly stored = new Map<string, string>();
 
-  constructor(private readonly secrets: Pick<Secrets, 'find' | 'unfinishedLength' | 'longest'>) {}
+  constructor(private readonly secrets: Secrets) {}
 
   /** The secrets in `bytes`, and where one starts that the next delta may finish. */
   search(bytes: Buffer): { spans: Span[]; unfinishedAt: number | null } {

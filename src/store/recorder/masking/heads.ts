@@ -1,8 +1,13 @@
-import { identityOf, parentIdentityOf } from '../../../clients/identity';
 import type { ForwardedHead, HeaderList, RequestHead } from '../../../model/wire';
+import { credentialsInUrl, type Credential } from '../../../secrets/credentials';
+import {
+  credentialsInHeaders,
+  isIdentity,
+  withoutCredentials,
+  type Side,
+} from '../../../secrets/headers';
 import { journalIdOf } from '../../journal/files';
-import { credentialsInHeader, credentialsInUrl, type Credential } from './credentials';
-import { maskOf, type Secrets } from './secrets';
+import type { Secrets } from './secrets';
 
 /** Masks URLs and headers, and teaches `secrets` the credentials in them. */
 export class HeadMasker {
@@ -19,7 +24,7 @@ export class HeadMasker {
   learn(head: RequestHead): void {
     for (const { url, headers } of head.forwarded ? [head, head.forwarded] : [head]) {
       this.secrets.learnAll(credentialsInUrl(url));
-      for (const [name, value] of headers) this.secrets.learnAll(this.credentialsIn(name, value));
+      this.secrets.learnAll(credentialsInHeaders(headers, 'request', this.secretHeaders).flat());
     }
   }
 
@@ -28,16 +33,15 @@ export class HeadMasker {
     return { ...this.head(head), marks, forwarded: head.forwarded && this.head(head.forwarded) };
   }
 
-  headers(headers: HeaderList): HeaderList {
-    const found = headers.map(([name, value]) => this.credentialsIn(name, value));
+  headers(headers: HeaderList, side: Side = 'response'): HeaderList {
+    const found = credentialsInHeaders(headers, side, this.secretHeaders);
     this.secrets.learnAll(found.flat());
     return headers.map((header, index) => {
       const [name, value] = header;
       const masked = this.mask(value, found[index] ?? []);
       if (masked === value) return header;
       // Stars would make all threads one, so an identity gets a stand-in of its own.
-      const isIdentity = (identityOf([header]) ?? parentIdentityOf([header])) !== null;
-      return [name, isIdentity ? `masked-${journalIdOf(value.trim())}` : masked];
+      return [name, isIdentity(header) ? `masked-${journalIdOf(value.trim())}` : masked];
     });
   }
 
@@ -51,18 +55,10 @@ export class HeadMasker {
 
   private head<Head extends RequestHead | ForwardedHead>(head: Head): Head {
     const url = this.mask(head.url, credentialsInUrl(head.url));
-    return { ...head, url, headers: this.headers(head.headers) };
-  }
-
-  private credentialsIn(name: string, value: string): Credential[] {
-    return credentialsInHeader(name.toLowerCase(), value, this.secretHeaders);
+    return { ...head, url, headers: this.headers(head.headers, 'request') };
   }
 
   private mask(text: string, credentials: readonly Credential[]): string {
-    let masked = text;
-    for (const { start, end } of credentials) {
-      masked = masked.slice(0, start) + maskOf(masked.slice(start, end)) + masked.slice(end);
-    }
-    return this.secrets.maskText(masked);
+    return this.secrets.maskText(withoutCredentials(text, credentials));
   }
 }

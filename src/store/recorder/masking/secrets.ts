@@ -1,5 +1,6 @@
 import { escape as urlEscape } from 'node:querystring';
 import { LRUCache } from 'lru-cache';
+import type { Span } from '../../../model/secrets/shape';
 
 /** A shorter value could be an ordinary word, so it is masked only where it is a credential. */
 const MIN_LENGTH = 16;
@@ -13,11 +14,6 @@ const BUCKET_BITS = 16;
 
 const MASK = '*';
 
-export interface Span {
-  start: number;
-  end: number;
-}
-
 interface Sample {
   value: number;
   offset: number;
@@ -28,10 +24,6 @@ interface Sample {
 export function maskSpans(bytes: Buffer, spans: readonly Span[]): Buffer {
   for (const { start, end } of spans) bytes.fill(MASK, start, end);
   return bytes;
-}
-
-export function maskOf(text: string): string {
-  return MASK.repeat(text.length);
 }
 
 /** The credentials seen so far. A search costs the same however many there are. */

@@ -1,12 +1,11 @@
 import { unescape as urlUnescape } from 'node:querystring';
-import type { Span } from './secrets';
+import type { Span } from '../model/secrets/shape';
 
 /** Where a credential stands in a text, and the values to mask wherever else they appear. */
 export interface Credential extends Span {
   values: string[];
 }
 
-const AUTH_HEADER = /authorization|(^|[-_])(api)?(key|token|secret|password|auth)$/;
 const KEY_PARAMETER =
   /(key|token|secret|password|signature|credential)$|^(sig|auth|authorization)$/;
 /** Names that end like a credential's, but hold a position in a list or the name of a cache. */
@@ -15,23 +14,6 @@ const SCHEME = /^(bearer|basic|token|key|api-?key|negotiate|ntlm) +/i;
 const USERINFO = /^([a-z][a-z\d+.-]*:\/\/)([^/?#]*)@/i;
 const PARAMETER = /(?<=^|[?&#])([^=&#?]+)=([^&#]+)/g;
 const COOKIE = /(?<=^|;)([^=;]*=)?([^;]+)/g;
-/** How a browser, which cannot set headers on a WebSocket, passes its key. */
-const PROTOCOL_KEY = /(?<=(?:api-key|bearer|token)\.)[^,\s]+/gi;
-
-/** The credentials in a header. `name` and `secretHeaders` must be lower case. */
-export function credentialsInHeader(
-  name: string,
-  value: string,
-  secretHeaders: readonly string[],
-): Credential[] {
-  if (name === 'cookie') return credentialsInCookies(value);
-  if (name === 'set-cookie') return credentialsInCookies(value).slice(0, 1);
-  if (AUTH_HEADER.test(name) || secretHeaders.includes(name)) return [credentialIn(value)];
-  if (name === 'sec-websocket-protocol') {
-    return [...value.matchAll(PROTOCOL_KEY)].map((match) => literal(match[0], match.index));
-  }
-  return /^(https?:\/)?\//i.test(value) ? credentialsInUrl(value) : [];
-}
 
 /** A value that is a credential as a whole, but for a scheme such as `Bearer`. */
 export function credentialIn(value: string): Credential {
@@ -65,7 +47,7 @@ export function credentialsInForm(text: string): Credential[] {
   });
 }
 
-function credentialsInCookies(header: string): Credential[] {
+export function credentialsInCookies(header: string): Credential[] {
   return [...header.matchAll(COOKIE)].map(({ 1: name = '', 2: value = '', index }) => ({
     ...literal(value, index + name.length),
     values: [value.trim().replace(/^"(.*)"$/, '$1')],
@@ -78,6 +60,6 @@ function loginParts(login: string): string[] {
   return colon === -1 ? [login] : [login.slice(0, colon), login.slice(colon + 1)];
 }
 
-function literal(value: string, start: number): Credential {
+export function literal(value: string, start: number): Credential {
   return { start, end: start + value.length, values: [value.trim()] };
 }
