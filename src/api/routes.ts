@@ -45,6 +45,8 @@ interface Filtered {
   /** In the filter language. */
   q?: string;
   scope?: 'all' | 'summary';
+  /** The IANA zone in which the filter's days begin. */
+  timeZone?: string;
 }
 
 interface Listed<Sort> extends Paged, Filtered {
@@ -118,7 +120,10 @@ export interface Routes {
   'GET /api/calls/:id/messages': { query: Paged & Clipped; answer: MessageList };
   'GET /api/calls/:id/events': { query: Paged; answer: StreamEventList };
 
-  'GET /api/search': { query: { q: string; cursor?: string }; answer: SearchSlice };
+  'GET /api/search': {
+    query: { q: string; cursor?: string; timeZone?: string };
+    answer: SearchSlice;
+  };
   'GET /api/filter-values': { answer: FilterValues };
   'GET /api/file-activity': { query: { path: string }; answer: FileActivity };
   'GET /api/models': { answer: { models: string[] } };

@@ -1,117 +1,91 @@
-import type { CallDetail, FilterValues, SessionDetail, SessionList } from '../model/api';
+import type { Api } from '../api/client';
 import type { Place } from '../model/panel-protocol';
 import type { Session } from '../model/trace';
 import { callSection } from './answers/call';
-import { errorsBy } from './answers/errors';
-import { latency, longestSessions } from './answers/latency';
-import type { Answerer } from './answers/parts';
-import { dearestSteps, ranking } from './answers/spend';
-import { toolFailures, toolLatency, toolUse } from './answers/tools';
-import { why } from './answers/why';
-import { callPath, get, type History, sessionPath } from './history';
-import { parseQuestion, type Question, type Subject, type Topic } from './question';
-import { ALL_HISTORY, isAboutOneSession, narrowed, periodScope, sessionScope } from './scopes';
-import type { Scope } from './scopes';
+import { type Question, wordingOf } from './question';
+import { NAME_KEYS } from './question/qualifiers';
+import { ALL_HISTORY, narrowed, periodScope, type Scope, sessionScope } from './scopes';
 import type { Section } from './section';
 
 /** What the user has in front of them. */
 export interface Setting {
-  history: History;
+  api: Api;
   open: Pick<Place, 'sessionId' | 'callId' | 'toolCallId'>;
   workspace: string | null;
 }
 
 export interface Answer {
+  /** How the question was read, in the catalogue's own words. */
+  reading: string;
   sections: Section[];
-  /** How it falls short of the question. With none, a model would have nothing to add. */
+  /** What it could not cover, and why. */
   caveats: string[];
 }
 
-/** What can be answered with no model. Each is a question that works as it stands. */
+/** What is offered before anything is typed. */
 export const EXAMPLES = [
   'Why did this cost so much?',
   'What did I spend this week?',
+  'Which sessions cost the most this month?',
   'Which models cost the most?',
-  'Which sessions were the dearest this month?',
-  'Which steps cost the most?',
-  'Which tools are used most?',
+  'What was wasted?',
+  'How much of my quota have I used?',
   'Which tools fail?',
   'What is the error rate?',
   'How slow are the calls?',
 ];
 
-const MAX_SCOPES = 6;
+const DEFAULT_ROWS = 5;
+const MAX_ROWS = 50;
+const MAX_SCOPES = 12;
 
-const ANSWERERS: Record<Topic, Answerer> = {
-  spend: ranking('model', 'Spend'),
-  days: ranking('day'),
-  weeks: ranking('week'),
-  months: ranking('month'),
-  models: ranking('model'),
-  sessions: ranking('session'),
-  longest: longestSessions,
-  subagents: ranking('subagent'),
-  workspaces: ranking('workspace'),
-  clients: ranking('client'),
-  steps: dearestSteps,
-  tools: toolUse,
-  'tool-failures': toolFailures,
-  'tool-latency': toolLatency,
-  errors: errorsBy('model'),
-  'failing-sessions': errorsBy('session'),
-  latency,
-  why,
-};
-
-export async function readQuestion(text: string, history: History): Promise<Question> {
-  return parseQuestion(text, await get<FilterValues>(history, '/api/filter-values'), new Date());
+function isAboutOneSession(question: Question, isOneOpen: boolean): boolean {
+  const { form, target, periods, client, workspace } = question;
+  if (target) return target === 'session' || target === 'latest';
+  if (periods ?? client ?? workspace) return false;
+  return form.takes.includes('session') && (isOneOpen || form.needs === 'session');
 }
 
-async function sessionOrLatest(history: History, id?: string): Promise<Session | undefined> {
-  if (id) return (await get<SessionDetail>(history, sessionPath(id))).session;
-  return (await get<SessionList>(history, '/api/sessions', { sort: 'active', limit: 1 }))
-    .sessions[0];
+async function sessionOrLatest(api: Api, id?: string): Promise<Session | undefined> {
+  if (id) return (await api.get('/api/sessions/:id', { id })).session;
+  return (await api.get('/api/sessions', { sort: 'active', limit: 1 })).sessions[0];
 }
 
-/** Tool calls are counted by tool, and model calls by model. */
-function appliesTo(topic: Topic, { key }: Subject): boolean {
-  return key !== (topic.startsWith('tool') ? 'model' : 'tool');
+async function scopesOf(question: Question, { api, open, workspace }: Setting): Promise<Scope[]> {
+  const { target, periods } = question;
+  let scopes = periods?.map(periodScope) ?? [ALL_HISTORY];
+  if (isAboutOneSession(question, open.sessionId !== undefined)) {
+    const session = await sessionOrLatest(api, target === 'latest' ? undefined : open.sessionId);
+    if (session) scopes = scopes.map((scope) => sessionScope(session, scope));
+  }
+  if (target === 'here' && workspace !== null) scopes = narrowed(scopes, 'workspace', [workspace]);
+  for (const key of NAME_KEYS) {
+    if (question[key]) scopes = narrowed(scopes, key, question[key].names);
+  }
+  return scopes;
 }
 
-async function scopesOf(question: Question, subjects: Subject[], setting: Setting) {
-  const id = question.about === 'latest' ? undefined : setting.open.sessionId;
-  const isOfSession = isAboutOneSession(question, id !== undefined);
-  const session = isOfSession ? await sessionOrLatest(setting.history, id) : undefined;
-  const periods = question.periods.length > 0 ? question.periods.map(periodScope) : [ALL_HISTORY];
-  return subjects.reduce<Scope[]>(narrowed, session ? [sessionScope(session)] : periods);
-}
-
-/** Null where the question is none that can be computed. */
-export async function computeAnswer(question: Question, setting: Setting): Promise<Answer | null> {
-  const { topic, about, limit, measure } = question;
-  const { history, open, workspace } = setting;
-  if (topic === null) return null;
-
-  const subjects = question.subjects.filter((subject) => appliesTo(topic, subject));
-  const unused = question.subjects.filter((subject) => !subjects.includes(subject));
-  const ignored = [...question.ignored, ...unused.flatMap(({ names }) => names)];
-  const caveats = ignored.map((word) => `This takes no account of “${word}”.`);
-  if (question.wantsCause) caveats.push('These are the figures. A model can look for the cause.');
-  if (about === 'workspace') {
-    if (workspace === null) caveats.push('No workspace is open, so this covers all of them.');
-    else subjects.push({ key: 'workspace', names: [workspace] });
+export async function computeAnswer(question: Question, setting: Setting): Promise<Answer> {
+  const { form, target, count = DEFAULT_ROWS } = question;
+  const { api, open, workspace } = setting;
+  const reading = wordingOf(question);
+  const lacking = (caveat: string) => ({ reading, sections: [], caveats: [caveat] });
+  if (target === 'here' && workspace === null) return lacking('No project is open.');
+  if (target === 'call') {
+    if (!open.callId) return lacking('No call is selected.');
+    const detail = await api.get('/api/calls/:id', { id: open.callId });
+    return { reading, sections: [callSection(detail)], caveats: [] };
   }
 
+  const scopes = await scopesOf(question, setting);
   const sections: Section[] = [];
-  if (open.callId && (about === 'call' || (about === 'session' && topic === 'why'))) {
-    sections.push(callSection(await get<CallDetail>(history, callPath(open.callId))));
-    if (topic !== 'why') return { sections, caveats };
-  } else if (about === 'call') caveats.push('No call is selected, so this is the whole session.');
-
-  const scopes = await scopesOf(question, subjects, setting);
-  if (scopes.length > MAX_SCOPES) caveats.push(`Shows ${MAX_SCOPES} of ${scopes.length} matches.`);
   for (const scope of scopes.slice(0, MAX_SCOPES)) {
-    sections.push(...(await ANSWERERS[topic]({ history, scope, limit, measure })));
+    sections.push(...(await form.answer({ api, scope, limit: Math.min(count, MAX_ROWS) })));
   }
-  return { sections, caveats };
+  const isCut = scopes.length > MAX_SCOPES;
+  return {
+    reading,
+    sections,
+    caveats: isCut ? [`Shows ${MAX_SCOPES} of ${scopes.length} matches.`] : [],
+  };
 }

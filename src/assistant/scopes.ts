@@ -1,9 +1,10 @@
 import type { Selection } from '../model/analytics';
 import type { Session } from '../model/trace';
 import { baseName } from '../model/format';
-import { MINUTE, toTimestamp } from '../model/units';
-import type { Period, Question, Subject } from './question';
-import { quoted } from './section';
+import { MINUTE, type Timestamp, toTimestamp } from '../model/units';
+import type { Period } from './question/periods';
+import type { NameKey } from './question/qualifiers';
+import { dotted, quoted } from './section';
 
 /** The calls that one part of an answer covers. */
 export interface Scope {
@@ -22,17 +23,6 @@ const DATE_AND_TIME = {
   hour: 'numeric',
   minute: '2-digit',
 } as const;
-
-const ACROSS_SESSIONS: Question['topic'][] = [
-  'sessions',
-  'longest',
-  'failing-sessions',
-  'days',
-  'weeks',
-  'months',
-  'workspaces',
-  'clients',
-];
 
 export const ALL_HISTORY: Scope = { selection: {}, label: 'All history' };
 
@@ -59,26 +49,25 @@ export function periodScope(period: Period): Scope {
   };
 }
 
-export function sessionScope(session: Session): Scope {
-  return { selection: { session: session.id }, label: quoted(session.title), session };
+export function sessionScope(session: Session, within = ALL_HISTORY): Scope {
+  const label = dotted(quoted(session.title), within !== ALL_HISTORY && within.label);
+  return { selection: { ...within.selection, session: session.id }, label, session };
 }
 
 /** One scope for each name, since a selection takes only one. */
-export function narrowed(scopes: Scope[], { key, names }: Subject): Scope[] {
+export function narrowed(scopes: Scope[], key: NameKey, names: string[]): Scope[] {
+  // Two workspaces may have one folder name.
+  const nameOf = key === 'workspace' && names.length === 1 ? baseName : String;
   return scopes.flatMap((scope) =>
     names.map((name) => ({
       ...scope,
       selection: { ...scope.selection, [key]: name },
-      label: `${key === 'workspace' ? baseName(name) : name} · ${scope.label}`,
+      label: dotted(nameOf(name), scope.label),
     })),
   );
 }
 
-/** Whether a question is about one session, which is the open one or else the latest. */
-export function isAboutOneSession(question: Question, isOneOpen: boolean): boolean {
-  const { topic, about, periods, subjects } = question;
-  if (about !== null) return about !== 'workspace' && about !== 'history';
-  if (ACROSS_SESSIONS.includes(topic)) return false;
-  const namesOthers = subjects.some(({ key }) => key === 'workspace' || key === 'client');
-  return periods.length === 0 && !namesOthers && (isOneOpen || topic === 'why');
+export function isWithin({ selection: { since, until } }: Scope, time: Timestamp): boolean {
+  const at = Date.parse(time);
+  return (!since || Date.parse(since) <= at) && (!until || at < Date.parse(until));
 }

@@ -37,7 +37,7 @@ export function sectionLines(section: Section, refer: (place: Place) => string):
   const { title, scope, summary, rows, notes = [], more } = section;
   const rowLines = rows.flatMap(({ label, figure, detail, place }) => {
     const below = dotted(detail, place && refer(place));
-    return [`- ${label}: ${figure}`, ...(below ? [`  ${below}`] : [])];
+    return [figure ? `- ${label}: ${figure}` : `- ${label}`, ...(below ? [`  ${below}`] : [])];
   });
   const link = more ? [`${more.label}: ${refer(more.place)}`] : [];
   const lines = [dotted(title, scope), summary ?? '', ...rowLines, ...notes, ...link];

@@ -3,13 +3,16 @@ import { costFigure, tallyOf } from '../model/figures';
 import { contextText, plural } from '../model/format';
 import { groupBy } from '../model/group-by';
 import type { Block, Message } from '../model/message';
+import { isPartOf, type Tally, tallyText } from '../model/shares';
 import type { Call, Session, ToolCall } from '../model/trace';
 import { costText, durationText, tokensText } from './answers/parts';
 import { dotted } from './section';
 
 // A trace as plain text for a model, with the ids that lead to more.
 
-export function sessionLine(session: Session): string {
+/** With a `share`, the figures are those of the chosen calls, and the whole stands beside them. */
+export function sessionLine(session: Session & { share?: Tally }): string {
+  const { share = session } = session;
   return dotted(
     `session ${session.id}`,
     JSON.stringify(session.title),
@@ -17,10 +20,11 @@ export function sessionLine(session: Session): string {
     session.workspace,
     session.status,
     session.startedAt,
-    costText(session),
-    plural(session.callCount, 'call'),
-    session.failedCallCount > 0 && `${session.failedCallCount} failed`,
-    tokensText(session),
+    costText(share),
+    plural(share.callCount, 'call'),
+    share.failedCallCount > 0 && `${share.failedCallCount} failed`,
+    tokensText(share),
+    isPartOf(share, session) && `whole session: ${tallyText(session)}`,
   );
 }
 

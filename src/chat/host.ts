@@ -1,4 +1,4 @@
-import type { ChatPrompt } from '../model/assistant';
+import type { ChatEvent, ChatPrompt } from '../model/assistant';
 
 /** Keeps one secret text: SecretStorage in the editor, a sealed file outside it. */
 export interface Vault {
@@ -21,8 +21,10 @@ export type Send = (
 
 export interface ModelSource {
   list(signal: AbortSignal): Promise<string[]>;
-  /** The reply's text, as it comes. Throws if it does not end well. */
-  chat(model: string, prompt: ChatPrompt, signal: AbortSignal): AsyncIterable<string>;
+  /** The reply's text as it comes, and its tool calls. Throws if it does not end well. */
+  chat(model: string, prompt: ChatPrompt, signal: AbortSignal): AsyncIterable<ChatEvent>;
+  /** Throws unless the server takes the key. */
+  checkKey?(model: string, signal: AbortSignal): Promise<void>;
 }
 
 /** What the engine and the extension each bring to the same routes. */

@@ -1,48 +1,34 @@
 import { buffer } from 'node:stream/consumers';
 import { parseReply } from '../dialects';
-import type { ChatPrompt } from '../model/assistant';
+import type { ChatEvent, ChatPrompt } from '../model/assistant';
 import { messageOf } from '../model/errors';
 import { asArray, asObject, asString, tryParseJson } from '../model/json';
 import { firstWords } from '../model/text';
 import { MIB } from '../model/units';
 import { ChatError, type ModelSource, type Send } from './host';
-import { replyText } from './reply-text';
+import { replyEvents } from './reply-events';
+import { type WireName, WIRES } from './wires';
 
-/** The largest list of models is about 1 MiB, and a long reply's events as much. */
+/** The largest list of models is about 1 MiB, and a long reply's events a few times that. */
 const MAX_RESPONSE_BYTES = 16 * MIB;
 const MAX_ERROR_LENGTH = 300;
-const ANTHROPIC_MAX_TOKENS = 4096;
-
-function wireMessages({ messages }: ChatPrompt) {
-  return messages.map(({ role, text }) => ({ role, content: text }));
-}
-
-/** A compatible request has only the fields that every vendor takes: some refuse any other. */
-const WIRES = {
-  anthropic: {
-    modelsPath: '/v1/models?limit=1000',
-    chatPath: '/v1/messages',
-    headers: (key: string) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
-    fields: (prompt: ChatPrompt) => ({
-      max_tokens: ANTHROPIC_MAX_TOKENS,
-      system: prompt.system,
-      messages: wireMessages(prompt),
-    }),
-  },
-  'openai-chat': {
-    modelsPath: '/models',
-    chatPath: '/chat/completions',
-    headers: (key: string) => ({ authorization: `Bearer ${key}` }),
-    fields: (prompt: ChatPrompt) => ({
-      messages: [{ role: 'system', content: prompt.system }, ...wireMessages(prompt)],
-    }),
-  },
-};
+const GREETING: ChatPrompt = { system: 'Say "ok".', messages: [{ role: 'user', text: 'Hello.' }] };
 
 export interface Server {
-  dialect: keyof typeof WIRES;
+  dialect: WireName;
   baseUrl: string;
   key: string | null;
+  /** Where to check a key, if anyone may list the models. */
+  keyPath?: string;
+}
+
+class RefusalError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
 }
 
 async function* limited(body: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
@@ -77,14 +63,48 @@ export class HttpModels implements ModelSource {
     }
   }
 
-  async *chat(model: string, prompt: ChatPrompt, signal: AbortSignal): AsyncIterable<string> {
-    const { chatPath, fields } = WIRES[this.server.dialect];
-    const request = JSON.stringify({ model, stream: true, ...fields(prompt) });
+  async *chat(model: string, prompt: ChatPrompt, signal: AbortSignal): AsyncIterable<ChatEvent> {
     try {
-      yield* replyText(this.server.dialect, await this.open(chatPath, signal, request));
+      yield* replyEvents(this.server.dialect, await this.generate(model, prompt, signal));
     } catch (error) {
       throw this.failure(error);
     }
+  }
+
+  /** Some servers list no models and some keys may not list them, so then a greeting decides. */
+  async checkKey(model: string, signal: AbortSignal): Promise<void> {
+    const done = new AbortController();
+    const untilDone = AbortSignal.any([signal, done.signal]);
+    try {
+      if (await this.takesKeyForFree(signal)) return;
+      const reply = await this.generate(model, GREETING, untilDone);
+      await reply[Symbol.asyncIterator]().next();
+    } catch (error) {
+      const isUsers = error instanceof RefusalError && error.status < 500;
+      const { message } = this.failure(error);
+      throw new ChatError(isUsers ? 400 : 502, `The key was not saved. ${message}`);
+    } finally {
+      done.abort();
+    }
+  }
+
+  private async takesKeyForFree(signal: AbortSignal): Promise<boolean> {
+    const { dialect, keyPath = [] } = this.server;
+    for (const path of [keyPath, WIRES[dialect].modelsPath].flat()) {
+      try {
+        await buffer(await this.open(path, signal));
+        return true;
+      } catch (error) {
+        if (!(error instanceof RefusalError)) throw error;
+        if (error.status !== 404) return false;
+      }
+    }
+    return false;
+  }
+
+  private generate(model: string, prompt: ChatPrompt, signal: AbortSignal) {
+    const { chatPath, fields } = WIRES[this.server.dialect];
+    return this.open(chatPath, signal, JSON.stringify({ model, stream: true, ...fields(prompt) }));
   }
 
   private async open(path: string, signal: AbortSignal, request?: string) {
@@ -104,7 +124,7 @@ export class HttpModels implements ModelSource {
     const refusal = { status, body: await buffer(limited(body)), arrivals: [] };
     const said = parseReply(dialect, { ...refusal, transport: 'http' }).error?.message ?? '';
     const cause = status < 400 ? 'A redirect is not followed. Check the base URL.' : said;
-    throw new Error(`${url.host} answered ${status}: ${cause}`);
+    throw new RefusalError(status, `${url.host} answered ${status}: ${cause}`);
   }
 
   /** Providers quote a key that they refuse. */

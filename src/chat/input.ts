@@ -1,4 +1,4 @@
-import type { ChatMessage, ChatPrompt } from '../model/assistant';
+import type { ChatMessage, ChatPrompt, ChatTool, ChatToolCall } from '../model/assistant';
 import { asArray, asObject, type Json, type JsonObject, tryParseJson } from '../model/json';
 import type { Access } from './connections';
 import { ChatError } from './host';
@@ -60,15 +60,46 @@ export function readAccess(fields: JsonObject, preset: Preset, saved: Access | u
   return { baseUrl, key };
 }
 
+function readToolCall(value: Json): ChatToolCall {
+  const { id, name, input = {} } = asObject(value) ?? {};
+  if (typeof id === 'string' && typeof name === 'string') return { id, name, input };
+  return refuse('Each tool call needs an id and a name.');
+}
+
 function readMessage(value: Json): ChatMessage {
-  const { role, text } = asObject(value) ?? {};
-  if ((role === 'user' || role === 'assistant') && typeof text === 'string') return { role, text };
-  return refuse('Each message needs a text, and the role user or assistant.');
+  const { role, text, toolCalls, original, toolCallId } = asObject(value) ?? {};
+  if (typeof text === 'string') {
+    if (role === 'tool' && typeof toolCallId === 'string') return { role, text, toolCallId };
+    if (role === 'assistant' && toolCalls) {
+      return {
+        role,
+        text,
+        toolCalls: asArray(toolCalls).map(readToolCall),
+        original: asObject(original),
+      };
+    }
+    if (role === 'user' || role === 'assistant') return { role, text };
+  }
+  return refuse(
+    'Each message needs a text, and the role user, assistant, or tool with a toolCallId.',
+  );
+}
+
+function readTool(value: Json): ChatTool {
+  const { name, description, parameters } = asObject(value) ?? {};
+  const schema = asObject(parameters);
+  if (typeof name === 'string' && typeof description === 'string' && schema) {
+    return { name, description, parameters: schema };
+  }
+  return refuse('Each tool needs a name, a description and parameters.');
 }
 
 export function readPrompt(fields: JsonObject): ChatPrompt {
   const messages = asArray(fields.messages).map(readMessage);
+  const tools = asArray(fields.tools).map(readTool);
   if (typeof fields.system !== 'string') refuse('system must be a text.');
-  if (messages.at(-1)?.role !== 'user') refuse('The last of the messages must be from the user.');
-  return { system: fields.system, messages };
+  if ((messages.at(-1)?.role ?? 'assistant') === 'assistant') {
+    refuse('The last of the messages must be from the user or a tool.');
+  }
+  return { system: fields.system, messages, tools: tools.length > 0 ? tools : undefined };
 }

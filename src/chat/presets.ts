@@ -3,6 +3,8 @@ import type { ChatProvider } from '../model/assistant';
 
 export interface Preset extends Pick<ChatProvider, 'id' | 'label' | 'baseUrl' | 'key'> {
   speaks: 'anthropic' | 'openai-chat' | 'editor';
+  /** Where to check a key, if anyone may list the models. */
+  keyPath?: string;
 }
 
 function compatible(
@@ -38,7 +40,7 @@ export const PRESETS: readonly Preset[] = [
   compatible('mistral', 'Mistral', 'https://api.mistral.ai/v1'),
   compatible('groq', 'Groq', 'https://api.groq.com/openai/v1'),
   compatible('together', 'Together', 'https://api.together.ai/v1'),
-  compatible('openrouter', 'OpenRouter', 'https://openrouter.ai/api/v1'),
+  { ...compatible('openrouter', 'OpenRouter', 'https://openrouter.ai/api/v1'), keyPath: '/key' },
   compatible('cohere', 'Cohere', 'https://api.cohere.ai/compatibility/v1'),
   compatible('qwen', 'Qwen', 'https://dashscope-intl.aliyuncs.com/compatible-mode/v1'),
   compatible('ollama', 'Ollama', 'http://localhost:11434/v1', 'optional'),

@@ -2,10 +2,11 @@ import { Hono } from 'hono';
 import { stream } from 'hono/streaming';
 import { isLoopback } from '../config/loopback';
 import type { ApiError } from '../model/api';
+import { ANSWER_TIME_LIMIT, OUT_OF_TIME } from '../model/assistant';
 import type { ChatEvent, ChatProvider, ChatSettings } from '../model/assistant';
 import { messageOf } from '../model/errors';
 import { maskPrompt } from '../model/masked-prompt';
-import { SECOND } from '../model/units';
+import { type Ms, SECOND } from '../model/units';
 import { type Access, type Connection, Connections } from './connections';
 import { ChatError, type ChatHost, type ModelSource } from './host';
 import { HttpModels } from './http-models';
@@ -40,15 +41,27 @@ function sourceOf(host: ChatHost, preset: Preset, { baseUrl, key }: Access): Mod
     const rule = "the vendors' own addresses and the configured upstreams";
     throw new ChatError(403, `On a shared host the assistant reaches only ${rule}.`);
   }
-  return new HttpModels({ dialect: preset.speaks, baseUrl, key }, host.send);
+  return new HttpModels(
+    { dialect: preset.speaks, baseUrl, key, keyPath: preset.keyPath },
+    host.send,
+  );
 }
 
-async function* eventsOf(texts: AsyncIterable<string>): AsyncIterable<ChatEvent> {
+function within(limit: Ms, { signal }: Request): AbortSignal {
+  return AbortSignal.any([signal, AbortSignal.timeout(limit)]);
+}
+
+async function* withEnding(
+  events: AsyncIterable<ChatEvent>,
+  signal: AbortSignal,
+): AsyncIterable<ChatEvent> {
   try {
-    for await (const text of texts) yield { type: 'text', text };
+    yield* events;
+    signal.throwIfAborted();
     yield { type: 'end' };
   } catch (error) {
-    yield { type: 'error', error: messageOf(error) };
+    // Only the time limit aborts a request that still has a reader.
+    yield { type: 'error', error: signal.aborted ? OUT_OF_TIME : messageOf(error) };
   }
 }
 
@@ -82,10 +95,10 @@ export function chatRoutes(host: ChatHost) {
       const { preset, saved } = await providerOf(c.req.param('id'));
       const fields = readFields(await c.req.text());
       const access = readAccess(fields, preset, saved);
-      // Refuses now an address that every question would be refused for.
-      sourceOf(host, preset, access);
+      const source = sourceOf(host, preset, access);
       const model = readText(fields, 'model');
       if (model === undefined) throw new ChatError(400, 'Choose a model, or type its name.');
+      if (access.key !== null) await source.checkKey?.(model, within(LIST_TIMEOUT, c.req.raw));
       await connections.connect(preset.id, { ...access, model });
       return c.json(await settings());
     })
@@ -96,17 +109,19 @@ export function chatRoutes(host: ChatHost) {
     .post('/api/assistant/providers/:id/models', async (c) => {
       const { preset, saved } = await providerOf(c.req.param('id'));
       const access = readAccess(readFields(await c.req.text()), preset, saved);
-      const signal = AbortSignal.any([c.req.raw.signal, AbortSignal.timeout(LIST_TIMEOUT)]);
+      const signal = within(LIST_TIMEOUT, c.req.raw);
       return c.json({ models: await sourceOf(host, preset, access).list(signal) });
     })
     .post('/api/assistant/providers/:id/chat', async (c) => {
       const { preset, saved } = await providerOf(c.req.param('id'));
       if (!saved) throw new ChatError(400, `${preset.label} is not connected.`);
-      const { prompt } = maskPrompt(readPrompt(readFields(await c.req.text())));
-      const texts = sourceOf(host, preset, saved).chat(saved.model, prompt, c.req.raw.signal);
+      const prompt = maskPrompt(readPrompt(readFields(await c.req.text())));
+      const signal = within(ANSWER_TIME_LIMIT, c.req.raw);
+      const events = sourceOf(host, preset, saved).chat(saved.model, prompt, signal);
       c.header('content-type', 'application/x-ndjson');
       return stream(c, async (lines) => {
-        for await (const event of eventsOf(texts)) await lines.writeln(JSON.stringify(event));
+        for await (const event of withEnding(events, signal))
+          await lines.writeln(JSON.stringify(event));
       });
     });
 }

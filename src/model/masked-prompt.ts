@@ -1,20 +1,11 @@
 import type { ChatPrompt } from './assistant';
-import { findSecretShapes, maskSecretShapes } from './secret-shapes';
+import { maskSecretShapes } from './secret-shapes';
 
-/** A prompt as it may leave the machine, and how many credential-shaped strings were masked. */
-export function maskPrompt({ system, messages }: ChatPrompt): {
-  prompt: ChatPrompt;
-  masked: number;
-} {
-  let masked = 0;
-  const mask = (text: string) => {
-    const shapes = findSecretShapes(text);
-    masked += shapes.length;
-    return maskSecretShapes(text, shapes);
+/** A prompt as it may leave the machine. */
+export function maskPrompt({ system, messages, tools }: ChatPrompt): ChatPrompt {
+  return {
+    system: maskSecretShapes(system),
+    messages: messages.map((message) => ({ ...message, text: maskSecretShapes(message.text) })),
+    tools,
   };
-  const prompt = {
-    system: mask(system),
-    messages: messages.map(({ role, text }) => ({ role, text: mask(text) })),
-  };
-  return { prompt, masked };
 }

@@ -68,8 +68,20 @@ describe('the rail with no model, as the editor hosts it', () => {
     expect(await ask('and last year?')).toContain('No calls were recorded');
   });
 
-  it('lists what it can answer otherwise', async () => {
-    expect(await ask('is the fix any good?')).toMatch(/No computed answer[^]*Which tools fail\?/);
+  it('offers questions as one is typed, and says how it read the one that is chosen', async () => {
+    await rail().getByLabel('Question').fill('rate lim');
+    await rail().getByRole('option', { name: 'Am I being rate limited?' }).waitFor();
+    await page.keyboard.press('ArrowDown');
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await page.keyboard.press('Enter');
+    await latest().getByText('Read as: Am I being rate limited?').waitFor();
+    expect(await answered()).toContain('1 call got status 429');
+  });
+
+  it('offers the nearest questions in place of one that it cannot compute', async () => {
+    expect(await ask('why did Bash fail?')).toMatch(
+      /the nearest[^]*failures were there for bash\?/,
+    );
     expect(recorded.model.exchanges).toHaveLength(1);
   });
 
@@ -102,7 +114,7 @@ describe('the rail with no model, as the editor hosts it', () => {
     await rail().getByLabel('Question').press('Escape');
     await rail().waitFor({ state: 'hidden' });
     await page.keyboard.press('Enter');
-    await latest().getByText('is the fix any good?').waitFor();
+    await latest().getByText('why did Bash fail?').waitFor();
   });
 });
 
@@ -133,24 +145,32 @@ describe('the rail with a model, in the dashboard', () => {
     await rail().locator('.composer', { hasText: 'scripted-large' }).waitFor();
   });
 
-  it('shows what it would send, then sends just that and streams the answer', async () => {
+  it('shows what it would send, then sends that and each look-up, and streams the answer', async () => {
     const gate = createGate();
     const evidence = `#/session/${recorded.dear.sessionId}?toolCallId=toolu_test`;
     const text = `Because the token had expired: see [the test run](${evidence}). ![x](http://127.0.0.1:9/x)`;
-    recorded.model.play(() => ({ text, gate }));
+    const lookup = { name: 'get_tool_call', input: { session: 'last', toolCall: 'toolu_test' } };
+    const replies = [{ toolCalls: [lookup] }, { text, gate }];
+    recorded.model.play(() => replies.shift()!);
     await rail().getByLabel('Question').fill('is the fix any good?');
     await press('Show what would be sent');
     const shown = await latest().locator('.sent').innerText();
-    expect(await answered()).toMatch(/Not sent yet · ~\S+ tokens · 1 secret masked/);
+    expect(await answered()).toMatch(/Not sent yet · ~\S+ tokens/);
     expect(recorded.model.exchanges).toEqual([]);
 
     await press(/^Send to scripted-large/);
     await latest().locator('.markdown', { hasText: 'Bec' }).waitFor();
     const [system] = recorded.model.generations[0]!.request.body.messages as { content: string }[];
     expect(shown).toContain(system!.content);
-    expect(shown).not.toContain(LEAKED_TOKEN);
     gate.release();
-    expect(await answered()).toContain('Sent to scripted-large at 127.0.0.1');
+    expect(await answered()).toMatch(/Sent to scripted-large at 127.0.0.1.* 1 look-up/);
+    const [result] = recorded.model.generations[1]!.request.messages.at(-1)!.toolResults;
+    expect(result!.text).not.toContain(LEAKED_TOKEN);
+    if (!(await latest().locator('.sent').isVisible()))
+      await latest()
+        .getByText(/^Sent to/)
+        .click();
+    expect(await latest().locator('.sent').innerText()).toContain(result!.text);
     expect(await rail().locator('img').count()).toBe(0);
     await press('the test run');
     await page.getByRole('complementary', { name: 'Details' }).getByText('E401').waitFor();

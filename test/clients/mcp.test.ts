@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { PAGE_LENGTH } from '../../src/mcp/pages';
+import { PAGE_LENGTH } from '../../src/assistant/pages';
 import { byPrompt, createSandbox, runClaudeCode, writeFile } from '../support/agents';
 import { type AskedHistory, LEAKED_TOKEN, LOG, startAskedHistory } from '../support/asked-history';
 import { CLI, DIST } from '../support/engine';

@@ -7,15 +7,17 @@ import { describeInEditor, eventually, type Workbench } from '../support/editor'
 import { packExtension } from '../support/editor/pack-extension';
 import { createGate, type ModelServer } from '../support/model-server';
 
-/** Gives the editor a language model, as Copilot does. It says what it was asked last. */
+/** Gives the editor a language model, as Copilot does. It repeats what a tool told it. */
 const PARROT = `
 const vscode = require('vscode');
-const model = { id: 'parrot', name: 'Parrot', family: 'parrot', version: '1', maxInputTokens: 1e5, maxOutputTokens: 1e3, capabilities: {} };
+const model = { id: 'parrot', name: 'Parrot', family: 'parrot', version: '1', maxInputTokens: 1e5, maxOutputTokens: 1e3, capabilities: { toolCalling: true } };
 exports.activate = () => vscode.lm.registerLanguageModelChatProvider('aviary', {
   provideLanguageModelChatInformation: () => [model],
   provideTokenCount: async () => 1,
-  async provideLanguageModelChatResponse(_, messages, __, progress) {
-    for (const text of ['You asked: ', messages.at(-1).content[0].value]) {
+  async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
+    const [last] = messages.at(-1).content;
+    if (!last.callId) return progress.report(new vscode.LanguageModelToolCallPart('one', tools[0].name, {}));
+    for (const text of ['I found ', last.content[0].value]) {
       progress.report(new vscode.LanguageModelTextPart(text));
     }
   },
@@ -103,7 +105,7 @@ describeInEditor('a new user, the assistant and the MCP server', (editor) => {
     await choose('Models', 'aviary/parrot');
     await press('Connect');
     await ask('any advice?');
-    await rail().getByText('You asked: any advice?').waitFor();
+    await rail().getByText('I found 0 sessions').waitFor();
     await editor.photograph('assistant');
   });
 

@@ -1,6 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { computeAnswer, EXAMPLES, readQuestion, type Setting } from '../../src/assistant/answer';
-import { brief } from '../../src/assistant/briefing';
+import { Api } from '../../src/api/client';
+import { computeAnswer, EXAMPLES, type Setting } from '../../src/assistant/answer';
+import { readQuestion } from '../../src/assistant/question';
+import { FORMS } from '../../src/assistant/question/forms';
+import { TOOLS } from '../../src/assistant/tools';
 import type { Section } from '../../src/assistant/section';
 import type { Latency } from '../../src/model/analytics';
 import { formatDuration } from '../../src/model/format';
@@ -12,16 +15,18 @@ beforeAll(async () => void (recorded = await startAskedHistory()));
 afterAll(() => recorded.stop());
 
 const inDear = () => ({ sessionId: recorded.dear.sessionId });
-const settingOf = (open: Setting['open']) => ({
-  history: { json: recorded.engine.api },
-  open,
-  workspace: null,
-});
 const figuresOf = ({ rows }: Section) => rows.map(({ label, figure }) => `${label}: ${figure}`);
 
 async function ask(text: string, open: Setting['open'] = {}): Promise<Section[]> {
-  const setting = settingOf(open);
-  return (await computeAnswer(await readQuestion(text, setting.history), setting))!.sections;
+  const api = new Api(async ({ path }) => {
+    const response = await recorded.engine.fetch(path);
+    return { status: response.status, body: await response.text() };
+  });
+  const question = readQuestion(text, {
+    recorded: await api.get('/api/filter-values'),
+    now: new Date(),
+  });
+  return (await computeAnswer(question!, { api, open, workspace: null })).sections;
 }
 
 describe('a computed answer', () => {
@@ -42,6 +47,9 @@ describe('a computed answer', () => {
     ['the two dearest steps', '$0.95', ['The registry refuses us.: $0.35', 'Bash: $0.32']],
     ['tool usage', '2 tool calls · 1 failed (50%)', ['Bash: 1', 'Read: 1']],
     ['which tools fail', '1 failed', ['Bash: 1 of 1']],
+    ['am I being rate limited?', '1 call got status 429', ['Slow down: 429']],
+    ['How much of my weekly quota have I used?', 'No provider has reported a weekly limit', []],
+    ['Is it waiting for me?', 'It is waiting for you', []],
     ['error rate', '1 of 5 calls failed (20%) · 429 ×1', ['claude-sonnet-4-5: 1 of 4 calls']],
   ])('to %j', async (text, summary, figures) => {
     const [section] = await ask(text);
@@ -76,6 +84,17 @@ describe('a computed answer', () => {
     );
   });
 
+  it('ranks sessions by what they wasted, and by their length from either end', async () => {
+    const titles = async (text: string) => (await ask(text))[0]!.rows.map(({ label }) => label);
+    expect(await titles('Which session wasted the most?')).toEqual(['Fix the build']);
+    expect((await titles('longest sessions'))[0]).toBe('Fix the build');
+    expect((await titles('What was my fastest session?'))[0]).toMatch(/^Tidy/);
+  });
+
+  it('is not given for the session when a call was asked about', async () => {
+    expect(await ask('what did this call cost', inDear())).toEqual([]);
+  });
+
   it('prices the selected call', async () => {
     const [first] = (await recorded.dear.detail()).calls;
     const [section] = await ask('what did this call cost', { ...inDear(), callId: first!.id });
@@ -83,22 +102,11 @@ describe('a computed answer', () => {
   });
 
   it('exists for each question that is offered', async () => {
-    for (const example of EXAMPLES) expect(await ask(example, inDear()), example).not.toEqual([]);
-  });
-});
-
-describe('a briefing', () => {
-  it('holds the evidence within its room, with credentials masked', async () => {
-    const setting = settingOf({ ...inDear(), toolCallId: 'toolu_read' });
-    const text = 'what is wrong with the registry?';
-    const question = await readQuestion(text, setting.history);
-    const { prompt, masked } = await brief(question, setting, [{ role: 'user', text }]);
-    for (const evidence of ['$0.84', 'Bash "npm test"', 'E401 with ghp_****', 'log line 1999']) {
-      expect(prompt.system).toContain(evidence);
-    }
-    expect(prompt.system).not.toContain(LEAKED_TOKEN);
-    expect(prompt.system).not.toContain('log line 1000 ');
-    expect(masked).toBe(1);
+    const forms = FORMS.map(({ question, needs }) =>
+      needs === 'tool' ? `Bash: ${question}` : question,
+    );
+    for (const each of [...EXAMPLES, ...forms])
+      expect(await ask(each, inDear()), each).not.toEqual([]);
   });
 });
 
@@ -106,30 +114,47 @@ describe('tracepane ask', () => {
   it('prints a computed answer with links, and captured text as text', async () => {
     const { code, stdout } = await recorded.run('ask', 'dearest', 'sessions');
     expect(code).toBe(0);
+    expect(stdout).toContain('Read as: Which sessions cost the most?');
     expect(stdout).toContain('- Fix the build: $0.84');
     expect(stdout).toContain(`${recorded.engine.url}/#/session/${recorded.dear.sessionId}`);
     expect(stdout).toContain('<img src=x>');
     expect(stdout).not.toContain('\u001b');
   });
 
-  it('lists what it can answer when it has no model', async () => {
-    const { code, stdout, stderr } = await recorded.run('ask', 'is the fix any good?');
+  it('offers the nearest questions when it has no model', async () => {
+    const { code, stdout, stderr } = await recorded.run('ask', 'What is the price of haiku?');
     expect([code, stdout]).toEqual([1, '']);
-    for (const example of EXAMPLES) expect(stderr).toContain(example);
+    expect(stderr).toContain('What did I spend on haiku?');
   });
 
-  it('sends an open question to the model, as --dry-run shows it', async () => {
+  it.each(['anthropic', 'openai'])('lets a model of %s look into the history', async (id) => {
     const { engine, model, run } = recorded;
-    await connectProvider(engine, 'anthropic', { baseUrl: model.url });
-    model.play(() => ({ text: 'The token \u001b[2Jexpired.' }));
-    const line = ['ask', 'is the fix any good?', '--session', 'last'];
+    await connectProvider(engine, id, { baseUrl: model.url });
+    const lookups = [
+      { name: 'get_tool_call', input: { session: 'last', toolCall: 'toolu_test' } },
+      { name: 'get_spend', input: { by: 'colour' } },
+    ];
+    const replies = [{ toolCalls: lookups }, { text: 'The token \u001b[2Jexpired.' }];
+    model.play(() => replies.shift()!);
+    const line = ['ask', `is ${LEAKED_TOKEN} the fix?`, '--session', 'last'];
     const { sent } = JSON.parse((await run(...line, '--dry-run', '--json')).stdout);
     expect(model.exchanges).toEqual([]);
 
     const { code, stdout, stderr } = await run(...line);
     expect([code, stdout]).toEqual([0, 'The token  [2Jexpired.\n']);
-    expect(stderr).toContain('scripted-small at 127.0.0.1');
-    const timeless = (system: unknown) => String(system).replace(/It is now .*/, '');
-    expect(timeless(model.generations[0]!.request.body.system)).toBe(timeless(sent.system));
+    expect(stderr).toMatch(/scripted-small at 127.0.0.1[^]*Looking up get_tool_call/);
+    const { body, messages } = model.generations[1]!.request;
+    expect(sent.system).toContain(`session ${recorded.dear.sessionId}`);
+    for (const { name } of TOOLS) expect(JSON.stringify(body.tools)).toContain(`"${name}"`);
+    const [found, refused] = messages.flatMap(({ toolResults }) => toolResults);
+    expect(found!.text).toContain('E401 with ghp_****');
+    expect(refused!.text).toMatch(/^Error: .*expected one of "model"/);
+    expect(JSON.stringify([body, sent])).not.toContain(LEAKED_TOKEN);
+  });
+
+  it('ends a model that never stops looking', async () => {
+    recorded.model.play(() => ({ toolCalls: [{ name: 'list_sessions', input: {} }] }));
+    const { code, stderr } = await recorded.run('ask', 'anything odd?');
+    expect([code, stderr]).toEqual([1, expect.stringContaining('no answer after 20 look-ups')]);
   });
 });

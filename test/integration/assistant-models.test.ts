@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { PRESETS } from '../../src/chat/presets';
 import type { ChatEvent, ChatSettings } from '../../src/model/assistant';
@@ -87,6 +88,100 @@ describe('a provider', () => {
   });
 });
 
+describe('connecting', () => {
+  it.each([
+    ['openai', { '/models': 401, '/chat/completions': 401 }, 400],
+    ['openrouter', { '/key': 401, '/models': 200, '/chat/completions': 401 }, 400],
+    // A key that may not list models, and a server that lists none.
+    ['openai', { '/models': 403, '/chat/completions': 200 }, 200],
+    ['custom', { '/chat/completions': 200 }, 200],
+  ])(
+    '%s, whose server answers %j, gives %i',
+    async (id, statuses: Record<string, number>, status) => {
+      const baseUrl = await serve(({ url = '' }, response) => {
+        response.writeHead(statuses[url] ?? 404).end(`{"error":{"message":"Bad key ${CHAT_KEY}"}}`);
+      });
+      await send('DELETE', id, {});
+      const response = await send('PUT', id, { baseUrl, key: CHAT_KEY, model: 'any' });
+      expect(response.status).toBe(status);
+      if (status === 400)
+        expect(await response.text()).toMatch(/not saved.*401: Bad key \[the key\]/);
+      const { providers } = await engine.api<ChatSettings>('/api/assistant');
+      expect(providers.find((each) => each.id === id)?.hasKey).toBe(status === 200);
+    },
+  );
+});
+
+describe('a model that thinks before it uses a tool', () => {
+  const block = (index: number, content_block: object, ...deltas: object[]) => [
+    { type: 'content_block_start', index, content_block },
+    ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+  ];
+  const use = { type: 'tool_use', id: 't1', name: 'search' };
+  const call = {
+    id: 't1',
+    type: 'function',
+    function: { name: 'search', arguments: '{"query":"x"}' },
+    extra_content: { google: { thought_signature: 'c2ln' } },
+  };
+  const detail = (fields: object) => ({
+    reasoning_details: [{ type: 'reasoning.text', index: 0, ...fields }],
+  });
+
+  it.each([
+    [
+      'anthropic',
+      [
+        ...block(
+          0,
+          { type: 'thinking', thinking: '' },
+          { thinking: 'Hm' },
+          { thinking: 'm.' },
+          { signature: 'c2ln' },
+        ),
+        ...block(1, { ...use, input: {} }, { partial_json: '{"query":' }, { partial_json: '"x"}' }),
+        { type: 'message_stop' },
+      ],
+      {
+        content: [
+          { type: 'thinking', thinking: 'Hmm.', signature: 'c2ln' },
+          { ...use, input: { query: 'x' } },
+        ],
+      },
+    ],
+    [
+      'custom',
+      [
+        { reasoning_content: 'Hm', ...detail({ text: 'Hm' }) },
+        { reasoning_content: 'm.', ...detail({ text: 'm.', signature: 'c2ln' }) },
+        { tool_calls: [call] },
+      ].map((delta) => ({
+        choices: [{ delta, finish_reason: 'tool_calls' in delta ? 'tool_calls' : null }],
+      })),
+      {
+        content: '',
+        reasoning_content: 'Hmm.',
+        ...detail({ text: 'Hmm.', signature: 'c2ln' }),
+        tool_calls: [call],
+      },
+    ],
+  ])('gets its reasoning back, from %s', async (id, events, expected) => {
+    const bodies: { max_tokens?: number; messages: unknown[] }[] = [];
+    const baseUrl = await serve(async (request, response) => {
+      if (request.method === 'POST') bodies.push((await json(request)) as (typeof bodies)[0]);
+      response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+    });
+    await connectProvider(engine, id, { baseUrl });
+    const prompt = promptOf('Why?');
+    const [line] = (await (await send('POST', `${id}/chat`, prompt)).text()).split('\n');
+    const reply = { role: 'assistant', text: '', ...JSON.parse(line!) };
+    const messages = [...prompt.messages, reply, { role: 'tool', toolCallId: 't1', text: 'None.' }];
+    await (await send('POST', `${id}/chat`, { ...prompt, messages })).text();
+    expect(bodies[1]!.messages.at(-2)).toEqual({ role: 'assistant', ...expected });
+    expect(bodies[1]!.max_tokens).toBe(id === 'anthropic' ? 32_000 : undefined);
+  });
+});
+
 describe('an answer', () => {
   beforeAll(() => connectProvider(engine, 'anthropic', { baseUrl: model.url }));
 
@@ -144,10 +239,11 @@ describe('a key', () => {
     const moved = await send('POST', 'openai/models', { baseUrl: other });
     expect(await moved.text()).toContain('goes only to the server that it was given for');
     await connectProvider(engine, 'ollama', { baseUrl: model.url });
+    const asked = model.exchanges.length;
     const redirected = await send('POST', 'ollama/models', { baseUrl: other });
     expect(await redirected.text()).toContain('A redirect is not followed');
     expect(seen).toEqual([undefined]);
-    expect(model.exchanges).toEqual([]);
+    expect(model.exchanges).toHaveLength(asked);
   });
 
   it('stays when only the model changes, and goes when it is disconnected', async () => {

@@ -1,10 +1,13 @@
-import { type Answer, computeAnswer, readQuestion, type Setting } from '../../src/assistant/answer';
-import { brief, type Briefing } from '../../src/assistant/briefing';
-import type { Question } from '../../src/assistant/question';
-import { followUp } from '../../src/assistant/question/follow-up';
-import { destinationOf, streamReply } from '../../src/assistant/reply';
+import { type Answer, computeAnswer, type Setting } from '../../src/assistant/answer';
+import { consult, destinationOf, firstPrompt } from '../../src/assistant/consult';
+import { nearestQuestions, type Question, readQuestion } from '../../src/assistant/question';
 import { sectionLines } from '../../src/assistant/section';
-import type { ChatMessage, ChatProvider } from '../../src/model/assistant';
+import type {
+  ChatMessage,
+  ChatPrompt,
+  ChatProvider,
+  ChatToolCall,
+} from '../../src/model/assistant';
 import { messageOf } from '../../src/model/errors';
 import { hashOf } from '../../src/model/place-link';
 import type { Services } from '../core/services';
@@ -14,21 +17,21 @@ export interface Exchange {
   typed: string;
   /** What was open when it was asked. */
   open: Setting['open'];
-  question?: Question;
-  /** Null where none can be computed. */
-  computed?: Answer | null;
-  briefing?: Briefing;
-  /** The model that the briefing went to. */
+  question?: Question | null;
+  computed?: Answer;
+  /** What is offered in its place, where it cannot be computed. */
+  nearest?: string[];
+  /** What a model was sent, or would be. */
+  prompt?: ChatPrompt;
   sentTo?: string;
+  lookups: ChatToolCall[];
   reply: string;
   error?: string;
   stopped?: boolean;
 }
 
-function answerText({ computed, reply }: Exchange): string {
-  const sections = computed?.sections ?? [];
-  return reply || sections.flatMap((section) => sectionLines(section, hashOf)).join('\n');
-}
+/** As many as a model is told of. */
+const EARLIER_EXCHANGES = 3;
 
 /** The rail's exchanges. One is worked on at a time, and none outlives the page. */
 export class Conversation {
@@ -44,20 +47,32 @@ export class Conversation {
     return this.work?.exchange;
   }
 
-  /** Computes the answer, and turns to the provider where that would fall short. */
+  /** What a follow-up would ask again. */
+  get previous(): Question | null | undefined {
+    return this.exchanges.at(-1)?.question;
+  }
+
+  /** Computes the answer. Any other question goes to the provider, or gets the nearest forms. */
   ask(typed: string, provider: ChatProvider | undefined): Promise<void> {
-    return this.begin(typed, async (exchange, question, signal) => {
-      const computed = await computeAnswer(question, this.settingOf(exchange, signal));
-      if (provider && computed?.caveats.length !== 0)
-        await this.consult(exchange, provider, signal);
-      else exchange.computed = computed;
+    const { previous } = this;
+    return this.begin(typed, async (exchange, signal) => {
+      const setting = this.settingOf(exchange, signal);
+      const context = {
+        recorded: await setting.api.get('/api/filter-values'),
+        now: new Date(),
+        previous,
+      };
+      const question = (exchange.question = readQuestion(typed, context));
+      if (question) exchange.computed = await computeAnswer(question, setting);
+      else if (provider) await this.consult(exchange, provider, signal);
+      else exchange.nearest = nearestQuestions(typed, context);
     });
   }
 
-  /** Gathers what a model would be sent, and sends nothing. */
+  /** Shows what a model would be sent first, and sends nothing. */
   preview(typed: string): Promise<void> {
-    return this.begin(typed, async (exchange, question, signal) => {
-      exchange.briefing = await this.brief(exchange, question, signal);
+    return this.begin(typed, async (exchange, signal) => {
+      exchange.prompt = await this.promptFor(exchange, signal);
     });
   }
 
@@ -78,25 +93,20 @@ export class Conversation {
 
   private begin(
     typed: string,
-    answer: (exchange: Exchange, question: Question, signal: AbortSignal) => Promise<void>,
+    answer: (exchange: Exchange, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     const { view, sessionId, callId, toolCallId } = this.services().navigation.place;
     const open = view === 'session' ? { sessionId, callId, toolCallId } : {};
-    const exchange: Exchange = { typed, open, reply: '' };
-    const previous = this.exchanges.at(-1)?.question;
+    const exchange: Exchange = { typed, open, lookups: [], reply: '' };
     this.exchanges.push(exchange);
-    return this.run(exchange, async (signal) => {
-      const { history } = this.settingOf(exchange, signal);
-      exchange.question = followUp(typed, await readQuestion(typed, history), previous);
-      await answer(exchange, exchange.question, signal);
-    });
+    return this.run(exchange, (signal) => answer(exchange, signal));
   }
 
   private async run(exchange: Exchange, task: (signal: AbortSignal) => Promise<void>) {
     this.stop();
     const controller = new AbortController();
     this.work = { exchange, controller };
-    Object.assign(exchange, { reply: '', error: undefined, stopped: false });
+    Object.assign(exchange, { reply: '', lookups: [], error: undefined, stopped: false });
     this.changed();
     try {
       await task(controller.signal);
@@ -113,36 +123,47 @@ export class Conversation {
   }
 
   private async consult(exchange: Exchange, provider: ChatProvider, signal: AbortSignal) {
-    if (!exchange.question) return;
-    exchange.briefing ??= await this.brief(exchange, exchange.question, signal);
-    exchange.sentTo = destinationOf(provider);
+    // A preview is sent as it was shown, but a second try starts afresh.
+    const previewed = exchange.sentTo ? undefined : exchange.prompt;
+    const prompt = previewed ?? (await this.promptFor(exchange, signal));
+    Object.assign(exchange, { prompt, sentTo: destinationOf(provider), nearest: undefined });
     this.changed();
-    const { api } = this.services();
-    await streamReply(
-      (request) => api.send(request, signal),
-      provider,
-      exchange.briefing.prompt,
-      (text) => {
-        exchange.reply += text;
-        this.changed();
-      },
-    );
+    const onText = (text: string) => {
+      exchange.reply += text;
+      this.changed();
+    };
+    const onLookup = (toolCall: ChatToolCall) => {
+      exchange.lookups.push(toolCall);
+      this.changed();
+    };
+    await consult(this.services().api.typed, { provider, prompt, onText, onLookup }, signal);
   }
 
-  private brief(exchange: Exchange, question: Question, signal: AbortSignal): Promise<Briefing> {
+  private async promptFor(exchange: Exchange, signal: AbortSignal): Promise<ChatPrompt> {
     const before = this.exchanges.slice(0, this.exchanges.indexOf(exchange));
-    const earlier = before.filter(answerText).flatMap((each): ChatMessage[] => [
-      { role: 'user', text: each.typed },
-      { role: 'assistant', text: answerText(each) },
-    ]);
-    const messages: ChatMessage[] = [...earlier, { role: 'user', text: exchange.typed }];
-    return brief(question, this.settingOf(exchange, signal), messages);
+    const answered = before.filter(({ reply, computed }) => reply || computed);
+    const messages: ChatMessage[] = [];
+    for (const earlier of answered.slice(-EARLIER_EXCHANGES)) {
+      const text = earlier.reply || (await this.maskedAnswer(earlier, signal));
+      messages.push({ role: 'user', text: earlier.typed }, { role: 'assistant', text });
+    }
+    messages.push({ role: 'user', text: exchange.typed });
+    return firstPrompt(this.settingOf(exchange, signal), messages);
+  }
+
+  /** Computed again, since the one on the page may hold a title that was cut inside a secret. */
+  private async maskedAnswer(exchange: Exchange, signal: AbortSignal): Promise<string> {
+    const setting = this.settingOf(exchange, signal);
+    const masked = { ...setting, api: setting.api.masked() };
+    // Its session may have been deleted since.
+    const answer =
+      exchange.question && (await computeAnswer(exchange.question, masked).catch(() => null));
+    const lines = answer?.sections.flatMap((section) => sectionLines(section, hashOf)) ?? [];
+    return lines.join('\n') || 'No answer.';
   }
 
   private settingOf({ open }: Exchange, signal: AbortSignal): Setting {
     const { api, facts } = this.services();
-    const json = async <T>(path: string) =>
-      JSON.parse(await api.send({ method: 'GET', path }, signal)) as T;
-    return { history: { json }, open, workspace: facts.workspace };
+    return { api: api.typed.until(signal), open, workspace: facts.workspace };
   }
 }

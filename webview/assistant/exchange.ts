@@ -1,10 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { guard } from 'lit/directives/guard.js';
-import { type Answer, EXAMPLES } from '../../src/assistant/answer';
-import { type Briefing, promptText } from '../../src/assistant/briefing';
-import { destinationOf } from '../../src/assistant/reply';
+import type { Answer } from '../../src/assistant/answer';
+import { destinationOf, lookupText, promptText } from '../../src/assistant/consult';
 import { dotted, type Row, type Section } from '../../src/assistant/section';
-import type { ChatProvider } from '../../src/model/assistant';
+import type { ChatPrompt, ChatProvider } from '../../src/model/assistant';
 import { formatTokens, plural } from '../../src/model/format';
 import type { Place } from '../../src/model/panel-protocol';
 import { placeOf } from '../../src/model/place-link';
@@ -16,6 +15,8 @@ import { button, link } from '../controls';
 import { icon } from '../ui/icon';
 import { notice } from '../ui/states';
 import type { Exchange } from './conversation';
+
+const NOT_COMPUTED = 'That is not a question that can be computed. These are the nearest:';
 
 export interface RailActions {
   provider: ChatProvider | undefined;
@@ -51,32 +52,34 @@ function renderSection(section: Section, actions: RailActions): TemplateResult {
   </section>`;
 }
 
-export function examples({ ask, provider, connect }: RailActions): TemplateResult {
-  const open = connect && html`For open questions, ${link('connect a model', connect)}.`;
-  return html`<ul class="examples">
-      ${EXAMPLES.map((example) => html`<li>${link(example, () => ask(example))}</li>`)}
+export function offered(
+  lead: string,
+  questions: string[],
+  { ask, provider, connect }: RailActions,
+) {
+  const open = connect && html`For other questions, ${link('connect a model', connect)}.`;
+  return html`<p>${lead}</p>
+    <ul class="examples">
+      ${questions.map((question) => html`<li>${link(question, () => ask(question))}</li>`)}
     </ul>
     <p class="muted">
-      Add a period, such as “yesterday” or “since 1 March”, or a model, tool or workspace.
+      More are offered as you type. Add a period, such as “yesterday”, or a model, tool or project.
       ${provider ? `Other questions go to ${destinationOf(provider)}.` : open}
     </p>`;
 }
 
-function renderComputed(answer: Answer | null, actions: RailActions): TemplateResult {
-  if (!answer) {
-    return html`<p>No computed answer fits that. With no model, these can be answered:</p>
-      ${examples(actions)}`;
-  }
-  return html`${answer.caveats.map((caveat) => notice('info', caveat))}
-  ${answer.sections.map((section) => renderSection(section, actions))}`;
+function renderComputed({ reading, caveats, sections }: Answer, actions: RailActions) {
+  return html`<small class="muted">Read as: ${reading}</small>
+    ${caveats.map((caveat) => notice('info', caveat))}
+    ${sections.map((section) => renderSection(section, actions))}`;
 }
 
-function renderBriefing({ prompt, masked }: Briefing, sentTo: string | undefined): TemplateResult {
+function renderPrompt(prompt: ChatPrompt, { sentTo, lookups }: Exchange): TemplateResult {
   const text = promptText(prompt);
   const summary = dotted(
     sentTo ? `Sent to ${sentTo}` : 'Not sent yet',
     `~${formatTokens(estimateText(text))} tokens`,
-    masked > 0 && `${plural(masked, 'secret')} masked`,
+    lookups.length > 0 && plural(lookups.length, 'look-up'),
   );
   const content = () => html`<div class="sent" tabindex="0">${longText(text, 'code')}</div>`;
   return fold(html`<small class="muted">${summary}</small>`, content, !sentTo);
@@ -97,13 +100,13 @@ function renderReply(text: string, { go }: RailActions): HTMLElement {
 }
 
 function renderNextStep(exchange: Exchange, { provider, send }: RailActions) {
-  const { question, computed, briefing, sentTo, error, stopped } = exchange;
+  const { question, computed, prompt, sentTo, error, stopped } = exchange;
   const onSend = () => provider && send(exchange, provider);
   if (sentTo)
     return provider && (error ?? stopped) ? html`<p>${link('Try again', onSend)}</p>` : nothing;
-  if (briefing && provider)
+  if (prompt && provider)
     return html`<p>${button(`Send to ${destinationOf(provider)}`, onSend, 'primary')}</p>`;
-  if (!question || computed === undefined) return nothing;
+  if (question === undefined) return nothing;
   return html`<small class="muted">
     ${computed ? 'Computed from the history, with no model.' : nothing}
     ${provider ? link(`Ask ${provider.model ?? ''}`, onSend) : nothing}
@@ -111,11 +114,14 @@ function renderNextStep(exchange: Exchange, { provider, send }: RailActions) {
 }
 
 export function renderExchange(exchange: Exchange, isWorking: boolean, actions: RailActions) {
-  const { typed, computed, briefing, sentTo, reply, error, stopped } = exchange;
+  const { typed, computed, nearest, prompt, lookups, reply, error, stopped } = exchange;
+  const lookup = isWorking && !reply ? lookups.at(-1) : undefined;
   return html`<article aria-busy=${isWorking}>
     <p class="question">${typed}</p>
-    ${computed === undefined ? nothing : renderComputed(computed, actions)}
-    ${briefing ? renderBriefing(briefing, sentTo) : nothing}
+    ${computed ? renderComputed(computed, actions) : nothing}
+    ${nearest ? offered(NOT_COMPUTED, nearest, actions) : nothing}
+    ${prompt ? renderPrompt(prompt, exchange) : nothing}
+    ${lookup ? html`<small class="muted ellipsis">Looking up ${lookupText(lookup)}</small>` : nothing}
     ${guard([reply], () => (reply ? renderReply(reply, actions) : nothing))}
     ${error ? notice('error', error) : nothing}
     ${stopped ? html`<p class="unsure">Stopped.</p>` : nothing}

@@ -4,7 +4,9 @@ import './toggle';
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
-import { activeProvider } from '../../src/assistant/reply';
+import { EXAMPLES } from '../../src/assistant/answer';
+import { activeProvider } from '../../src/assistant/consult';
+import type { FilterValues } from '../../src/model/api';
 import type { ChatSettings } from '../../src/model/assistant';
 import { iconButton } from '../controls';
 import { PanelElement } from '../core/element';
@@ -13,7 +15,8 @@ import { EndFollower } from '../ui/end-follower';
 import { sash } from '../ui/sash';
 import { whenLoaded } from '../ui/states';
 import { Conversation } from './conversation';
-import { examples, type RailActions, renderExchange } from './exchange';
+import { offered, type RailActions, renderExchange } from './exchange';
+import { Suggestions, SUGGESTIONS_ID } from './suggestions';
 
 const MAX_QUESTION_LENGTH = 4000;
 
@@ -24,6 +27,7 @@ export class RailElement extends PanelElement {
   @state() private draft = '';
   @state() private isSettingUp = false;
   private readonly end = new EndFollower();
+  private readonly suggestions = new Suggestions();
   private readonly conversation = new Conversation(
     () => this.services,
     () => this.requestUpdate(),
@@ -34,6 +38,14 @@ export class RailElement extends PanelElement {
     key: () => [this.shown],
     load: async (signal) =>
       this.shown ? this.services.api.get('/api/assistant', {}, signal) : null,
+    keepStale: true,
+  });
+
+  /** The names that a question may hold, read anew for each question that is begun. */
+  private readonly recorded = new Query<FilterValues>(this, {
+    key: () => [this.conversation.exchanges.length],
+    isDue: () => this.shown,
+    load: (signal) => this.services.api.get('/api/filter-values', {}, signal),
     keepStale: true,
   });
 
@@ -91,8 +103,7 @@ export class RailElement extends PanelElement {
     const { actions } = this;
     const { exchanges, working } = this.conversation;
     const welcome = html`<article>
-      <p>These are computed from your history, with no model:</p>
-      ${examples(actions)}
+      ${offered('These are computed from your history, with no model:', EXAMPLES, actions)}
     </article>`;
     return html`<div
         class="scroll log"
@@ -103,11 +114,12 @@ export class RailElement extends PanelElement {
       >
         ${exchanges.length === 0 ? welcome : exchanges.map((each) => renderExchange(each, each === working, actions))}
       </div>
+      ${this.suggestions.render((question) => this.submit(question))}
       ${this.renderComposer(actions)}`;
   }
 
   private renderComposer({ provider }: RailActions) {
-    const { conversation } = this;
+    const { conversation, suggestions } = this;
     const isInSession = this.services.navigation.place.view === 'session';
     const disabled = this.draft.trim() === '';
     const preview = () => this.follow(conversation.preview(this.takeDraft()));
@@ -115,10 +127,13 @@ export class RailElement extends PanelElement {
       <textarea
         rows="2"
         aria-label="Question"
+        aria-autocomplete="list"
+        aria-controls=${suggestions.isOpen ? SUGGESTIONS_ID : nothing}
+        aria-activedescendant=${suggestions.chosenId ?? nothing}
         maxlength=${MAX_QUESTION_LENGTH}
         placeholder=${isInSession ? 'Ask about this session' : 'Ask about your sessions'}
         .value=${live(this.draft)}
-        @input=${(event: Event) => (this.draft = (event.target as HTMLTextAreaElement).value)}
+        @input=${this.onInput}
         @keydown=${this.onKey}
       ></textarea>
       <div class="line">
@@ -133,27 +148,45 @@ export class RailElement extends PanelElement {
     </div>`;
   }
 
+  private onInput({ target }: Event): void {
+    this.draft = (target as HTMLTextAreaElement).value;
+    const { previous } = this.conversation;
+    this.suggestions.offerFor(this.draft, {
+      recorded: this.recorded.value ?? {},
+      now: new Date(),
+      previous,
+    });
+  }
+
   private onKey(event: KeyboardEvent): void {
     // The keys of the page beside it must not act on what is typed here.
     if (!event.ctrlKey && !event.metaKey && event.key.length === 1) event.stopPropagation();
     if (event.isComposing) return;
-    if (event.key === 'Escape') this.close();
-    if (event.key !== 'Enter' || event.shiftKey) return;
+    const { key } = event;
+    const { suggestions } = this;
+    if (key === 'Enter' && !event.shiftKey) this.submit(suggestions.chosen);
+    else if (key === 'Escape' && !suggestions.isOpen) this.close();
+    else if (key === 'Escape') suggestions.close();
+    else if (key === 'ArrowDown' && suggestions.isOpen) suggestions.move(1);
+    else if (key === 'ArrowUp' && suggestions.isOpen) suggestions.move(-1);
+    else return;
     event.preventDefault();
-    this.submit();
+    this.requestUpdate();
   }
 
   private onScroll({ target }: Event): void {
     this.end.noteScroll(target as Element);
   }
 
-  private submit(): void {
-    if (this.draft.trim() !== '') this.actions.ask(this.takeDraft());
+  private submit(suggestion?: string): void {
+    const typed = this.takeDraft();
+    if (typed !== '') this.actions.ask(suggestion ?? typed);
   }
 
   private takeDraft(): string {
     const typed = this.draft.trim();
     this.draft = '';
+    this.suggestions.close();
     return typed;
   }
 
@@ -163,7 +196,7 @@ export class RailElement extends PanelElement {
     // A computed answer comes all at once, and is read from its top.
     void work.then(async () => {
       await this.updateComplete;
-      const isComputed = this.conversation.exchanges.at(-1)?.reply === '';
+      const isComputed = this.conversation.exchanges.at(-1)?.sentTo === undefined;
       const latest = this.querySelector<HTMLElement>('.log > :last-child');
       // scrollIntoView would move the editor's frame around the page too.
       if (isComputed) latest?.parentElement?.scrollTo({ top: latest.offsetTop });

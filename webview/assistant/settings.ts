@@ -1,6 +1,7 @@
 import { html, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { activeProvider, providerPath } from '../../src/assistant/reply';
+import type { Api } from '../../src/api/client';
+import { activeProvider } from '../../src/assistant/consult';
 import type { ChatProvider, ChatSettings } from '../../src/model/assistant';
 import { messageOf } from '../../src/model/errors';
 import { button, dropdown, textField } from '../controls';
@@ -46,8 +47,8 @@ export class SettingsElement extends PanelElement {
     const choose = (id: string) => this.choose(providers.find((each) => each.id === id));
     return html`<h3>Model</h3>
       <p class="muted">
-        An open question goes to this model with figures and excerpts from your history. Each answer
-        shows what was sent.
+        A question that cannot be computed goes to this model, which can then read your history,
+        with secrets masked. Each answer shows what was sent.
       </p>
       ${problem ? notice('warning', problem) : nothing}
       ${labelled('Provider', dropdown('Provider', choices, provider.id, choose))}
@@ -86,7 +87,7 @@ export class SettingsElement extends PanelElement {
 
   private renderActions({ model }: ChatProvider) {
     return html`<div class="actions last-actions">
-      ${button(model === null ? 'Connect' : 'Save and use', () => void this.change('PUT'), 'primary')}
+      ${button(model === null ? 'Connect' : 'Save and use', () => void this.connect(), 'primary')}
       ${model === null ? nothing : button('Disconnect', () => (this.isConfirming = true))}
     </div>`;
   }
@@ -96,7 +97,7 @@ export class SettingsElement extends PanelElement {
     return html`<div class="setting" role="alertdialog" aria-label=${question}>
       ${notice('warning', question)}
       <div class="actions last-actions">
-        ${button('Disconnect', () => void this.change('DELETE'), 'primary')}
+        ${button('Disconnect', () => void this.disconnect(), 'primary')}
         ${button('Cancel', () => (this.isConfirming = false))}
       </div>
     </div>`;
@@ -115,24 +116,36 @@ export class SettingsElement extends PanelElement {
   }
 
   private async loadModels(): Promise<void> {
-    this.models = (await this.request<{ models: string[] }>('POST', '/models'))?.models ?? [];
+    const { providerId: id, baseUrl, key } = this;
+    const listed = await this.request((api) =>
+      api.send('POST /api/assistant/providers/:id/models', { id, body: { baseUrl, key } }),
+    );
+    this.models = listed?.models ?? [];
   }
 
-  private async change(method: 'PUT' | 'DELETE'): Promise<void> {
-    const settings = await this.request<ChatSettings>(method);
+  private async connect(): Promise<void> {
+    const { providerId: id, baseUrl, key, model } = this;
+    const settings = await this.request((api) =>
+      api.send('PUT /api/assistant/providers/:id', { id, body: { baseUrl, key, model } }),
+    );
     if (settings) this.onChange(settings);
   }
 
-  private async request<T>(method: string, suffix = ''): Promise<T | null> {
-    const { baseUrl, key, model } = this;
-    const body = method === 'DELETE' ? undefined : JSON.stringify({ baseUrl, key, model });
-    const path = providerPath(this.providerId) + suffix;
+  private async disconnect(): Promise<void> {
+    const id = this.providerId;
+    const settings = await this.request((api) =>
+      api.send('DELETE /api/assistant/providers/:id', { id }),
+    );
+    if (settings) this.onChange(settings);
+  }
+
+  private async request<T>(send: (api: Api) => Promise<T>): Promise<T | null> {
     this.pending?.abort();
     const pending = (this.pending = new AbortController());
     const { signal } = pending;
     this.error = '';
     try {
-      return JSON.parse(await this.services.api.send({ method, path, body }, signal)) as T;
+      return await send(this.services.api.typed.until(signal));
     } catch (error) {
       if (!signal.aborted) this.error = messageOf(error);
       return null;

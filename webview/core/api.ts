@@ -1,3 +1,4 @@
+import { Api as TypedApi } from '../../src/api/client';
 import type { Breakdown, CallFigures, Latency, ToolFigures } from '../../src/model/analytics';
 import type {
   CallDetail,
@@ -76,6 +77,8 @@ export function pathOf(route: string, params: Params): string {
 }
 
 export class Api {
+  readonly typed = new TypedApi((request, signal) => this.transport.request(request, signal));
+
   constructor(private readonly transport: Transport) {}
 
   async get<R extends keyof Routes>(

@@ -20,7 +20,13 @@ export function callSection({ call, price }: CallDetail): Section {
   return {
     title: 'The selected call',
     scope: call.model ?? undefined,
-    summary: dotted(costText(tally), tokensText(tally), durationText(call.durationMs), outcome),
+    summary: dotted(
+      costText(tally),
+      tokensText(tally),
+      `took ${durationText(call.durationMs)}`,
+      `first token ${durationText(call.ttftMs)}`,
+      outcome,
+    ),
     rows: lines.map((line) => ({
       label: `${labelOf(line)} (${formatTokens(line.quantity)})`,
       figure: formatUsd(line.costUsd) + mark,

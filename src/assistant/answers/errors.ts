@@ -4,6 +4,7 @@ import { formatCount, formatRate, plural } from '../../model/format';
 import { groupBy } from '../../model/group-by';
 import { dotted, type Section } from '../section';
 import { type Answerer, callFigures, callRow, EVERY, listCalls, nothingIn, placeOf } from './parts';
+import { toolFailures } from './tools';
 
 const TITLE = 'Failed model calls';
 
@@ -56,3 +57,21 @@ export const errorsBy =
     const rows = failed.slice(0, limit).map((call) => callRow(call, causeOf(call), asked));
     return rows.length === 0 ? [rates] : [rates, { title: 'Latest failures', rows }];
   };
+
+export const failuresOfBothKinds: Answerer = async (asked) =>
+  (await Promise.all([errorsBy('model')(asked), toolFailures(asked)])).flat();
+
+export const rateLimits: Answerer = async (asked) => {
+  const { api, scope, limit } = asked;
+  const title = 'Rate limits';
+  const [{ total }, limited] = await Promise.all([
+    callFigures(asked),
+    api.get('/api/calls', { ...scope.selection, q: 'status:429', limit }),
+  ]);
+  if (total.callCount === 0) return nothingIn(asked, title);
+  const count = limited.total === 0 ? 'No call' : plural(limited.total, 'call');
+  const rows = limited.calls.map((call) => callRow(call, '429', asked));
+  return [
+    { title, scope: scope.label, summary: `${count} got status 429, “too many requests”.`, rows },
+  ];
+};

@@ -1,34 +1,37 @@
-import type { Breakdown, CallFigures, Selection } from '../../model/analytics';
-import type { CallList, CallListing } from '../../model/api';
+import type { Api } from '../../api/client';
+import type { Query } from '../../api/routes';
+import type { Selection } from '../../model/analytics';
+import type { CallListing } from '../../model/api';
+import { localZone } from '../../model/calendar';
 import { cachedShare, costFigure, tokensFigure } from '../../model/figures';
 import { formatDuration, formatWhen, shortModel } from '../../model/format';
 import type { Place } from '../../model/panel-protocol';
+import type { Session } from '../../model/trace';
 import type { Ms } from '../../model/units';
 import type { Totals } from '../../model/usage';
-import { get, type History } from '../history';
-import type { Question } from '../question';
 import type { Scope } from '../scopes';
 import { dotted, quoted, type Row, type Section } from '../section';
 
 /** The most that a list of the API gives. */
 export const EVERY = 1000;
 
-export interface Asked extends Pick<Question, 'limit' | 'measure'> {
-  history: History;
+export interface Asked {
+  api: Api;
   scope: Scope;
+  /** How many rows to give. */
+  limit: number;
 }
 
 export type Answerer = (asked: Asked) => Promise<Section[]>;
 
-export function callFigures({ history, scope }: Asked, by?: string) {
-  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  const query = { ...scope.selection, by, limit: EVERY, timeZone };
-  return get<Breakdown<CallFigures>>(history, '/api/analytics/calls', query);
+export function callFigures({ api, scope }: Asked, by?: Query<'GET /api/analytics/calls'>['by']) {
+  const timeZone = localZone();
+  return api.get('/api/analytics/calls', { ...scope.selection, by, limit: EVERY, timeZone });
 }
 
 /** Generations only, as in the figures. */
-export async function listCalls({ history, scope }: Asked, query: object): Promise<CallListing[]> {
-  const { calls } = await get<CallList>(history, '/api/calls', { ...scope.selection, ...query });
+export async function listCalls({ api, scope }: Asked, query: Query<'GET /api/calls'>) {
+  const { calls } = await api.get('/api/calls', { ...scope.selection, ...query });
   return calls.filter(({ kind }) => kind !== 'other');
 }
 
@@ -57,6 +60,10 @@ export function tokensText(tally: Totals): string {
 
 export function durationText(duration: Ms | null): string {
   return duration === null ? 'unknown' : formatDuration(duration);
+}
+
+export function lengthOf({ startedAt, lastActiveAt }: Session): string {
+  return formatDuration(Date.parse(lastActiveAt) - Date.parse(startedAt));
 }
 
 export function callRow(call: CallListing, figure: string, { scope }: Asked): Row {

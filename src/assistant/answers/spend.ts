@@ -1,6 +1,6 @@
 import { type CallFigures, type Group, NONE, type Selection } from '../../model/analytics';
 import { costFigure, tallyOf, tokensFigure } from '../../model/figures';
-import { baseName, formatCount, plural } from '../../model/format';
+import { formatCount, plural } from '../../model/format';
 import { totalTokens } from '../../model/usage';
 import { dotted, type Row } from '../section';
 import { type Answerer, type Asked, callFigures, callRow, costText, EVERY } from './parts';
@@ -35,6 +35,8 @@ const MEASURES = {
   },
 };
 
+type Measure = keyof typeof MEASURES;
+
 const MOST_TIME_STEPS = 31;
 const TIME_NAMES: Partial<Record<Dimension, Intl.DateTimeFormatOptions>> = {
   day: { weekday: 'short', month: 'short', day: 'numeric' },
@@ -48,10 +50,10 @@ function labelOf(by: Dimension, { key, title }: Figures): string {
     return by === 'week' ? `Week from ${start}` : start;
   }
   if (key === NONE) return by === 'subagent' ? 'Main agents' : `No ${by}`;
-  return by === 'workspace' ? baseName(key) : (title ?? key);
+  return title ?? key;
 }
 
-function rowOf(by: Dimension, group: Figures, { scope, measure }: Asked): Row {
+function rowOf(by: Dimension, measure: Measure, group: Figures, { scope }: Asked): Row {
   const own: Selection =
     by in TIME_NAMES ? { since: group.key, until: group.until } : { [by]: group.key };
   return {
@@ -83,11 +85,30 @@ function meanOf(total: CallFigures, count: number, by: Dimension): string {
   return `mean ${mean} ${by === 'session' ? 'a session' : `an active ${by}`}`;
 }
 
-/** The total, and its largest parts. Times come in their own order, and the latest are kept. */
-export function ranking(by: Dimension, title?: string): Answerer {
+/** The total, and its largest parts. */
+export function ranking(by: Dimension, measure: Measure, title?: string): Answerer {
+  const heading = title ?? `${by.replace(/^./, (first) => first.toUpperCase())}s by ${measure}`;
+  return breakdown(by, measure, heading, 'largest');
+}
+
+/** The total, and its latest steps in order of time. */
+export function series(step: Dimension, measure: Measure): Answerer {
+  return breakdown(
+    step,
+    measure,
+    `${measure === 'cost' ? 'Cost' : 'Tokens'} per ${step}`,
+    'latest',
+  );
+}
+
+function breakdown(
+  by: Dimension,
+  measure: Measure,
+  heading: string,
+  kept: 'largest' | 'latest',
+): Answerer {
   return async (asked) => {
-    const { scope, measure, limit } = asked;
-    const heading = title ?? `${by.replace(/^./, (first) => first.toUpperCase())}s by ${measure}`;
+    const { scope, limit } = asked;
     const { total, groups, groupCount } = await callFigures(asked, by);
     if (total.callCount === 0) return nothingIn(asked, heading);
 
@@ -95,14 +116,16 @@ export function ranking(by: Dimension, title?: string): Answerer {
     const used = groups.filter(({ callCount }) => callCount > 0);
     const ranked = used.toSorted((a, b) => size(b) - size(a));
     const isTime = by in TIME_NAMES;
-    const shown = isTime ? used.slice(-Math.max(limit, MOST_TIME_STEPS)) : ranked.slice(0, limit);
+    const shown =
+      kept === 'latest' ? used.slice(-Math.max(limit, MOST_TIME_STEPS)) : ranked.slice(0, limit);
     const count = isTime ? used.length : groupCount;
     const kinds = measure === 'tokens' ? tokensFigure(total).notes : [];
     const notes = [...new Set([...kinds, ...costFigure(total).notes])];
     if (count > shown.length) notes.push(`Shows ${shown.length} of ${plural(count, by)}`);
-    if (count > EVERY && measure !== 'cost') notes.push(`Ranks the dearest ${formatCount(EVERY)}`);
+    if (count > EVERY && measure !== 'cost')
+      notes.push(`Ranks the ${formatCount(EVERY)} most expensive`);
     const [largest] = ranked;
-    const peak = isTime && largest && `most: ${labelOf(by, largest)}`;
+    const peak = kept === 'latest' && largest && `most: ${labelOf(by, largest)}`;
     const mean = (isTime || by === 'session') && count > 1 && meanOf(total, count, by);
     const label = scope.session ? 'Open the session' : 'Show these sessions';
     return [
@@ -110,7 +133,7 @@ export function ranking(by: Dimension, title?: string): Answerer {
         title: heading,
         scope: scope.label,
         summary: dotted(summaryOf(total, asked), mean, peak),
-        rows: shown.map((group) => rowOf(by, group, asked)),
+        rows: shown.map((group) => rowOf(by, measure, group, asked)),
         notes,
         more: { label, place: placeOf(scope.selection) },
       },
@@ -119,7 +142,7 @@ export function ranking(by: Dimension, title?: string): Answerer {
 }
 
 export const dearestSteps: Answerer = async (asked) => {
-  const title = 'Dearest steps';
+  const title = 'Most expensive calls';
   const [calls, { total }] = await Promise.all([
     listCalls(asked, { sort: 'cost', limit: asked.limit }),
     callFigures(asked),

@@ -1,7 +1,6 @@
-import type { Breakdown, Group, ToolFigures } from '../../model/analytics';
-import type { SessionDetail } from '../../model/api';
+import type { Group, ToolFigures } from '../../model/analytics';
 import { formatCount, formatRate, formatTokens, formatWhen, plural } from '../../model/format';
-import { get, sessionPath } from '../history';
+import { isWithin } from '../scopes';
 import { dotted, type Row, type Section } from '../section';
 import { type Answerer, type Asked, durationText, EVERY, nothingIn, placeOf } from './parts';
 
@@ -42,13 +41,9 @@ function failuresText({ toolCallCount, failedToolCallCount }: ToolFigures): stri
 }
 
 async function rank(asked: Asked, { title, size, figure }: Ranking): Promise<Section[]> {
-  const { history, scope, limit } = asked;
-  const query = { ...scope.selection, by: 'tool', limit: EVERY };
-  const { total, groups } = await get<Breakdown<ToolFigures>>(
-    history,
-    '/api/analytics/tools',
-    query,
-  );
+  const { api, scope, limit } = asked;
+  const query = { ...scope.selection, by: 'tool', limit: EVERY } as const;
+  const { total, groups } = await api.get('/api/analytics/tools', query);
   if (total.toolCallCount === 0) return nothingIn(asked, title, 'tool calls');
 
   const ranked = groups.filter((tool) => size(tool) > 0).sort((a, b) => size(b) - size(a));
@@ -65,12 +60,13 @@ async function rank(asked: Asked, { title, size, figure }: Ranking): Promise<Sec
   return [{ title, scope: scope.label, summary, rows, notes }];
 }
 
-async function latestFailures({ history, scope, limit }: Asked): Promise<Row[]> {
+async function latestFailures({ api, scope, limit }: Asked): Promise<Row[]> {
   const { session: sessionId, tool } = scope.selection;
   if (sessionId === undefined) return [];
-  const { toolCalls } = await get<SessionDetail>(history, sessionPath(sessionId));
+  const { toolCalls } = await api.get('/api/sessions/:id', { id: sessionId });
   const failed = toolCalls.filter(
-    ({ status, name }) => status === 'error' && name === (tool ?? name),
+    ({ status, name, startedAt }) =>
+      status === 'error' && name === (tool ?? name) && isWithin(scope, startedAt),
   );
   return failed
     .slice(-limit)
@@ -82,12 +78,13 @@ async function latestFailures({ history, scope, limit }: Asked): Promise<Row[]> 
     }));
 }
 
-export const toolUse: Answerer = (asked) =>
-  rank(asked, asked.measure === 'tokens' ? BY_TOKENS : BY_CALLS);
+export const toolUse: Answerer = (asked) => rank(asked, BY_CALLS);
+
+export const toolTokens: Answerer = (asked) => rank(asked, BY_TOKENS);
 
 export const toolLatency: Answerer = (asked) => rank(asked, BY_DURATION);
 
 export const toolFailures: Answerer = async (asked) => {
   const [sections, rows] = await Promise.all([rank(asked, BY_FAILURES), latestFailures(asked)]);
-  return rows.length === 0 ? sections : [...sections, { title: 'Latest failures', rows }];
+  return rows.length === 0 ? sections : [...sections, { title: 'Latest failed tool calls', rows }];
 };

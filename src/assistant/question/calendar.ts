@@ -1,4 +1,4 @@
-import { DAY, type EpochMs, HOUR, MINUTE } from '../../model/units';
+import { DAY, type EpochMs } from '../../model/units';
 
 // All in local time, which is the user's: answers are computed where the question is typed.
 
@@ -8,11 +8,10 @@ export interface Span {
   end: EpochMs;
 }
 
-export type Unit = 'minute' | 'hour' | 'day' | 'week' | 'month' | 'quarter' | 'year';
+export type Unit = 'day' | 'week' | 'month' | 'quarter' | 'year';
 
 const MONTHS_IN = { month: 1, quarter: 3, year: 12 };
 const DAYS_IN = { day: 1, week: 7 };
-const LENGTH_OF = { minute: MINUTE, hour: HOUR };
 
 export function daysFrom(year: number, month: number, day: number, count = 1): Span {
   const midnight = (date: number) => new Date(year, month, date).getTime();
@@ -34,12 +33,6 @@ export function calendarUnit(unit: Unit, back: number, now: Date): Span {
   const [year, month, day] = [now.getFullYear(), now.getMonth(), now.getDate()];
   if (unit === 'day') return daysFrom(year, month, day - back);
   if (unit === 'week') return daysFrom(year, month, day - weekdayOf(now) - 7 * back, 7);
-  if (unit === 'minute' || unit === 'hour') {
-    const minute = unit === 'minute' ? now.getMinutes() : 0;
-    const present = new Date(year, month, day, now.getHours(), minute).getTime();
-    const start = present - back * LENGTH_OF[unit];
-    return { start, end: start + LENGTH_OF[unit] };
-  }
   const length = MONTHS_IN[unit];
   return monthsFrom(year, month - (month % length) - back * length, length);
 }
@@ -47,16 +40,11 @@ export function calendarUnit(unit: Unit, back: number, now: Date): Span {
 /** The time that ends now. Two days or more are whole days, today included, as in Analytics. */
 export function rolling(count: number, unit: Unit, now: Date): Span {
   const end = Infinity;
-  if (unit === 'minute' || unit === 'hour') {
-    return { start: now.getTime() - count * LENGTH_OF[unit], end };
-  }
   if (unit === 'day' || unit === 'week') {
     const days = count * DAYS_IN[unit];
-    if (days < 2 || !Number.isInteger(days)) return { start: now.getTime() - days * DAY, end };
+    if (days < 2) return { start: now.getTime() - days * DAY, end };
     return { start: calendarUnit('day', days - 1, now).start, end };
   }
-  if (!Number.isInteger(count))
-    return rolling(Math.round(count * MONTHS_IN[unit] * 30), 'day', now);
   const month = now.getMonth() - count * MONTHS_IN[unit];
   const lastDay = new Date(now.getFullYear(), month + 1, 0).getDate();
   const day = Math.min(now.getDate(), lastDay) + 1;

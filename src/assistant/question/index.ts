@@ -1,160 +1,169 @@
-import { closest, distance } from 'fastest-levenshtein';
+import { distance } from 'fastest-levenshtein';
 import type { FilterValues } from '../../model/api';
-import { COUNT, countOf } from './numbers';
-import { type Period, takePeriods } from './periods';
-import { type Subject, takeSubjects } from './subjects';
-import { type Topic, topicOf } from './topics';
-import { CHANGES_MEANING, FILLER, type Idea, IDEAS, REWORDINGS } from './vocabulary';
+import { type Form, FORMS, type Slot, SPEND } from './forms';
+import { NAME_KEYS, type Phrase, phrasesOf, qualified, type Qualifiers } from './qualifiers';
+import { countOf, isCount, normalise, termsOf } from './words';
 
-export type { Period, Subject, Topic };
-
-export interface Question {
-  /** Null where no computed answer fits. */
-  topic: Topic | null;
-  periods: Period[];
-  subjects: Subject[];
-  /** What it says that it is about, beside any period. */
-  about: 'call' | 'session' | 'latest' | 'workspace' | 'history' | null;
-  /** What it ranks by. */
-  measure: 'cost' | 'tokens' | 'calls';
+/** A form that accounts for every word that was typed. */
+export interface Question extends Qualifiers {
+  form: Form;
   /** How many rows it asks for. */
-  limit: number;
-  /** The words that the answer takes no account of. */
-  ignored: string[];
-  /** It asks for a cause, where the computed answer has only figures. */
-  wantsCause: boolean;
+  count?: number;
 }
 
-/** A longer text is no stock question, and is not searched. */
-const MAX_LENGTH = 300;
-const DEFAULT_LIMIT = 5;
-const MAX_LIMIT = 50;
-/** Shorter words are one letter from too many others. */
-const LEAST_TYPO_LENGTH = 6;
-
-const IDEA_OF = new Map(
-  Object.entries(IDEAS).flatMap(([idea, words]) => words.map((word) => [word, idea as Idea])),
-);
-const SPELLINGS = [...IDEA_OF.keys(), 'yesterday', 'wednesday', 'thursday', 'tuesday', 'february'];
-
-/** Write, Read and Edit are also the names of tools. */
-const REQUEST = /\b(?:write|read|edit) (?:me|an?|the|my|this)\b/;
-const THIS_CALL = /\b(?:this|that|selected) (?:call|step|request)\b/g;
-const THIS_SESSION =
-  /\b(?:this|that|current|open) (?:session|run|conversation|chat|task|trace|one)\b|\bhere\b/g;
-const LATEST_SESSION =
-  /\b(?:last|latest|most recent) (?:session|run|conversation|chat|task|trace)\b/g;
-const THIS_WORKSPACE = /\b(?:this|current) (?:workspace|project|repo|repository|folder)\b/g;
-const ALL_HISTORY =
-  /\b(?:all[ -]time|ever|lifetime|overall|(?:all|across|across all|every) (?:(?:of )?(?:my|the) )?(?:sessions?|history))\b/g;
-const TOP = new RegExp(
-  `\\btop[ -]?(${COUNT})\\b|(?<![\\w.-])(${COUNT}) (?=most|dearest|priciest|costliest|biggest|slowest)`,
-);
-
-function isOrdinary(word: string): boolean {
-  return FILLER.has(word) || IDEA_OF.has(word) || CHANGES_MEANING.has(word);
+/** What a question is read against. */
+export interface Context {
+  /** The names of the models, tools, clients and workspaces in the history. */
+  recorded: FilterValues;
+  now: Date;
+  /** What "and yesterday?" asks again. */
+  previous?: Question | null;
 }
 
-function normalise(text: string): string {
-  return text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/['’]s\b|['’]/g, '')
-    .replace(/[–—]/g, '-')
-    .replace(/[^\p{L}\p{N}$:./_-]+|[.:]+(?![\p{L}\p{N}])/gu, ' ')
-    .replace(/\s+/g, ' ')
-    .trim();
+const MAX_WORDS = 30;
+const MAX_QUALIFIERS = 8;
+const OFFERED = 5;
+const OPENING = '[(can|could) you] [show|tell|list|give] [what]';
+const TARGET_SLOTS = {
+  call: 'call',
+  session: 'session',
+  latest: 'session',
+  here: 'workspace',
+  history: 'period',
+} as const;
+/** All that a follow-up may hold beside its qualifiers. */
+const FOLLOW_UP = /^(and|now)? ?((what|how) about)?$/;
+/** Without one of these, "the cost of opus" may ask for its price. */
+const SAYS_SPENT = /\b(spen[dt]|spending|paid|bill|did|has|have|total|so far)\b/;
+
+const WORD = /[\w#-]+/g;
+const joined = (terms: string[]) => terms.map((term) => `${term};`).join('');
+const termsIn = (text: string) => (text.toLowerCase().match(WORD) ?? []).flatMap(termsOf);
+
+function patternOf(wordings: string[]): RegExp {
+  const source = `${OPENING} (${wordings.join('|')})`
+    .replace(WORD, (word) => joined(termsOf(word)))
+    .replaceAll('[', '(')
+    .replaceAll(']', ')?');
+  return new RegExp(`^${source.replaceAll(' ', '')}$`);
 }
 
-/** One letter wrong, missing, added or swapped with the next. */
-function respell(word: string): string {
-  if (word.length < LEAST_TYPO_LENGTH || isOrdinary(word)) return word;
-  const nearest = closest(word, SPELLINGS);
-  const letters = (text: string) => Array.from(text).sort().join('');
-  const allowed = letters(word) === letters(nearest) ? 2 : 1;
-  return nearest[0] === word[0] && distance(word, nearest) <= allowed ? nearest : word;
+const CATALOGUE = FORMS.map((form) => {
+  const wordings = [
+    normalise(form.question).replace(/^(what|which) /, ''),
+    ...form.wordings.split('\n').filter((line) => line.trim()),
+  ];
+  const [own, all] = [termsIn(wordings.slice(0, 2).join(' ')), termsIn(wordings.join(' '))];
+  return { form, pattern: patternOf(wordings), own, all };
+});
+
+function slotsOf(qualifiers: Qualifiers): Slot[] {
+  const { periods, target } = qualifiers;
+  const slots: Slot[] = NAME_KEYS.filter((key) => qualifiers[key]);
+  return slots.concat(periods ? 'period' : [], target ? TARGET_SLOTS[target] : []);
 }
 
-/** "More than last week" compares it with this one. */
-function withPresent(text: string): string {
-  if (/\b(?:this|today)\b/.test(text)) return text;
-  return text.replace(/\bthan last (\w+)/, 'this $1 $&').replace(/\bthan yesterday/, 'today $&');
-}
-
-function aboutOf(text: string, hasPeriod: boolean): Question['about'] {
-  if (text.match(THIS_CALL)) return 'call';
-  if (text.match(THIS_SESSION)) return 'session';
-  if (text.match(LATEST_SESSION)) return 'latest';
-  if (text.match(THIS_WORKSPACE)) return 'workspace';
-  if (text.match(ALL_HISTORY)) return 'history';
-  return !hasPeriod && /\bthis\b/.test(text) ? 'session' : null;
-}
-
-function measureOf(ideas: Set<Idea>): Question['measure'] {
-  if (ideas.has('cost') || ideas.has('dear')) return 'cost';
-  if (ideas.has('tokens')) return 'tokens';
-  return ideas.has('use') || ideas.has('step') ? 'calls' : 'cost';
-}
-
-/** One strange word is let pass, where the others show that the question is about the history. */
-function isUnderstood(ignored: string[], signs: number): boolean {
-  const [word, ...others] = ignored;
-  if (word === undefined) return true;
-  return others.length === 0 && signs >= 2 && !CHANGES_MEANING.has(word) && !/\d/.test(word);
-}
-
-function ideasOf(words: string[], subjects: Subject[], text: string): Set<Idea> {
-  const ideas = new Set(words.flatMap((word) => IDEA_OF.get(word) ?? []));
-  for (const { key } of subjects) {
-    // "The opus model" names one, and asks for no ranking of them.
-    if (key === 'tool') ideas.add('tool');
-    else if (!new RegExp(`\\b(?:which|what|by|per) (?:\\S+ )?${key}`).test(text)) ideas.delete(key);
-  }
-  // These ask about cost without a word for it.
-  if (/\b(?:wast|sav(?:e|ing)|cheaper|optimi[sz]e|finding)/.test(text)) ideas.add('cost');
-  return ideas;
-}
-
-/** `observed` holds the names of the models, tools, clients and workspaces in the history. */
-export function parseQuestion(typed: string, observed: FilterValues, now: Date): Question {
-  const names = normalise(Object.values(observed).flat().join(' '));
-  const spelled = normalise(typed.length > MAX_LENGTH ? '' : typed).replace(/\p{L}+/gu, (word) =>
-    names.includes(word) ? word : respell(word),
+function fits({ takes, needs }: Form, qualifiers: Qualifiers): boolean {
+  const slots = slotsOf(qualifiers);
+  const isContrary =
+    new Set(slots).size < slots.length || (slots.includes('call') && slots.length > 1);
+  return (
+    !isContrary &&
+    slots.every((slot) => takes.includes(slot)) &&
+    (needs !== 'tool' || slots.includes(needs))
   );
-  const { periods, rest: timeless } = takePeriods(withPresent(spelled), now);
-  const text = REWORDINGS.reduce((sofar, [from, to]) => sofar.replace(from, to), timeless);
-  const top = TOP.exec(text);
-  const bare = [THIS_CALL, THIS_SESSION, LATEST_SESSION, THIS_WORKSPACE, ALL_HISTORY].reduce(
-    (sofar, phrase) => sofar.replace(phrase, ' '),
-    text.replace(TOP, ' top '),
-  );
-  const words = bare.split(' ').filter((word) => /[\p{L}\p{N}]/u.test(word));
-  const { subjects, rest } = takeSubjects(words, observed, isOrdinary);
-  const ideas = ideasOf(rest, subjects, text);
-  const ignored = rest.filter((word) => !FILLER.has(word) && !IDEA_OF.has(word));
-  const about = aboutOf(text, periods.length > 0);
-  const signs = [...[...ideas].filter((idea) => idea !== 'amount'), ...periods, about ?? []].flat();
-  const isAnswerable = !REQUEST.test(text) && isUnderstood(ignored, signs.length + subjects.length);
-  const topic = isAnswerable ? topicOf(ideas) : null;
-  const count = top ? Math.ceil(countOf(top[1] ?? top[2] ?? '')) : DEFAULT_LIMIT;
-  return {
-    topic,
-    periods,
-    subjects,
-    about,
-    measure: measureOf(ideas),
-    limit: Math.max(1, Math.min(count, MAX_LIMIT)),
-    ignored,
-    wantsCause: topic !== 'why' && (ideas.has('why') || /\bwent wrong\b/.test(text)),
+}
+
+/** Each way to take the phrases. Plain words come first, since a project may be named "tools". */
+function readingsOf([first, ...rest]: Phrase[]): { words: string[]; qualifiers: Qualifiers }[] {
+  if (!first) return [{ words: [], qualifiers: {} }];
+  const { says } = first;
+  const later = readingsOf(rest);
+  const asWords = later.map((each) => ({ ...each, words: [...first.words, ...each.words] }));
+  if (!says) return asWords;
+  const asQualifier = later
+    .filter(({ qualifiers }) => !Object.keys(says).some((key) => key in qualifiers))
+    .map((each) => ({ ...each, qualifiers: { ...each.qualifiers, ...says } }));
+  return [...asWords, ...asQualifier];
+}
+
+function phrasesIn(typed: string, { recorded, now }: Context): Phrase[] {
+  // One word more than a question may have, so that a longer text is never read as its start.
+  return phrasesOf(normalise(typed).split(' ', MAX_WORDS + 1), recorded, now);
+}
+
+function followUp(previous: Question, qualifiers: Qualifiers): Question | null {
+  const isElsewhere = qualifiers.periods ?? qualifiers.target;
+  const target = previous.target === 'here' && qualifiers.periods ? previous.target : undefined;
+  const question = {
+    ...previous,
+    ...(isElsewhere && { periods: undefined, target }),
+    ...qualifiers,
   };
+  return slotsOf(qualifiers).length > 0 && fits(question.form, question) ? question : null;
 }
 
-/** A text that is one period and nothing else. Null is all history. */
-export function readPeriod(typed: string, now: Date): Period | null {
-  const { periods, rest } = takePeriods(normalise(typed.slice(0, MAX_LENGTH)), now);
-  const others = rest.replace(ALL_HISTORY, '').split(' ');
-  if (periods.length <= 1 && others.every((word) => word === '' || FILLER.has(word))) {
-    return periods[0] ?? null;
+/** Null unless one form accounts for the whole question. */
+export function readQuestion(typed: string, context: Context): Question | null {
+  const phrases = phrasesIn(typed, context);
+  if (phrases.flatMap(({ words }) => words).length > MAX_WORDS) return null;
+  if (phrases.filter(({ says }) => says).length > MAX_QUALIFIERS) return null;
+
+  for (const { words, qualifiers } of readingsOf(phrases)) {
+    const text = joined(words.flatMap(termsOf));
+    if (context.previous && FOLLOW_UP.test(words.join(' ')))
+      return followUp(context.previous, qualifiers);
+    const { form } =
+      CATALOGUE.find((each) => each.pattern.test(text) && fits(each.form, qualifiers)) ?? {};
+    if (!form) continue;
+    const isOfModelAlone = slotsOf(qualifiers).join() === 'model';
+    if (form === SPEND && isOfModelAlone && !SAYS_SPENT.test(normalise(typed))) return null;
+    return { form, ...qualifiers, count: words.filter(isCount).map(countOf)[0] };
   }
-  throw new Error('That is not one period. Try today, last week, or 2026-03-01 to 2026-03-15.');
+  return null;
+}
+
+/** The question in the catalogue's own words. */
+export function wordingOf(question: Question): string {
+  return qualified(question.form.question, question);
+}
+
+/** The same word, the start of it, or a slip of the keys. */
+function resembles(typed: string, term: string): boolean {
+  return term.startsWith(typed) || distance(typed, term) <= (typed.length - 2) / 3;
+}
+
+/** Those of the qualifiers that a form can take together. */
+function takenBy(form: Form, phrases: Phrase[]): Qualifiers {
+  return phrases.reduce<Qualifiers>((taken, { says }) => {
+    const more = { ...says, ...taken };
+    return fits({ ...form, needs: undefined }, more) ? more : taken;
+  }, {});
+}
+
+/** The forms that are most like a text, whole or half typed. Each works as it stands. */
+export function nearestQuestions(typed: string, context: Context): string[] {
+  const phrases = phrasesIn(typed, context);
+  const terms = phrases.flatMap(({ words, says }) => (says ? [] : words.flatMap(termsOf)));
+  const scored = CATALOGUE.map((entry) => ({
+    ...entry,
+    taken: takenBy(entry.form, phrases),
+    score: 0,
+  }));
+  for (const term of new Set(terms.filter((each) => each.length > 1))) {
+    const has = (known: string[]) => known.some((each) => resembles(term, each));
+    const holders = scored.filter(({ own, all }) => has(own) || has(all));
+    // A word that few forms have says more, and most of all in a form's first wordings.
+    const weight = Math.log(1 + scored.length / holders.length);
+    for (const holder of holders) holder.score += has(holder.own) ? weight : weight / 2;
+  }
+  for (const entry of scored) entry.score += slotsOf(entry.taken).length;
+
+  const offered = scored.filter(({ form, taken }) => fits(form, taken));
+  const best = Math.max(...offered.map(({ score }) => score));
+  return offered
+    .filter(({ score }) => score >= best / 3)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, OFFERED)
+    .map(({ form, taken }) => wordingOf({ form, ...taken }));
 }

@@ -1,24 +1,19 @@
 import { Command } from 'commander';
-import { type Answer, computeAnswer, EXAMPLES, readQuestion } from '../../assistant/answer';
-import { brief, type Briefing, promptText } from '../../assistant/briefing';
-import {
-  activeProvider,
-  type ChatRequest,
-  destinationOf,
-  streamReply,
-} from '../../assistant/reply';
+import { type Answer, computeAnswer, type Setting } from '../../assistant/answer';
+import { activeProvider, consult, destinationOf, firstPrompt } from '../../assistant/consult';
+import { lookupText, promptText } from '../../assistant/consult';
+import { nearestQuestions, readQuestion } from '../../assistant/question';
 import { sectionLines } from '../../assistant/section';
-import { dashboardLink, type EngineClient, RefusedError } from '../../attach';
+import { sessionIdOf } from '../../assistant/session-id';
+import { dashboardLink, type EngineClient } from '../../attach';
 import { inert, inertLines } from '../../launch/inert';
-import type { FilterValues } from '../../model/api';
-import { ASSISTANT_PATH, type ChatProvider, type ChatSettings } from '../../model/assistant';
-import { formatTokens, plural, relativePath } from '../../model/format';
-import { estimateText } from '../../model/text';
+import type { ChatPrompt, ChatProvider, ChatToolCall } from '../../model/assistant';
+import { relativePath } from '../../model/format';
 import { withEngine } from '../engine';
 import { CommandError, EXIT } from '../exit-codes';
 import { type HistoryFlags, withHistoryOptions } from '../options';
 import { printJson } from '../output';
-import { SESSION_ARGUMENT, sessionIdOf } from '../session-id';
+import { SESSION_ARGUMENT } from '../session-id';
 
 interface AskFlags extends HistoryFlags {
   session?: string;
@@ -26,50 +21,47 @@ interface AskFlags extends HistoryFlags {
   json?: boolean;
 }
 
-const NEEDS_MODEL = [
-  'No computed answer fits that. With no model, these can be answered:',
-  ...EXAMPLES.map((example) => `  ${example}`),
-  'Add a period, such as "yesterday" or "since 1 March", or a model, tool or workspace.',
-  'To connect a model, run "tracepane open" and choose Assistant, then Model.',
-].join('\n');
-
-/** The innermost recorded workspace that holds the current folder. */
-async function workspaceHere(engine: EngineClient): Promise<string> {
+/** The innermost of the recorded workspaces that holds the current folder. */
+function workspaceHere(workspaces: string[] = []): string {
   const here = process.cwd();
-  const { workspace = [] } = await engine.json<FilterValues>('/api/filter-values');
-  const around = workspace.filter((each) => each === here || relativePath(here, each) !== here);
+  const around = workspaces.filter((each) => each === here || relativePath(here, each) !== here);
   return around.sort((a, b) => b.length - a.length)[0] ?? here;
 }
 
-function printComputed({ sections, caveats }: Answer, engine: EngineClient): void {
+function offerOf(questions: string[]): string {
+  return [
+    'That is not a question that can be computed. These are the nearest:',
+    ...questions.map((question) => `  ${inert(question)}`),
+    'For other questions, connect a model: run "tracepane open" and choose Assistant, then Model.',
+  ].join('\n');
+}
+
+function printComputed({ reading, sections, caveats }: Answer, engine: EngineClient): void {
   const parts = sections.map((section) => {
     return sectionLines(section, (place) => dashboardLink(engine.file, place));
   });
-  const texts = [caveats, ...parts].map((lines) => lines.map(inert).join('\n'));
-  console.log(texts.filter(Boolean).join('\n\n'));
+  const texts = [[`Read as: ${reading}`, ...caveats], ...parts].map((lines) =>
+    lines.map(inert).join('\n'),
+  );
+  console.log(texts.join('\n\n'));
 }
 
-async function consult(
-  engine: EngineClient,
+async function askModel(
+  { api }: Setting,
   provider: ChatProvider,
-  briefing: Briefing,
+  prompt: ChatPrompt,
   json = false,
 ) {
-  const { prompt, masked } = briefing;
-  const size = `about ${formatTokens(estimateText(promptText(prompt)))} tokens`;
-  const where = `${destinationOf(provider)}, ${plural(masked, 'secret')} masked`;
-  console.error(inert(`Sending ${size} to ${where}. --dry-run shows them.`));
-
-  async function send({ path, ...options }: ChatRequest): Promise<void> {
-    const { status, body } = await engine.request(path, options);
-    if (status >= 400) throw new RefusedError(status, body.toString());
-  }
+  console.error(inert(`Asking ${destinationOf(provider)}, which may look into your history.`));
   let reply = '';
+  const onText = (text: string) => {
+    reply += text;
+    if (!json) process.stdout.write(inertLines(text));
+  };
+  const onLookup = (toolCall: ChatToolCall) =>
+    console.error(inert(`Looking up ${lookupText(toolCall)}`));
   try {
-    await streamReply(send, provider, prompt, (text) => {
-      reply += text;
-      if (!json) process.stdout.write(inertLines(text));
-    });
+    await consult(api, { provider, prompt, onText, onLookup });
   } finally {
     if (!json && reply !== '') console.log();
   }
@@ -77,39 +69,42 @@ async function consult(
 }
 
 async function answer(engine: EngineClient, typed: string, flags: AskFlags): Promise<void> {
-  const sessionId =
-    flags.session === undefined ? undefined : await sessionIdOf(engine, flags.session);
-  const setting = { history: engine, open: { sessionId }, workspace: await workspaceHere(engine) };
-  const question = await readQuestion(typed, engine);
-  const briefing = () => brief(question, setting, [{ role: 'user', text: typed }]);
+  const { api } = engine;
+  const recorded = await api.get('/api/filter-values');
+  const sessionId = flags.session === undefined ? undefined : await sessionIdOf(api, flags.session);
+  const setting = { api, open: { sessionId }, workspace: workspaceHere(recorded.workspace) };
+  const prompt = firstPrompt(setting, [{ role: 'user', text: typed }]);
   if (flags.dryRun) {
-    const { prompt } = await briefing();
     if (flags.json) printJson({ sent: prompt });
     else console.log(inertLines(promptText(prompt)));
     return;
   }
 
-  const computed = await computeAnswer(question, setting);
-  const provider = activeProvider(await engine.json<ChatSettings>(ASSISTANT_PATH));
-  if (provider && computed?.caveats.length !== 0) {
-    return consult(engine, provider, await briefing(), flags.json);
+  const context = { recorded, now: new Date() };
+  const question = readQuestion(typed, context);
+  if (question) {
+    if (sessionId && question.form.takes.includes('session')) question.target ??= 'session';
+    const computed = await computeAnswer(question, setting);
+    if (flags.json) printJson(computed);
+    else printComputed(computed, engine);
+    return;
   }
-  if (!computed) throw new CommandError(NEEDS_MODEL, EXIT.failed);
-  if (flags.json) printJson(computed);
-  else printComputed(computed, engine);
+  const provider = activeProvider(await api.get('/api/assistant'));
+  if (!provider) throw new CommandError(offerOf(nearestQuestions(typed, context)), EXIT.failed);
+  await askModel(setting, provider, prompt, flags.json);
 }
 
 export function askCommand(): Command {
   return withHistoryOptions(new Command('ask'))
     .summary('answer a question about the history')
     .description(
-      'Answer a question about spend, models, sessions, steps, tools, errors or latency, with no ' +
-        'model. Any other goes to the model that is connected in the dashboard, with figures and ' +
-        'excerpts from the history. With no model, it lists what it can answer and exits with 1.',
+      'Answer a question about spend, waste, quota, tools, errors or latency, with no model. ' +
+        'Any other goes to the model that is connected in the dashboard, which can look into the ' +
+        'history. With no model, it lists the nearest questions and exits with 1.',
     )
     .argument('<question...>', 'such as "what did I spend this week"')
     .option('--session <session>', `ask about one session: ${SESSION_ARGUMENT}`)
-    .option('--dry-run', 'print what a model would be sent, and send nothing')
+    .option('--dry-run', 'print what a model would be sent first, and send nothing')
     .option('--json', 'print the answer as JSON')
     .action(async (words: string[], flags: AskFlags) => {
       const typed = words.join(' ').trim();

@@ -3,16 +3,11 @@ import { Command } from 'commander';
 import type * as Mcp from '../../mcp/server';
 import { withEngine } from '../engine';
 import { type HistoryFlags, withHistoryOptions } from '../options';
-import { sessionIdOf } from '../session-id';
 
 async function mcp(flags: HistoryFlags): Promise<void> {
   // The SDK has a bundle of its own, since this one is also the engine's.
   const { serveMcp } = createRequire(__filename)('./mcp.js') as typeof Mcp;
-  await serveMcp((use) =>
-    withEngine(flags, (engine) =>
-      use({ history: engine, sessionIdOf: (given) => sessionIdOf(engine, given) }),
-    ),
-  );
+  await serveMcp((use) => withEngine(flags, ({ api }) => use(api)));
 }
 
 export function mcpCommand(): Command {

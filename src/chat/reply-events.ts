@@ -1,11 +1,10 @@
 import { createParser } from 'eventsource-parser';
-import { anthropic } from '../dialects/anthropic';
 import { errorIn } from '../dialects/errors';
-import { openaiChat } from '../dialects/openai-chat';
-import { asObject, tryParseJson } from '../model/json';
+import type { ChatEvent } from '../model/assistant';
+import { asObject, type JsonObject, tryParseJson } from '../model/json';
 import { textOf } from '../model/message';
+import { type WireName, WIRES } from './wires';
 
-const DIALECTS = { anthropic, 'openai-chat': openaiChat };
 const OUT_OF_TOKENS = ['max_tokens', 'length'];
 
 async function* eventData(body: AsyncIterable<Uint8Array>): AsyncIterable<string> {
@@ -21,28 +20,41 @@ async function* eventData(body: AsyncIterable<Uint8Array>): AsyncIterable<string
   yield* arrived;
 }
 
-/** The text of a streamed reply, piece by piece. Throws, after the text, if the reply is not whole. */
-export async function* replyText(
-  dialect: keyof typeof DIALECTS,
+/** A reply's text as it comes, then its tool calls. Throws, after the text, if it is not whole. */
+export async function* replyEvents(
+  wire: WireName,
   body: AsyncIterable<Uint8Array>,
-): AsyncIterable<string> {
-  const reader = DIALECTS[dialect].createReader();
-  let given = 0;
+): AsyncIterable<ChatEvent> {
+  const reader = WIRES[wire].dialect.createReader();
+  const events: JsonObject[] = [];
+  let text = '';
   let sawEnd = false;
   for await (const data of eventData(body)) {
     sawEnd ||= data.trim() === '[DONE]';
     const event = asObject(tryParseJson(data)) ?? {};
     const error = errorIn(event);
     if (error) throw new Error(error.message);
+    // A reader writes into the events that it is given.
+    events.push(structuredClone(event));
     reader.read(event);
-    const text = textOf(reader.content().blocks);
-    if (text.length > given) yield text.slice(given);
-    given = text.length;
+    const added = textOf(reader.content().blocks).slice(text.length);
+    if (added) yield { type: 'text', text: added };
+    text += added;
   }
 
-  const { finished, stopReason } = reader.content();
+  const { finished, stopReason, blocks } = reader.content();
+  const toolCalls = blocks
+    .filter((block) => block.type === 'tool-use')
+    .map(({ id, name, input }, index) => ({ id: id ?? `call_${index}`, name, input }));
   if (OUT_OF_TOKENS.includes(stopReason ?? '')) throw new Error("The model's output limit cut it.");
-  if (given === 0)
+  if (text === '' && toolCalls.length === 0) {
     throw new Error('The server streamed no text. Check the base URL and the model.');
+  }
   if (!finished && !sawEnd) throw new Error('The answer broke off.');
+  if (toolCalls.length === 0) return;
+  yield {
+    type: 'tool-calls',
+    toolCalls,
+    original: WIRES[wire].original({ events, text, toolCalls }),
+  };
 }

@@ -20,7 +20,6 @@ export async function pageOf(
   const [, first, apiCursor] = CURSOR.exec(cursor?.trim() || '0') ?? [];
   if (first === undefined) throw new Error('That cursor is not one that this tool gave.');
   const { text, next } = await read(apiCursor);
-  // The page goes to the agent's model, which may be another provider than the one recorded.
   const pieces = maskSecretShapes(text).match(PIECE) ?? [];
 
   let page = '';
