@@ -17,7 +17,8 @@ function sendThrough(network: Network, settings: NetworkSettings): Send {
         route.dispatch({ method, path, body, headers: Object.entries(headers) }, handler);
         return true;
       },
-    });
+      // Any interceptor turns the older kind of handler that `request` makes into a route's kind.
+    }).compose((dispatch) => dispatch);
     try {
       const response = await dispatcher.request({ method, path, signal });
       return { status: response.statusCode, body: response.body };

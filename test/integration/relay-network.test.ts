@@ -1,5 +1,10 @@
+import { randomBytes } from 'node:crypto';
+import dns from 'node:dns';
 import { writeFileSync } from 'node:fs';
+import http from 'node:http';
+import type { Socket } from 'node:net';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { temporaryDirectory } from '../support/environment';
 import { send } from '../support/relay/client';
@@ -13,12 +18,75 @@ const company = await createAuthority('Company');
 const stranger = await createAuthority('Stranger');
 const trusted = { extraCertificates: [company.pem] };
 
-afterEach(() => void vi.unstubAllEnvs());
+afterEach(() => void vi.unstubAllEnvs().restoreAllMocks());
 
 async function startSecureUpstream() {
   const upstream = await startUpstream(undefined, company.createServer());
   return { ...upstream, url: `https://127.0.0.1:${upstream.port}` };
 }
+
+describe('an upstream connection', () => {
+  it('serves calls in a row and through a pause, directly and through a proxy', async () => {
+    const upstream = await startSecureUpstream();
+    upstream.server.keepAliveTimeout = 0;
+    const proxy = await startProxy(upstream.port);
+    const { register } = await mountRelay(upstream.url);
+    const base = register('w', { network: { httpsProxy: proxy.url, ...trusted } });
+    for (const pause of [0, 0, 0, 5500]) {
+      await sleep(pause);
+      await send(`${base}/v1/x`, { body: '{}' });
+      await send(`${base}/https://${REMOTE_HOST}/v1/x`, { body: '{}' });
+    }
+    expect(new Set(upstream.received.map(({ request }) => request.socket)).size).toBe(2);
+  });
+
+  it.each(['destroy', 'resetAndDestroy'] as const)(
+    'that is closed as idle (%s) just as a request leaves costs no call',
+    async (close) => {
+      const upstream = await startUpstream(undefined, http.createServer({ keepAliveTimeout: 0 }));
+      const { base, calls } = await mountRelay(upstream.url);
+      await send(`${base}/v1/x`, { body: 'first' });
+      const { socket } = upstream.received[0].request;
+      await sleep(1100);
+      socket.prependOnceListener('data', () => socket[close]());
+
+      const body = randomBytes(1_000_000);
+      expect((await send(`${base}/v1/x`, { body })).text).toBe('ok');
+      expect(upstream.received.map((each) => each.body.equals(body))).toEqual([false, true]);
+      await eventually(() => calls.map(({ ending }) => ending)).toEqual(['complete', 'complete']);
+    },
+  );
+
+  it('that breaks after its request was taken up is not tried again', async () => {
+    const breakLater = (socket: Socket) => setTimeout(() => socket.resetAndDestroy(), 1100);
+    const upstream = await startUpstream(({ body, request, response }) => {
+      return body.length > 0 ? breakLater(request.socket) : response.end();
+    });
+    const { base } = await mountRelay(upstream.url);
+    await send(`${base}/v1/x`);
+    await sleep(1100);
+    await expect(send(`${base}/v1/x`, { body: 'paid for' })).rejects.toThrow();
+    expect(upstream.received).toHaveLength(2);
+  });
+
+  it('is made to a distant host whose other address is dead', async () => {
+    const upstream = await startUpstream();
+    const { base } = await mountRelay(`http://${REMOTE_HOST}:${upstream.port}`);
+    const addresses = [
+      { address: '127.0.0.1', family: 4 },
+      { address: '::1', family: 6 },
+    ];
+    const lookUp = (_: string, __: object, found: (error: null, all: object) => void) => {
+      setImmediate(() => {
+        found(null, addresses);
+        // Loopback has no round trip, so the thread stands still for one instead.
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+      });
+    };
+    vi.spyOn(dns, 'lookup').mockImplementation(lookUp as never);
+    expect((await send(`${base}/v1/x`)).text).toBe('ok');
+  });
+});
 
 describe('a proxy', () => {
   it('carries a call with its headers as they were, and alone sees its own password', async () => {

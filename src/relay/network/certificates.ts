@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import tls from 'node:tls';
 import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
@@ -14,6 +15,11 @@ const BUNDLE_FILES = [
 ];
 
 const MACOS_KEYCHAIN = '/Library/Keychains/System.keychain';
+/** By its full path, since Windows looks for a bare name in the current folder first. */
+const POWERSHELL = path.join(
+  process.env.SystemRoot ?? 'C:\\Windows',
+  'System32/WindowsPowerShell/v1.0/powershell.exe',
+);
 const WINDOWS_SCRIPT = String.raw`Get-ChildItem Cert:\CurrentUser\Root | ForEach-Object {
   '-----BEGIN CERTIFICATE-----'
   [Convert]::ToBase64String($_.RawData, 'InsertLineBreaks')
@@ -34,8 +40,8 @@ export function createTrust(extra: readonly string[], logger: Logger): tls.Secur
 function systemBundles(logger: Logger): string[] {
   try {
     if (process.platform === 'darwin' || process.platform === 'win32') return readSystemStore();
-    const file = [process.env.SSL_CERT_FILE ?? '', ...BUNDLE_FILES].find((path) =>
-      existsSync(path),
+    const file = [process.env.SSL_CERT_FILE ?? '', ...BUNDLE_FILES].find((each) =>
+      existsSync(each),
     );
     return file === undefined ? [] : [readFileSync(file, 'utf8')];
   } catch (error) {
@@ -50,7 +56,7 @@ function readSystemStore(): string[] {
   if (getCACertificates) return getCACertificates('system');
   return process.platform === 'darwin'
     ? [run('/usr/bin/security', ['find-certificate', '-a', '-p', MACOS_KEYCHAIN])]
-    : [run('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', WINDOWS_SCRIPT])];
+    : [run(POWERSHELL, ['-NoProfile', '-NonInteractive', '-Command', WINDOWS_SCRIPT])];
 }
 
 function run(program: string, args: string[]): string {

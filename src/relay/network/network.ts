@@ -4,14 +4,23 @@ import { isDeepStrictEqual } from 'node:util';
 import { Agent, buildConnector, Pool, ProxyAgent, type Dispatcher } from 'undici';
 import type { Logger } from '../../model/logger';
 import type { NetworkSettings } from '../../model/origin';
+import { HOUR } from '../../model/units';
 import type { HeaderList } from '../../model/wire';
 import { createTrust } from './certificates';
+import { CONNECT_OPTIONS } from './connect';
 import { describeUnreachable, isUntrustedCertificate } from './failure';
 import { OwnConnections } from './loopback';
 import { proxyFor } from './proxy';
+import { Resender } from './resend';
 
 /** undici gives up after 300 s of silence, and a model may think for longer. */
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 0 };
+/** undici closes a connection after 4 s of rest, and a tool or a person takes minutes. */
+const LONG_KEEP_ALIVE = {
+  keepAliveTimeout: HOUR,
+  keepAliveMaxTimeout: HOUR,
+  keepAliveTimeoutThreshold: 0,
+};
 /** Node's limit of 16 KiB is lower than that of other clients. */
 const MAX_HEADER_BYTES = 256 * 1024;
 
@@ -53,7 +62,10 @@ export class Network {
         key = this.#knownKey({ proxy: proxy?.href ?? null, certificates });
         // ProxyAgent merges the repeats of an array of headers, and leaves other iterables alone.
         const headers = new Set(request.headers) as Set<[string, string]>;
-        this.#pool(key).dispatch({ ...request, origin: server.origin, headers }, handler);
+        const pool = this.#pool(key);
+        new Resender(request.body, handler, (body, resender) => {
+          pool.dispatch({ ...request, origin: server.origin, headers, body }, resender);
+        }).send();
       },
       failed: (error) => {
         // The user may now install the authority, so the next call reads the system's again.
@@ -94,9 +106,15 @@ export class Network {
   }
 
   #createPool(proxy: string | null, secureContext: SecureContext | undefined): Dispatcher {
-    const common = { ...NO_TIMEOUTS, maxHeaderSize: MAX_HEADER_BYTES };
+    const common = { ...NO_TIMEOUTS, ...LONG_KEEP_ALIVE, maxHeaderSize: MAX_HEADER_BYTES };
     // Spelled out, so that NODE_TLS_REJECT_UNAUTHORIZED in the engine's environment has no say.
-    const socket = { secureContext, rejectUnauthorized: true, timeout: 0, allowH2: false };
+    const socket = {
+      ...CONNECT_OPTIONS,
+      secureContext,
+      rejectUnauthorized: true,
+      timeout: 0,
+      allowH2: false,
+    };
     if (proxy === null) return new Agent({ ...common, connect: this.#connector(socket) });
     return new ProxyAgent({
       ...common,
