@@ -12,7 +12,7 @@ import {
 } from '../support/agents';
 import { runClaudeCode, writeFile, type Sandbox } from '../support/agents';
 import { createGate } from '../support/model-server';
-import { listenForTest } from '../support/relay/servers';
+import { listenForTest, startUpstream } from '../support/relay/servers';
 import { HAIKU, RuleBench } from '../support/rules';
 import { HINT_MODES, PROMPT } from './claude-code-tracing';
 
@@ -126,4 +126,24 @@ test('a custom subagent that has no file is routed, to a host that sends no usag
 
   expect(result).toContain('Raked elsewhere.');
   expect((await bench.calls())[1]).toMatchObject({ model: 'local', outcome: 'ok', usage: null });
+});
+
+test("Claude Code returns a routed subagent's thought signature to Gemini", async () => {
+  const signed = { extra_content: { google: { thought_signature: 'c2lnbmVk' } } };
+  const called = { name: 'Bash', arguments: '{"command":"echo rusty"}' };
+  const gemini = await startUpstream(({ body, response }) => {
+    const [returned] = JSON.parse(String(body)).messages.flatMap(
+      (message: { tool_calls?: object[] }) => message.tool_calls ?? [],
+    );
+    const delta = returned
+      ? { content: `Got ${returned.extra_content.google.thought_signature}.` }
+      : { tool_calls: [{ id: 'one', type: 'function', function: called, ...signed }] };
+    response.end(`data: ${JSON.stringify({ choices: [{ delta, finish_reason: 'stop' }] })}\n\n`);
+  });
+  const delegate = { toolCalls: [agentCall('Explore', 'Rake', TASK)] };
+  bench.model.play(({ toolResults: [report] }) => (report ? { text: report.text } : delegate));
+  const route = { provider: 'openai', model: 'gemini-3.1-pro-preview', baseUrl: gemini.url };
+  await bench.setRules({ subagentRoutes: { Explore: route } });
+
+  expect((await runClaudeCode(sandbox, options())).result).toContain('Got c2lnbmVk.');
 });

@@ -8,7 +8,8 @@ import { SubagentNames } from '../ruled/subagent-names';
 import { joinPath } from '../target/join';
 import { withUserinfo } from '../target/resolve';
 import { translateAnswer } from '../translate/answer';
-import { toChatRequest } from '../translate/request';
+import { type OpenAiApi, toOpenAiRequest } from '../translate/request';
+import { asChatAnswer, checkRefusal } from '../translate/responses';
 import { entryOf, type Rule, type RuleSources } from './rule';
 
 /** Made from nothing, so that no header of the client's, credential or not, reaches the other host. */
@@ -21,6 +22,8 @@ const CHAT_HEADERS: HeaderList = [
 export class SubagentRoutes implements Rule {
   readonly name = 'subagentRoutes';
   readonly #names = new SubagentNames();
+  /** The hosts' models that refused Chat Completions. Asking is free, and no list stays right. */
+  readonly #responsesOnly = new Set<string>();
 
   constructor(private readonly sources: RuleSources) {}
 
@@ -63,14 +66,34 @@ export class SubagentRoutes implements Rule {
   #translate(call: RuledCall, { model, baseUrl }: SubagentRoute): void {
     const configured = call.accepted.origin?.upstreams.openai ?? this.sources.upstreams().openai;
     const server = new URL(baseUrl ?? configured);
-    const path = joinPath('openai', server.pathname, '/chat/completions');
-    const { body, toolNames } = toChatRequest(call.json ?? {}, model);
+    const request = call.json ?? {};
+    const { wantsStream } = call;
+    const key = `${server.href} ${model}`;
+
+    function address(api: OpenAiApi): Map<string, string> {
+      const path = joinPath('openai', server.pathname, `/${api}`);
+      const { body, toolNames } = toOpenAiRequest(request, model, api);
+      call.target = { ...call.target, provider: 'openai', server, path, mount: null };
+      call.replaceBody(JSON.stringify(body));
+      return toolNames;
+    }
 
     answerAs(call, call.model ?? model);
-    call.target = { ...call.target, provider: 'openai', server, path, mount: null };
     call.headers = withUserinfo(CHAT_HEADERS, server);
-    call.replaceBody(JSON.stringify(body));
-    const context = { host: server.host, model, toolNames, wantsStream: call.wantsStream };
-    call.exchange = async (send) => translateAnswer(call.decoded(await send()), context);
+    const isResponses = this.#responsesOnly.has(key);
+    const toolNames = address(isResponses ? 'responses' : 'chat/completions');
+    const translation = { host: server.host, model, toolNames, wantsStream };
+
+    call.exchange = async (send) => {
+      if (!isResponses) {
+        const [answer, needsResponses] = await checkRefusal(call.decoded(await send()));
+        if (!needsResponses) return translateAnswer(answer, translation);
+        address('responses');
+        call.mark(this.name, 'Chat Completions refused it, so it went to the Responses API.');
+      }
+      const answer = call.decoded(await send());
+      if (answer.status === 200) this.#responsesOnly.add(key);
+      return translateAnswer(asChatAnswer(answer, wantsStream), translation);
+    };
   }
 }

@@ -4,6 +4,7 @@ import type { Block, Reply } from '../../model/message';
 import type { HeaderList } from '../../model/wire';
 import { isStream, jsonAnswer, readWhole, type Answer } from '../ruled/answer';
 import { eventText, rewriteEvents } from '../ruled/events';
+import { Carried } from './carried';
 import {
   emptyMessage,
   errorOf,
@@ -35,7 +36,11 @@ function errorAnswer(answer: Answer, reply: Reply, translation: Translation): An
   return jsonAnswer(status, error, [...final, ...passedHeaders(answer)]);
 }
 
-function wholeMessage(reply: Reply, signature: string, translation: Translation): JsonObject {
+function wholeMessage(reply: Reply, said: JsonObject, translation: Translation): JsonObject {
+  const signature = signatureOf(said);
+  const toolUses = toolUsesOf(reply, translation);
+  const carried = new Carried();
+  if (toolUses.length > 0) carried.add(said);
   const spoken = reply.blocks.flatMap((block: Block): JsonObject[] => {
     if (block.type === 'text') return [{ type: 'text', text: block.text }];
     return block.type === 'reasoning'
@@ -44,7 +49,7 @@ function wholeMessage(reply: Reply, signature: string, translation: Translation)
   });
   return {
     ...emptyMessage(reply.id, reply.model ?? translation.model),
-    content: [...spoken, ...toolUsesOf(reply, translation)],
+    content: [...spoken, ...carried.blocks(), ...toolUses],
     stop_reason: stopReasonOf(reply),
     usage: usageOf(reply.metering),
   };
@@ -66,6 +71,6 @@ export async function translateAnswer(answer: Answer, translation: Translation):
     const events = [...translator.event({ data: body.toString() }), ...translator.end()];
     return streamAnswer(answer, [Buffer.from(events.map(eventText).join(''))]);
   }
-  const signature = signatureOf(saidIn(asObject(tryParseJson(body.toString())) ?? {}));
-  return jsonAnswer(200, wholeMessage(reply, signature, translation), passedHeaders(answer));
+  const said = saidIn(asObject(tryParseJson(body.toString())) ?? {});
+  return jsonAnswer(200, wholeMessage(reply, said, translation), passedHeaders(answer));
 }

@@ -1,5 +1,14 @@
 import { objectsOf } from '../../dialects/fields';
 import { asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { carriedBy, firstCallExtra } from './carried';
+
+/** Who is to read the messages. */
+export interface Reader {
+  model: string;
+  /** They go on to the Responses API, which alone takes its reasoning items back. */
+  isResponses: boolean;
+  nameOf(toolName: string): string;
+}
 
 /** Signs thinking that came as `reasoning_content`, which the hosts that send it want back. */
 export const RETURNED_THINKING = 'reasoning_content';
@@ -50,19 +59,28 @@ function partsOf(block: JsonObject): JsonObject[] {
   }
 }
 
-function assistantMessage(blocks: JsonObject[], nameOf: (name: string) => string): JsonObject {
+function assistantMessage(blocks: JsonObject[], reader: Reader): JsonObject {
+  const carried = carriedBy(blocks);
+  const firstExtra = firstCallExtra(carried, reader.model);
   const calls = blocks
     .filter(({ type }) => type === 'tool_use')
-    .map(({ id, name, input }) => ({
+    .map(({ id, name, input }, index) => ({
       id,
       type: 'function',
-      function: { name: nameOf(asString(name) ?? ''), arguments: JSON.stringify(input ?? {}) },
+      function: {
+        name: reader.nameOf(asString(name) ?? ''),
+        arguments: JSON.stringify(input ?? {}),
+      },
+      extra_content:
+        carried.calls.get(asString(id) ?? '') ?? (index === 0 ? firstExtra : undefined),
     }));
   const thoughts = blocks.filter(({ signature }) => signature === RETURNED_THINKING);
   return {
     role: 'assistant',
     content: joinTexts(blocks) || (calls.length > 0 ? null : '...'),
     reasoning_content: thoughts.map(({ thinking }) => asString(thinking)).join('') || undefined,
+    reasoning_details: carried.details.length > 0 ? carried.details : undefined,
+    reasoning_items: reader.isResponses ? carried.items : undefined,
     tool_calls: calls.length > 0 ? calls : undefined,
   };
 }
@@ -90,10 +108,7 @@ function askingMessages(blocks: JsonObject[]): JsonObject[] {
 }
 
 /** Many hosts take a system message only at the start, so a later one goes as the user's. */
-export function chatMessagesOf(
-  request: JsonObject,
-  nameOf: (name: string) => string,
-): JsonObject[] {
+export function chatMessagesOf(request: JsonObject, reader: Reader): JsonObject[] {
   const stretches: { isReply: boolean; blocks: JsonObject[] }[] = [];
   for (const { role, content } of objectsOf(request.messages)) {
     const isReply = role === 'assistant';
@@ -106,7 +121,7 @@ export function chatMessagesOf(
   return [
     ...(system === '' ? [] : [{ role: 'system', content: system }]),
     ...stretches.flatMap(({ isReply, blocks }): JsonObject[] => {
-      return isReply ? [assistantMessage(blocks, nameOf)] : askingMessages(blocks);
+      return isReply ? [assistantMessage(blocks, reader)] : askingMessages(blocks);
     }),
   ];
 }

@@ -3,6 +3,7 @@ import { objectsOf, without } from '../../dialects/fields';
 import { asArray, asNumber, asObject, asString } from '../../model/json';
 import type { Json, JsonObject } from '../../model/json';
 import { chatMessagesOf } from './messages';
+import { toResponsesRequest } from './responses';
 
 /** Claude Code asks for more than many models allow. Above this, the model's own limit applies. */
 const PORTABLE_MAX_TOKENS = 16_384;
@@ -10,8 +11,12 @@ const MAX_STOP_SEQUENCES = 4;
 const TOOL_NAME_LENGTH = 64;
 /** These refuse `temperature`, `top_p` and `stop`. */
 const REASONING_MODEL = /(^|\/)(o\d|gpt-([5-9]|\d\d))/;
+/** From GPT-5.6 on, Chat Completions takes tools only with reasoning turned off. */
+const NO_REASONING_WITH_TOOLS = /(^|\/)gpt-(5\.([6-9]|\d\d)|[6-9]|\d\d(?!-turbo))/;
 
-export interface ChatRequest {
+export type OpenAiApi = 'chat/completions' | 'responses';
+
+export interface OpenAiRequest {
   body: JsonObject;
   /** The client's name for each tool, by the name that it was sent under. */
   toolNames: Map<string, string>;
@@ -63,17 +68,19 @@ function samplingFields({ temperature, top_p, stop_sequences }: JsonObject): Jso
   return { temperature, top_p, stop: stop.length > 0 ? stop : undefined };
 }
 
-/** A Messages request as a Chat Completions one. What only Anthropic knows is left out. */
-export function toChatRequest(request: JsonObject, model: string): ChatRequest {
+/** A Messages request as one of OpenAI's. What only Anthropic knows is left out. */
+export function toOpenAiRequest(request: JsonObject, model: string, api: OpenAiApi): OpenAiRequest {
   // A server tool has no schema, and only Anthropic can run it.
   const tools = objectsOf(request.tools).filter((tool) => tool.input_schema !== undefined);
   const names = tools.map(({ name }) => asString(name) ?? '');
   const maxTokens = asNumber(request.max_tokens) ?? Infinity;
   const schema = asObject(asObject(request.output_config)?.format)?.schema;
-  const body = {
+  const isResponses = api === 'responses';
+  const chat = {
     model,
-    messages: chatMessagesOf(request, chatToolName),
+    messages: chatMessagesOf(request, { model, isResponses, nameOf: chatToolName }),
     ...toolFields(tools, asObject(request.tool_choice) ?? {}),
+    ...(tools.length > 0 && NO_REASONING_WITH_TOOLS.test(model) && { reasoning_effort: 'none' }),
     ...(!REASONING_MODEL.test(model) && samplingFields(request)),
     ...(maxTokens <= PORTABLE_MAX_TOKENS && { max_completion_tokens: maxTokens }),
     ...(schema !== undefined && {
@@ -81,5 +88,6 @@ export function toChatRequest(request: JsonObject, model: string): ChatRequest {
     }),
     ...(request.stream === true && { stream: true, stream_options: { include_usage: true } }),
   };
+  const body = isResponses ? toResponsesRequest(chat) : chat;
   return { body, toolNames: new Map(names.map((name) => [chatToolName(name), name])) };
 }

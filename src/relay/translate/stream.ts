@@ -4,6 +4,7 @@ import { spokenBlocks } from '../../dialects/openai-chat/content';
 import { CompletionReader } from '../../dialects/openai-chat/reader';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import { eventOf, type EventRewriter, type WireEvent } from '../ruled/events';
+import { Carried } from './carried';
 import { RETURNED_THINKING } from './messages';
 import {
   emptyMessage,
@@ -32,6 +33,7 @@ export function saidIn(chunk: JsonObject): JsonObject {
  */
 export class StreamTranslator implements EventRewriter {
   readonly #reader = new CompletionReader();
+  readonly #carried = new Carried();
   #out: JsonObject[] = [];
   #state: 'unopened' | 'flowing' | 'over' = 'unopened';
   #index = -1;
@@ -55,7 +57,9 @@ export class StreamTranslator implements EventRewriter {
       });
       this.#state = 'flowing';
     }
-    this.#say(saidIn(chunk));
+    const said = saidIn(chunk);
+    this.#carried.add(said);
+    this.#say(said);
     // The client's idle timer must not run out while a long tool call is collected.
     return this.#out.length > 0 ? this.#take() : [eventOf({ type: 'ping' })];
   }
@@ -64,7 +68,10 @@ export class StreamTranslator implements EventRewriter {
     if (this.#state === 'over') return [];
     const reply = this.#reader.content();
     if (!reply.finished) return this.#finish(errorOf(500, CUT_SHORT, this.translation));
-    for (const { input, ...block } of toolUsesOf(reply, this.translation)) {
+    const toolUses = toolUsesOf(reply, this.translation);
+    // A client takes a last block of thinking for a reply without an answer.
+    if (toolUses.length > 0) this.#carried.blocks().forEach((block) => this.#start(block));
+    for (const { input, ...block } of toolUses) {
       this.#start({ ...block, input: {} });
       this.#add({ type: 'input_json_delta', partial_json: JSON.stringify(input) });
     }

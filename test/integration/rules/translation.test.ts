@@ -2,7 +2,7 @@ import { createServer, type RequestListener } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, expect, test } from 'vitest';
 import { ANTHROPIC_KEY } from '../../support/agents';
-import { listenForTest } from '../../support/relay/servers';
+import { listenForTest, startUpstream } from '../../support/relay/servers';
 import { RuleBench, SONNET } from '../../support/rules';
 import { officialSdks } from '../../support/sdk-readers';
 
@@ -199,6 +199,109 @@ test('interleaved tool calls are put together, and bad arguments are kept', asyn
       { id: 'one', input: { a: 1 } },
       { id: 'two', input: { raw: 'ls' } },
     ],
+  });
+});
+
+const READ = { name: 'Read', input_schema: { type: 'object' } };
+
+/** Asks with a tool, and returns the reply and the tool's result as an agent does. */
+async function twoSteps(ask: typeof streamed | typeof whole) {
+  const first = await ask({ ...REQUEST, tools: [READ] });
+  const results = first.content
+    .filter(({ type }) => type === 'tool_use')
+    .map(({ id }) => ({ type: 'tool_result', tool_use_id: id, content: 'Rust.' }));
+  const steps = [
+    { role: 'assistant', content: first.content },
+    { role: 'user', content: results },
+  ];
+  return ask({ ...REQUEST, tools: [READ], messages: [...REQUEST.messages, ...steps] });
+}
+
+test.each([
+  ['gpt-5.5', undefined],
+  ['gpt-5.6-luna', 'none'],
+  ['openai/gpt-6-sol', 'none'],
+  ['gpt-35-turbo', undefined],
+])('%s gets tools with a reasoning_effort of %s', async (model, effort) => {
+  await bench.setRules({ subagentRoutes: { Explore: { ...ROUTE, model } } });
+  await whole({ ...REQUEST, tools: [READ] });
+  await whole();
+  const efforts = bench.model.generations.map(({ request }) => request.body.reasoning_effort);
+  expect(efforts).toEqual([effort, undefined]);
+});
+
+test.each([
+  ['streamed', streamed],
+  ['whole', whole],
+])('a model that cannot turn reasoning off gets its tools by Responses, %s', async (name, ask) => {
+  await bench.setRules({
+    subagentRoutes: { Explore: { ...ROUTE, model: `gpt-6-astra-${name}` } },
+    upstreams: { openai: { apiKeyFrom: 'env:TRACEPANE_ROUTE_KEY' } },
+  });
+  const refusal = { status: 400, message: "'reasoning_effort' does not support 'none'." };
+  const usage = { input: 70, cacheRead: 30, cacheWrite: 0, output: 9 };
+  bench.model.play(({ dialect, toolResults: [result] }) => {
+    if (dialect === 'openai-chat') return { error: refusal };
+    if (result) return { text: `I read: ${result.text}`, usage };
+    return { thinking: 'Hm', toolCalls: [{ name: 'Read', input: { path: 'a' } }] };
+  });
+
+  expect(await twoSteps(ask)).toMatchObject({
+    content: [{ type: 'text', text: 'I read: Rust.' }],
+    stop_reason: 'end_turn',
+    usage: { input_tokens: 70, cache_read_input_tokens: 30, output_tokens: 9 },
+  });
+  const { exchanges } = bench.model;
+  expect(exchanges.map(({ url }) => url)).toEqual([
+    '/v1/chat/completions',
+    '/v1/responses',
+    '/v1/responses',
+  ]);
+  expect(exchanges[1]!.headers.authorization).toBe(`Bearer ${KEY}`);
+  expect(JSON.parse(exchanges[2]!.body)).toMatchObject({
+    store: false,
+    tools: [{ type: 'function', name: 'Read', strict: false }],
+    input: [
+      { role: 'user', content: 'Hello' },
+      { type: 'reasoning', encrypted_content: expect.any(String) },
+      { type: 'function_call', name: 'Read', arguments: '{"path":"a"}' },
+      { type: 'function_call_output', output: 'Rust.' },
+    ],
+  });
+});
+
+const SIGNED = { extra_content: { google: { thought_signature: 'c2lnbmVk' } } };
+const DETAILS = { reasoning_details: [{ type: 'reasoning.encrypted', id: 'one', data: 'c2ln' }] };
+const LOST = {
+  extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } },
+};
+
+test.each([
+  ['Google sends', streamed, {}, SIGNED, SIGNED],
+  ['Google sends whole', whole, {}, SIGNED, SIGNED],
+  ['OpenRouter sends', streamed, DETAILS, {}, {}],
+  ['never came', whole, {}, {}, LOST],
+])('Gemini gets back a signature that %s', async (_, ask, onMessage, onCall, returned) => {
+  const call = (id: string) => ({
+    id,
+    type: 'function',
+    function: { name: 'Read', arguments: '{}' },
+  });
+  const message = { ...onMessage, tool_calls: [{ ...call('one'), ...onCall }, call('two')] };
+  const { url, received } = await startUpstream(({ response }) => {
+    const body = JSON.stringify({ choices: [{ message }] });
+    response.end(ask === whole ? body : chunks({ delta: message, finish_reason: 'stop' }));
+  });
+  const route = { ...ROUTE, model: 'gemini-3.1-pro-preview', baseUrl: `${url}/v1beta/openai` };
+  await bench.setRules({ subagentRoutes: { Explore: route } });
+  await twoSteps(ask);
+
+  expect(received[1]!.request.url).toBe('/v1beta/openai/chat/completions');
+  expect(JSON.parse(String(received[1]!.body)).messages[1]).toEqual({
+    role: 'assistant',
+    content: null,
+    ...onMessage,
+    tool_calls: [{ ...call('one'), ...returned }, call('two')],
   });
 });
 
