@@ -56,7 +56,7 @@ export function callRoutes({ history }: Store) {
       const prompt = promptOf(call);
       const { masker } = c.var;
       return asPlainText(
-        prompt ? promptAsText(masker.value(prompt)) : masker.bytes(call.requestBody()),
+        prompt ? promptAsText(masker.prompt(prompt)) : masker.bytes(call.requestBody()),
       );
     })
     .get('/calls/:id/messages', async (c) => {

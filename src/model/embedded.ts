@@ -2,7 +2,10 @@ import type { CallDetail, ConversationEntry, SessionDetail, ToolCallDetail } fro
 import type { Message, StreamEvent } from './message';
 import type { ContextProfile } from './profile';
 
-/** An exported page holds each session in a `script` of this type: packed, gzipped, in base64. */
+/**
+ * An exported page holds each session in `script` elements of this type, of which the first has its
+ * summary. Each holds some of the session's packed nodes, gzipped and in base64.
+ */
 export const EMBEDDED_TYPE = 'application/x-tracepane-session';
 
 export interface EmbeddedCall {

@@ -9,10 +9,12 @@ import type { Finder, SecretShape } from './secrets/shape';
 const FINDERS: Finder[] = [privateKeys, issuedKeys, cutKeys, assignedSecrets, phrasedSecrets];
 /** No rule matches less: `pw=1234`. */
 const SHORTEST_TEXT = 6;
+const SHORTEST_MEDIA = 4096;
+const DATA_URL = /^data:[\w/+.-]{1,128};base64,/;
 
 /** The secrets in a text, in order and without overlap. `more` are further rules. */
 export function findSecretShapes(text: string, more: readonly Finder[] = []): SecretShape[] {
-  if (text.length < SHORTEST_TEXT) return [];
+  if (text.length < SHORTEST_TEXT || isMedia(text)) return [];
   const strings = text.includes('"') ? jsonStrings(text) : null;
   if (!strings) return merged([...FINDERS, ...more].flatMap((find) => [...find(text)]));
   return strings.flatMap((string, index) => {
@@ -27,7 +29,7 @@ export function findSecretShapes(text: string, more: readonly Finder[] = []): Se
 }
 
 /** The secrets in the value of a field, which may be one by its name alone. */
-export function findInField(name: string, value: string, more: readonly Finder[] = []) {
+function findInField(name: string, value: string, more: readonly Finder[] = []) {
   const found = findSecretShapes(value, more);
   const named = fieldSecret(name, value);
   return named ? merged([named, ...found]) : found;
@@ -65,6 +67,11 @@ export function merged(shapes: SecretShape[]): SecretShape[] {
     }
   }
   return apart;
+}
+
+/** An image is long to search, and a chance match would spoil it. */
+function isMedia(text: string): boolean {
+  return text.length >= SHORTEST_MEDIA && !/[^A-Za-z\d+/=]|=[^=]/.test(text.replace(DATA_URL, ''));
 }
 
 /** In `{"name": "DB_PASSWORD", "value": "…"}`, the value goes by the name beside it. */

@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { findInField, findSecretShapes, maskSecretShapes } from '../model/secret-shapes';
+import { maskInsideFrames } from '../dialects/event-stream';
+import type { Prompt } from '../model/message';
+import { findSecretShapes, maskSecretShapes } from '../model/secret-shapes';
 import type { Finder, SecretShape } from '../model/secrets/shape';
 import { finderOf } from './known';
 import { secretlintKeys } from './secretlint';
@@ -12,7 +14,7 @@ import { findInStream } from './streams';
 export class Masker {
   private readonly found = new Set<string>();
   private finders: Finder[] = [secretlintKeys];
-  private readonly pieces = new WeakMap<object, Buffer>();
+  private readonly masked = new WeakMap<object, object>();
 
   /** One that is off changes nothing. */
   constructor(readonly isOn = true) {}
@@ -33,14 +35,22 @@ export class Masker {
     return this.isOn ? this.hide(text, findSecretShapes(text, this.finders)) : text;
   }
 
-  /** The value of a parsed field, which may be a secret only by its name. */
-  field(name: string, value: string): string {
-    return this.isOn ? this.hide(value, findInField(name, value, this.finders)) : value;
+  /** Anything that JSON can hold. One without a secret is given back itself. */
+  value<Value>(value: Value): Value {
+    if (!this.isOn) return value;
+    const json = JSON.stringify(value);
+    const masked = this.text(json);
+    return masked === json ? value : (JSON.parse(masked) as Value);
   }
 
-  /** Anything that JSON can hold. */
-  value<Value>(value: Value): Value {
-    return this.isOn ? (JSON.parse(this.text(JSON.stringify(value))) as Value) : value;
+  /** Messages or tools, which later calls hold again, and which are masked only once. */
+  shared<Item extends object>(items: readonly Item[]): Item[] {
+    return items.map((item) => this.once(item, () => this.value(item)));
+  }
+
+  prompt({ system, tools, messages, ...rest }: Prompt): Prompt {
+    const shared = { system: this.shared(system), tools: this.shared(tools) };
+    return { ...this.value(rest), ...shared, messages: this.shared(messages) };
   }
 
   bytes(bytes: Buffer): Buffer {
@@ -49,14 +59,18 @@ export class Masker {
 
   /** A piece of a request, which later requests hold again. */
   piece(piece: { readonly bytes: Buffer }): Buffer {
-    const masked = this.pieces.get(piece) ?? this.bytes(piece.bytes);
-    this.pieces.set(piece, masked);
-    return masked;
+    return this.once(piece, () => this.bytes(piece.bytes));
   }
 
   /** A whole response, streamed or not. */
   response(body: Buffer): Buffer {
-    return this.inBytes(body, findInStream);
+    return this.isOn ? maskInsideFrames(body, (text) => this.inBytes(text, findInStream)) : body;
+  }
+
+  private once<Masked extends object>(original: object, mask: () => Masked): Masked {
+    const masked = (this.masked.get(original) as Masked | undefined) ?? mask();
+    this.masked.set(original, masked);
+    return masked;
   }
 
   private inBytes(bytes: Buffer, find: typeof findInStream): Buffer {

@@ -135,8 +135,10 @@ describe('a page of long sessions', () => {
   afterAll(() => demo.stop());
 
   it('answers as the engine does', async () => {
-    const packed = gunzipSync(Buffer.from(/>(H4sI[^<]+)</.exec(html)![1], 'base64'));
-    const session = unpack(JSON.parse(packed.toString())) as EmbeddedSession;
+    const nodes = [...html.matchAll(/>(H4sI[^<]+)</g)].flatMap(([, batch]) => {
+      return JSON.parse(gunzipSync(Buffer.from(batch, 'base64')).toString());
+    });
+    const session = unpack(nodes) as EmbeddedSession;
     const { agents, calls, toolCalls } = await rowsOf(demo, demo.messy.id);
     const steps = calls.filter(({ kind, agentId }) => kind === 'step' && agentId === agents[0].id);
     const filters = ['is:error', 'tool:Bash -is:error', 'model:haiku', 'cost:>0.05', 'status:4xx'];

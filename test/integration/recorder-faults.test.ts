@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { MIB } from '../../src/model/units';
 import { journalFolder, journalIdOf, journalPath } from '../../src/store/journal/files';
 import { temporaryDirectory } from '../support/environment';
+import { requestHead } from '../support/store/journals';
 import { PATIENT, testRecorder, WORKER_PATH } from '../support/store/recorder';
 
 const headers = [['x-session-id', 'one']] as const;
@@ -121,6 +122,27 @@ describe('a recorder in trouble', () => {
     expect(calls().map(({ gaps }) => gaps.length)).toEqual([0, 0, 0, 0, 0, 1, 1]);
     expect((await record({ headers, body: large })).gaps).toEqual([]);
   });
+
+  it.each([
+    [64, 30, 5, 5],
+    [16, 15, 7, 5],
+  ])(
+    'with a limit of %i MB, of %i MB sent %i times at once, keeps %i whole',
+    async (limit, size, count, whole) => {
+      const { recorder, calls } = testRecorder({ maxBodyBytes: limit * MIB });
+      const chunk = Buffer.alloc(MIB, 'a');
+      const taps = Array.from({ length: count }, () => recorder.open(requestHead({ headers })));
+      for (let sent = 0; sent < size; sent++) for (const tap of taps) tap.requestData(chunk);
+      for (const tap of taps) {
+        tap.requestEnd();
+        tap.end('complete');
+      }
+      await recorder.drained();
+      const kept = calls().filter(({ gaps }) => gaps.length === 0);
+      expect(kept.map((call) => call.requestBody().length)).toEqual(Array(whole).fill(size * MIB));
+      expect(recorder.status().dropped).toBe(count - whole);
+    },
+  );
 
   it('takes no more calls than its queue can hold', async () => {
     const { recorder, open } = testRecorder({ mayWrite: new Promise(() => {}), maxBodyBytes: 1 });

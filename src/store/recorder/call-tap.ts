@@ -19,6 +19,7 @@ export const QUEUE_FULL = 'calls came faster than they could be stored';
 export interface TapQueue {
   /** False where the queue has no room. */
   reserve(bytes: number): boolean;
+  release(bytes: number): void;
   changed(tap: CallTap): void;
   overflowed(tap: CallTap): void;
 }
@@ -141,6 +142,7 @@ export class CallTap implements Tap {
     const cost = kept.length + CHUNK_OVERHEAD_BYTES;
     if (!this.queue.reserve(cost)) {
       this.cut(side, notRecordedGap(side, QUEUE_FULL));
+      if (side === 'request' && this.isNew) this.dropRequest();
       this.queue.overflowed(this);
       return null;
     }
@@ -148,6 +150,15 @@ export class CallTap implements Tap {
     this.reserved += cost;
     this.bytes[side] += kept.length;
     return kept;
+  }
+
+  /** Part of a request cannot be read, so its room is better spent on keeping others whole. */
+  private dropRequest(): void {
+    const cost = this.bytes.request + this.requestChunks.length * CHUNK_OVERHEAD_BYTES;
+    this.queue.release(cost);
+    this.reserved -= cost;
+    this.bytes.request = 0;
+    this.requestChunks = [];
   }
 
   private cut(side: Side, gap: string): void {

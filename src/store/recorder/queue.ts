@@ -47,6 +47,10 @@ export class Queue implements TapQueue {
     return true;
   }
 
+  release(bytes: number): void {
+    this.bytes -= bytes;
+  }
+
   changed(tap: CallTap): void {
     this.waiting.add(tap);
     this.schedule();
@@ -87,7 +91,7 @@ export class Queue implements TapQueue {
     for (const tap of taps) this.waiting.delete(tap);
     const { sent, reserved } = this.post(taps);
     await sent;
-    this.bytes -= reserved;
+    this.release(reserved);
   }
 
   /** Apart from `send`, so that the relay's chunks are let go before the worker is done. */

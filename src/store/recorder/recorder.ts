@@ -16,8 +16,12 @@ import { WorkerLink } from './worker-link';
 
 export type { RecorderSettings } from './protocol';
 
-/** The queue holds this much more than one body of the largest size. */
-const QUEUE_SPARE_BYTES = 64 * MIB;
+/**
+ * The queue holds this many bodies of the largest size, within the bounds below. Several agents may
+ * each be sending a history full of screenshots, and a request waits here until it is whole.
+ */
+const QUEUED_BODIES = 5;
+const QUEUE_SPARE_BYTES = { least: 64 * MIB, most: 256 * MIB };
 /** Keeps a worker that dies at once from taking a core. */
 const RESTART_DELAY: Ms = SECOND / 2;
 
@@ -49,6 +53,11 @@ const NO_TAP: Tap = {
   end: () => undefined,
 };
 
+function queueLimit(bodyBytes: number): number {
+  const { least, most } = QUEUE_SPARE_BYTES;
+  return Math.min(Math.max(QUEUED_BODIES * bodyBytes, bodyBytes + least), bodyBytes + most);
+}
+
 export function startRecorder(options: RecorderOptions): Recorder {
   return new Recorder(options);
 }
@@ -69,7 +78,7 @@ export class Recorder implements TapSource {
   private link: WorkerLink | null = null;
   private restart: NodeJS.Timeout | undefined;
   private readonly queue = new Queue({
-    limit: () => this.settings.maxBodyBytes + QUEUE_SPARE_BYTES,
+    limit: () => queueLimit(this.settings.maxBodyBytes),
     send: (parcel) => this.worker().record({ ...parcel, settings: this.settings }),
     overflowed: (tap) => this.lose(tap, QUEUE_FULL),
   });

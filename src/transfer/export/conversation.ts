@@ -3,7 +3,8 @@ import { breathe } from '../../store/index/breath';
 import { conversationOf } from '../../store/queries/conversation';
 import type { ExportJob } from './job';
 
-const STEPS_A_PAGE = 100;
+/** Few, since each step may hold an image. */
+const STEPS_A_PAGE = 10;
 
 /** All of one agent's conversation, oldest first. */
 export async function* entriesOf(

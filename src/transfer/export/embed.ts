@@ -1,8 +1,9 @@
 import { streamEvents } from '../../dialects';
-import type { ConversationEntry } from '../../model/api';
+import { readableBody } from '../../dialects/event-stream';
 import type { EmbeddedCall, EmbeddedSession } from '../../model/embedded';
-import { Packer, type PackedNode } from '../../model/packed';
+import type { PackedNode } from '../../model/packed';
 import type { ContextProfile } from '../../model/profile';
+import { MIB } from '../../model/units';
 import { promptOf, responseOf } from '../../store/index/parse-call';
 import type { ParsedOnce } from '../../store/journal/assemble';
 import { splitBody } from '../../store/journal/split';
@@ -14,61 +15,74 @@ import { toolCallDetail } from '../../store/queries/tool-call';
 import { promptSections } from '../../trace/prompt-text';
 import { entriesOf } from './conversation';
 import { advance, type ExportJob } from './job';
+import { Packer, type Packed } from './packer';
 
 /** Routes of a session that take no parameter, and that the viewer answers as the engine did. */
 const SESSION_ROUTES = ['findings', 'profile', 'context'];
 /** Each is as large as its call's history, so a longer session gets evenly spaced ones. */
 const MAX_MAKE_UPS = 200;
+/** The nodes leave in batches of about this length, so that no session is ever whole in memory. */
+const BATCH_LENGTH = MIB;
+/** An image in a request's piece. Set apart, it is the same text as in the call's messages. */
+const MEDIA = /(?<=;base64,|"data": ?")([\w+/]{1024}[^"]*)/;
 
 /** Everything that the viewer can ask about a session, masked and packed. */
-export async function embedSession(job: ExportJob, id: string): Promise<PackedNode[]> {
+export async function* embedSession(job: ExportJob, id: string): AsyncGenerator<PackedNode[]> {
+  const packer = new Packer();
+  for await (const calls of packSession(job, id, packer)) {
+    await advance(job, calls);
+    if (packer.length >= BATCH_LENGTH) yield packer.take();
+  }
+  yield packer.take();
+}
+
+/** Packs a session, pausing after each part to say how many calls that was. */
+async function* packSession(job: ExportJob, id: string, packer: Packer): AsyncGenerator<number> {
   const { history, masker, signal } = job;
-  const packer = new Packer(masker.text.bind(masker), masker.field.bind(masker));
+  const pack = (part: unknown) => packer.pack(masker.value(part));
   const detail = sessionDetail(history, id);
-  const embedder = new CallEmbedder(job);
-  const session: EmbeddedSession = {
-    detail,
-    calls: {},
-    toolCalls: {},
-    conversations: {},
-    passages: [],
-    answers: {},
-    makeUps: {},
-  };
-  // Packing each part as it comes keeps the thread free for other requests in between.
-  const packed = <Part>(part: Part): Part => {
-    packer.add(part);
-    return part;
-  };
+  const embedder = new CallEmbedder(job, packer);
+  const session = {
+    detail: pack(detail),
+    calls: {} as Record<string, Packed>,
+    toolCalls: {} as Record<string, Packed>,
+    conversations: {} as Record<string, Packed[]>,
+    passages: [] as Packed[],
+    answers: {} as Record<string, Packed>,
+    makeUps: {} as Record<string, Packed>,
+  } satisfies Record<keyof EmbeddedSession, unknown>;
 
   for (const call of detail.calls) {
-    session.calls[call.id] = packed(await embedder.embed(call.id));
-    await advance(job);
+    session.calls[call.id] = packer.pack(await embedder.embed(call.id));
+    yield 1;
   }
   for (const toolCall of detail.toolCalls) {
-    session.toolCalls[toolCall.id] = packed(await toolCallDetail(history, id, toolCall.id));
-    await advance(job, 0);
+    session.toolCalls[toolCall.id] = pack(await toolCallDetail(history, id, toolCall.id));
+    yield 0;
   }
   for (const agent of detail.agents) {
-    const entries: ConversationEntry[] = (session.conversations[agent.id] = []);
-    for await (const entry of entriesOf(job, id, agent.id)) entries.push(packed(entry));
+    const entries: Packed[] = (session.conversations[agent.id] = []);
+    for await (const entry of entriesOf(job, id, agent.id)) {
+      entries.push(pack(entry));
+      yield 0;
+    }
   }
   for await (const passage of passagesOf(history, id, signal)) {
     const { call, toolCallId } = passage;
     const ids = toolCallId ? [call.id, toolCallId] : [call.id];
-    session.passages.push(packed({ ids, text: maskedText(passage, masker) }));
+    session.passages.push(packer.pack({ ids, text: maskedText(passage, masker) }));
+    yield 0;
   }
   for (const route of SESSION_ROUTES) {
     const path = `/api/sessions/${id}/${route}`;
-    session.answers[path] = await job.ask(path);
+    session.answers[path] = pack(await job.ask(path));
   }
   for (const call of spaced(detail.calls.filter(({ kind }) => kind !== 'other'))) {
     const context = await job.ask(`/api/sessions/${id}/context?call=${call.id}`);
-    session.makeUps[call.id] = packed((context as ContextProfile).makeUp);
-    await advance(job, 0);
+    session.makeUps[call.id] = pack((context as ContextProfile).makeUp);
+    yield 0;
   }
-  packer.add(session);
-  return packer.nodes;
+  packer.pack(session);
 }
 
 function spaced<Item>(items: Item[]): Item[] {
@@ -78,34 +92,46 @@ function spaced<Item>(items: Item[]): Item[] {
 
 class CallEmbedder {
   private readonly bodies: Bodies;
-  private readonly texts = new WeakMap<ParsedOnce, string>();
+  private readonly pieces = new WeakMap<ParsedOnce, Packed[]>();
 
-  constructor(private readonly job: ExportJob) {
+  constructor(
+    private readonly job: ExportJob,
+    private readonly packer: Packer,
+  ) {
     this.bodies = new Bodies(job.history);
   }
 
-  async embed(id: string): Promise<EmbeddedCall> {
+  async embed(id: string): Promise<Record<keyof EmbeddedCall, unknown>> {
     const { history, masker } = this.job;
     const stored = await this.bodies.stored(requireCall(history, id));
+    const { system, tools, newMessages, ...detail } = await callDetail(history, id);
     const prompt = promptOf(stored);
+    const masked = prompt && masker.prompt(prompt);
     const response = responseOf(stored);
     const body = masker.response(stored.responseBody());
-    const request = stored.requestPieces()?.map((piece) => this.textOf(piece)) ?? null;
+    const request = stored.requestPieces()?.flatMap((piece) => this.pack(piece)) ?? null;
     const isChanged = request && stored.request.forwarded;
+    const forwarded = isChanged ? splitBody(stored.forwardedBody()) : null;
     return {
-      detail: await callDetail(history, id),
-      messages: prompt?.messages ?? [],
+      detail: {
+        ...masker.value(detail),
+        system: masker.shared(system),
+        tools: masker.shared(tools),
+        newMessages: masker.shared(newMessages),
+      },
+      messages: masked?.messages ?? [],
       request,
-      forwarded: isChanged ? splitBody(stored.forwardedBody()).map(String) : null,
-      normalised: prompt && promptSections(prompt),
-      response: body.toString(),
+      forwarded: forwarded?.flatMap((bytes) => this.pack({ bytes })) ?? null,
+      normalised: masked && promptSections(masked),
+      response: readableBody(body).toString(),
       events: response ? streamEvents({ ...response, body }) : [],
     };
   }
 
-  private textOf(piece: ParsedOnce): string {
-    const text = this.texts.get(piece) ?? piece.bytes.toString();
-    this.texts.set(piece, text);
-    return text;
+  private pack(piece: ParsedOnce): Packed[] {
+    const texts = () => this.job.masker.bytes(piece.bytes).toString().split(MEDIA);
+    const packed = this.pieces.get(piece) ?? texts().map((text) => this.packer.pack(text));
+    this.pieces.set(piece, packed);
+    return packed;
   }
 }

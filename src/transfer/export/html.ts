@@ -44,10 +44,12 @@ export async function* writeHtml(job: ExportJob): AsyncGenerator<string> {
   yield `<style nonce="${nonce}">${style}</style>\n<body>\n`;
   yield '<noscript>This page needs JavaScript to show its sessions.</noscript>\n';
   for await (const session of sessionsOf(job)) {
-    const data = await promisify(gzip)(JSON.stringify(await embedSession(job, session.id)));
-    const summary = await escaped(masker.text(JSON.stringify(session)));
-    yield `<script type="${EMBEDDED_TYPE}" data-summary="${summary}">`;
-    yield `${data.toString('base64')}</script>\n`;
+    let summary = ` data-summary="${await escaped(masker.text(JSON.stringify(session)))}"`;
+    for await (const nodes of embedSession(job, session.id)) {
+      const data = await promisify(gzip)(JSON.stringify(nodes));
+      yield `<script type="${EMBEDDED_TYPE}"${summary}>${data.toString('base64')}</script>\n`;
+      summary = '';
+    }
   }
   if (job.request.mask !== false) yield `<meta name="masked" content="${masker.count}">\n`;
   yield `<script>${script}</script>\n`;

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { join } from 'node:path';
 import { identityOf } from '../../clients/identity';
 import { routeOf } from '../../dialects';
-import { messageOf } from '../../model/errors';
 import { plural } from '../../model/format';
 import { asObject, asString, type Json } from '../../model/json';
+import type { EpochMs } from '../../model/units';
 import { breathe } from '../../store/index/breath';
 import { journalIdOf } from '../../store/journal/files';
 import { JournalWriter, wholeResponse } from '../../store/journal/writer';
@@ -17,6 +17,8 @@ import { findCall } from '../../store/queries/history';
 import { harEntry } from '../har-format';
 import { BadFileError, check } from './checks';
 import { callsIn, type HarCall } from './har-calls';
+import { entriesIn } from './har-entries';
+import { Spool, type Spooled } from './spool';
 import { journalHolding, type ImportJob } from './staging';
 
 /** Stands where a recorder names its run. */
@@ -29,62 +31,53 @@ export interface Masking {
 }
 
 /** Writes a HAR file's calls to models into the staging folder, masked as the recorder masks. */
-export async function stageHar(bytes: Buffer, masking: Masking, job: ImportJob): Promise<void> {
-  const calls = await readCalls(bytes, job);
+export async function stageHar(
+  bytes: AsyncIterable<Uint8Array>,
+  masking: Masking,
+  job: ImportJob,
+): Promise<void> {
   const scribe = new HarScribe(masking, job);
-  Object.assign(job.progress, { step: 'Importing', done: 0, total: 2 * calls.length });
-  // A key may be quoted in a call before the one that uses it, so all are learnt first.
-  for (const pass of ['learn', 'write'] as const) {
-    for (const call of calls) {
-      scribe[pass](call);
+  // A key may be quoted in a call before the one that uses it, and entries may be in any order, so
+  // nothing is written until the whole file has been read.
+  const spool = await Spool.create<HarCall>(join(job.staging.folder, 'spool'));
+  try {
+    const calls: (Spooled & { startedAt: EpochMs })[] = [];
+    for await (const call of callsInFile(bytes, job)) {
+      scribe.learn(call);
+      calls.push({ ...(await spool.add(call)), startedAt: call.startedAt });
+    }
+    Object.assign(job.progress, { step: 'Importing', done: 0, total: calls.length });
+    for (const call of calls.sort((first, second) => first.startedAt - second.startedAt)) {
+      scribe.write(await spool.get(call));
       job.progress.done++;
       await breathe(job.signal);
     }
+  } finally {
+    await spool.close();
   }
 }
 
-async function readCalls(bytes: Buffer, job: ImportJob): Promise<HarCall[]> {
-  const log = asObject(asObject(parse(legacyHookDecode(bytes)))?.log);
-  if (!Array.isArray(log?.entries)) {
-    throw new BadFileError('it is JSON, but not HAR: it has no log.entries.');
+async function* callsInFile(bytes: AsyncIterable<Uint8Array>, { counts, signal }: ImportJob) {
+  let entries = 0;
+  for await (const { entry, place, creator } of entriesIn(bytes)) {
+    const isFromMitmproxy = /mitmproxy/i.test(creator);
+    const calls = mayHoldCalls(entry)
+      ? await callsIn(check(harEntry, entry, place), isFromMitmproxy)
+      : [];
+    entries++;
+    if (calls.length === 0) counts.skippedEntries++;
+    yield* calls;
+    await breathe(signal);
   }
-  const isFromMitmproxy = /mitmproxy/i.test(asString(asObject(log.creator)?.name) ?? '');
-  const calls: HarCall[][] = [];
-  for (const [index, entry] of log.entries.entries()) {
-    const place = `entry ${index + 1}`;
-    calls.push(
-      mayHoldCalls(entry) ? await callsIn(check(harEntry, entry, place), isFromMitmproxy) : [],
-    );
-    await breathe(job.signal);
+  if (counts.skippedEntries === entries) {
+    throw new BadFileError(`there is no call to a model in its ${plural(entries, 'request')}.`);
   }
-  job.counts.skippedEntries = calls.filter(({ length }) => length === 0).length;
-  if (job.counts.skippedEntries === calls.length) {
-    throw new BadFileError(
-      `there is no call to a model in its ${plural(calls.length, 'request')}.`,
-    );
-  }
-  return calls.flat().sort((first, second) => first.startedAt - second.startedAt);
 }
 
 /** A page's other requests are left out unread, so that an odd one refuses nothing. */
 function mayHoldCalls(entry: Json): boolean {
   const url = asString(asObject(asObject(entry)?.request)?.url) ?? '';
   return asObject(entry)?._tracepane !== undefined || routeOf('POST', url) !== null;
-}
-
-function parse(text: string): Json {
-  if (!/^\s*[{[]/.test(text)) throw new BadFileError('it is neither a .tracepane nor a HAR file.');
-  try {
-    return JSON.parse(text) as Json;
-  } catch (error) {
-    // The parser's own message may quote a credential.
-    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? -1);
-    if (position >= text.trimEnd().length || messageOf(error).startsWith('Unexpected end')) {
-      throw new BadFileError('it is cut short.');
-    }
-    const where = position < 0 ? '' : ` at line ${text.slice(0, position).split('\n').length}`;
-    throw new BadFileError(`it is not valid JSON${where}.`);
-  }
 }
 
 /** A file that was saved later may hold the rest, which the merge then adds. */

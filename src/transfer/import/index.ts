@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import type { ImportResult, TransferProgress } from '../../model/transfer';
 import { MIB } from '../../model/units';
 import { listOf, sql } from '../../store/index/database';
@@ -11,9 +10,7 @@ import { reconcile } from './merge';
 import { Staging, type ImportJob } from './staging';
 
 const GZIP_FIRST_BYTE = 0x1f;
-const MAX_ARCHIVE_BYTES = 2048 * MIB;
-/** A HAR file is one JSON value, and is never put on disk unmasked, so it must fit in memory. */
-const MAX_HAR_BYTES = 256 * MIB;
+const MAX_FILE_BYTES = 2048 * MIB;
 
 export interface ImportOptions {
   store: Store;
@@ -70,19 +67,22 @@ async function stage(body: AsyncIterable<Uint8Array>, masking: Masking, job: Imp
   const first = await chunks.next();
   if (first.done) throw new BadFileError('it is empty.');
   const isArchive = first.value[0] === GZIP_FIRST_BYTE;
-  const [limit, kind] = isArchive ? [MAX_ARCHIVE_BYTES, '.tracepane'] : [MAX_HAR_BYTES, 'HAR'];
+  const kind = isArchive ? '.tracepane' : 'HAR';
 
   async function* counted() {
     const { progress, signal } = job;
     for (let next = first; !next.done; next = await chunks.next()) {
       signal.throwIfAborted();
       progress.done += next.value.length;
-      if (Math.max(progress.done, progress.total) > limit) {
-        throw new BadFileError(`it is over ${limit / MIB} MB, the limit for a ${kind} file.`, 413);
+      if (Math.max(progress.done, progress.total) > MAX_FILE_BYTES) {
+        throw new BadFileError(
+          `it is over ${MAX_FILE_BYTES / MIB} MB, the limit for a ${kind} file.`,
+          413,
+        );
       }
       yield next.value;
     }
   }
   if (isArchive) await stageArchive(counted(), job);
-  else await stageHar(await buffer(counted()), masking, job);
+  else await stageHar(counted(), masking, job);
 }

@@ -189,7 +189,7 @@ describe('a bad file is refused by name and cause, and leaves nothing', () => {
   }
 
   test.each([
-    ['256 MB, the limit for a HAR file', Buffer.from('{"log":')],
+    ['2048 MB, the limit for a HAR file', Buffer.from('{"log":')],
     ['2048 MB, the limit for a .tracepane file', FIXTURE],
   ])('over %s, on its first bytes', async (limit, start) => {
     const post = upload('name=huge', 3e9);

@@ -8,18 +8,30 @@ export interface SessionEntry {
   load(): Promise<EmbeddedSession>;
 }
 
-async function read(base64: string): Promise<EmbeddedSession> {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+async function nodesIn({ text }: HTMLScriptElement): Promise<PackedNode[]> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
   const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
-  return unpack((await new Response(json).json()) as PackedNode[]) as EmbeddedSession;
+  return (await new Response(json).json()) as PackedNode[];
+}
+
+async function read(scripts: HTMLScriptElement[]): Promise<EmbeddedSession> {
+  const batches: PackedNode[][] = [];
+  for (const script of scripts) batches.push(await nodesIn(script));
+  return unpack(batches.flat()) as EmbeddedSession;
 }
 
 /** The sessions that this page holds, oldest first. */
 export function embeddedSessions(): SessionEntry[] {
-  const scripts = document.querySelectorAll<HTMLScriptElement>(`script[type="${EMBEDDED_TYPE}"]`);
-  return [...scripts].map(({ dataset, text }) => {
+  const all = document.querySelectorAll<HTMLScriptElement>(`script[type="${EMBEDDED_TYPE}"]`);
+  const found: { summary: Session; scripts: HTMLScriptElement[] }[] = [];
+  for (const script of all) {
+    const { summary } = script.dataset;
+    if (summary !== undefined) found.push({ summary: JSON.parse(summary) as Session, scripts: [] });
+    found.at(-1)?.scripts.push(script);
+  }
+  return found.map(({ summary, scripts }) => {
     let session: Promise<EmbeddedSession> | undefined;
-    const summary = JSON.parse(dataset.summary ?? '') as Session;
-    return { summary, load: () => (session ??= read(text)) };
+    return { summary, load: () => (session ??= read(scripts)) };
   });
 }
