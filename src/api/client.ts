@@ -1,3 +1,4 @@
+import { localZone } from '../model/calendar';
 import { asObject, asString, tryParseJson } from '../model/json';
 import type { Answer, PathParams, Query, Route, RouteGiving, Routes } from './routes';
 
@@ -40,6 +41,8 @@ type Arguments<R extends Route, Given> =
 type JsonRoute = Exclude<Route, RouteGiving<string | Uint8Array>>;
 type PathOfGet<R> = R extends `GET ${infer Path}` ? Path : never;
 
+const NAMES_A_TIME = /(since|until):/i;
+
 /** The engine answered with an error status. The message is its own. */
 export class RefusedError extends Error {
   constructor(
@@ -65,6 +68,9 @@ function encode(route: Route, params: object): ApiRequest {
   for (const [name, value] of unused) {
     if ((value ?? '') !== '') query.set(name, String(value));
   }
+  // A filter's days are the caller's, wherever the engine runs.
+  if (NAMES_A_TIME.test(query.get('q') ?? '') && !query.has('timeZone'))
+    query.set('timeZone', localZone());
   return {
     method,
     path: query.size > 0 ? `${path}?${query.toString()}` : path,

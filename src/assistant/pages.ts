@@ -1,5 +1,3 @@
-import { maskSecretShapes } from '../model/secret-shapes';
-
 /** About 4,000 tokens of ids and figures. Claude Code warns at 10,000. */
 export const PAGE_LENGTH = 12_000;
 /** A longer line, such as a body's JSON, is cut into pieces, and a page ends between two of them. */
@@ -20,7 +18,7 @@ export async function pageOf(
   const [, first, apiCursor] = CURSOR.exec(cursor?.trim() || '0') ?? [];
   if (first === undefined) throw new Error('That cursor is not one that this tool gave.');
   const { text, next } = await read(apiCursor);
-  const pieces = maskSecretShapes(text).match(PIECE) ?? [];
+  const pieces = text.match(PIECE) ?? [];
 
   let page = '';
   let end = Number(first);

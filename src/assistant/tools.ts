@@ -3,7 +3,6 @@ import * as z from 'zod/mini';
 import type { Api } from '../api/client';
 import type { CallDetail } from '../model/api';
 import type { ChatTool } from '../model/assistant';
-import { localZone } from '../model/calendar';
 import { plural } from '../model/format';
 import type { Place } from '../model/panel-protocol';
 import { sumText } from '../model/shares';
@@ -95,7 +94,7 @@ const listSessions = tool({
     sort: z._default(z.enum(['active', 'cost', 'tokens', 'duration']), 'active'),
   },
   async read(api, { filter, sort }, cursor) {
-    const query = { q: filter, sort, cursor, limit: SESSIONS_A_PAGE, timeZone: localZone() };
+    const query = { q: filter, sort, cursor, limit: SESSIONS_A_PAGE };
     const list = await api.get('/api/sessions', query);
     const lines = [plural(list.total, 'session'), ...list.sessions.map(sessionLine)];
     if (list.total > 0) lines.push(`Total of all pages: ${sumText(list)}`);
@@ -109,10 +108,9 @@ const search = tool({
   input: { query: text(`Words that must all occur. ${FILTERS}`) },
   async read(api, { query: q }, start) {
     const deadline = performance.now() + SEARCH_TIME;
-    const query = { q, timeZone: localZone() };
-    let slice = await api.get('/api/search', { ...query, cursor: start });
+    let slice = await api.get('/api/search', { q, cursor: start });
     while (slice.hits.length === 0 && slice.next !== null && performance.now() < deadline) {
-      slice = await api.get('/api/search', { ...query, cursor: slice.next });
+      slice = await api.get('/api/search', { q, cursor: slice.next });
     }
     const lines = slice.hits.map(({ where, before, match, after, toolCallId, ...hit }) => {
       const ids = idsOf({ ...hit, view: 'session', toolCallId: toolCallId ?? undefined });

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createParser } from 'eventsource-parser';
-import { Api, RefusedError } from '../api/client';
+import { Api, type ApiRequest, type ApiResponse, RefusedError, requestOf } from '../api/client';
 import { type Status, TOKEN_HEADER } from '../model/api';
 import type { Ms } from '../model/units';
 import type { Provider } from '../model/wire';
@@ -38,10 +38,7 @@ export interface EventStream {
 
 /** Talks to one engine. Get one from `findEngine` or `ensureEngine`. */
 export class EngineClient {
-  readonly api = new Api(async ({ path, ...options }, signal) => {
-    const { status, body } = await this.request(path, { ...options, signal });
-    return { status, body: body.toString() };
-  });
+  readonly api = new Api((request, signal) => this.answer(request, signal));
   private readonly agent: VerifyingAgent;
 
   /** With a `timeout`, a request that has no answer by then rejects with a `NoAnswerError`. */
@@ -60,6 +57,11 @@ export class EngineClient {
   async request(path: string, options?: RequestOptions): Promise<{ status: number; body: Buffer }> {
     const response = await this.open(path, options);
     return { status: response.statusCode ?? 0, body: await readBody(response, options?.onText) };
+  }
+
+  async answer({ path, ...options }: ApiRequest, signal?: AbortSignal): Promise<ApiResponse> {
+    const { status, body } = await this.request(path, { ...options, signal });
+    return { status, body: body.toString() };
   }
 
   /** Gives the answer's JSON, and rejects with a `RefusedError` on an error status. */
@@ -108,8 +110,7 @@ export class EngineClient {
 
   /** Opens the event stream. With a window's id, that window counts as alive while it is open. */
   async events(onEvent: (event: WindowEvent) => void, windowId?: string): Promise<EventStream> {
-    const query = windowId === undefined ? '' : `?window=${windowId}`;
-    const response = await this.stream(`/api/events${query}`);
+    const response = await this.stream(requestOf('GET /api/events', { window: windowId }).path);
     const parser = createParser({
       onEvent: ({ data }) => onEvent(JSON.parse(data) as WindowEvent),
     });

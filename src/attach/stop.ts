@@ -24,7 +24,7 @@ export async function stopEngine(dataDir: string): Promise<boolean> {
   const engine = await reachEngine(dataDir);
   if (!engine) return false;
   try {
-    await engine.json('/api/engine/stop', { method: 'POST' });
+    await engine.api.send('POST /api/engine/stop');
     return true;
   } finally {
     engine.close();

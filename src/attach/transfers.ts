@@ -3,19 +3,20 @@ import { createWriteStream } from 'node:fs';
 import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { answerOf, requestOf } from '../api/client';
 import { codeOf } from '../model/errors';
 import type {
   ExportRequest,
   ImportResult,
-  OtlpResult,
   SessionChoice,
   TransferProgress,
 } from '../model/transfer';
 import { watchTransfer, type TransferWatcher } from '../model/watch-transfer';
 import type { EngineClient } from './client';
 
-export type Watch = Omit<TransferWatcher, 'get'>;
+export type Watch = Omit<TransferWatcher, 'progressOf'>;
 
 /** A file that the user named cannot be read or written. */
 export class FileError extends Error {
@@ -35,7 +36,7 @@ const CAUSES: Partial<Record<string, string>> = {
 };
 
 function watcherOf(engine: EngineClient, watch: Watch): TransferWatcher {
-  return { ...watch, get: (path) => engine.json(path) };
+  return { ...watch, progressOf: (id) => engine.api.get('/api/transfers/:id', { id }) };
 }
 
 export async function exportToStream(
@@ -45,10 +46,11 @@ export async function exportToStream(
   watch: Watch,
 ): Promise<TransferProgress> {
   const { signal } = watch;
-  const download = async (path: string) => {
+  const download = async (transfer: string) => {
+    const { path } = requestOf('GET /api/export', { ...request, transfer });
     await pipeline(await engine.stream(path, { signal }), openTarget(), { signal });
   };
-  return (await watchTransfer('/api/export', request, watcherOf(engine, watch), download)).end;
+  return (await watchTransfer(watcherOf(engine, watch), download)).end;
 }
 
 /** The file appears only when it is whole, so a failure leaves an earlier one as it was. */
@@ -79,9 +81,12 @@ export async function importStream(
   upload: { stream: Readable; bytes?: number },
   watch: Watch,
 ): Promise<ImportResult> {
-  const options = { method: 'POST', upload, signal: watch.signal };
-  const post = (path: string) => engine.json<ImportResult>(path, options);
-  return (await watchTransfer('/api/import', { name }, watcherOf(engine, watch), post)).result;
+  const post = async (transfer: string) => {
+    const { path, method } = requestOf('POST /api/import', { name, transfer });
+    const answer = await engine.stream(path, { method, upload, signal: watch.signal });
+    return answerOf('POST /api/import', await text(answer));
+  };
+  return (await watchTransfer(watcherOf(engine, watch), post)).result;
 }
 
 export async function importFile(engine: EngineClient, file: string, watch: Watch) {
@@ -103,7 +108,7 @@ export async function sendToCollector(
   selection: SessionChoice,
   watch: Watch,
 ) {
-  const options = { method: 'POST', signal: watch.signal };
-  const post = (path: string) => engine.json<OtlpResult>(path, options);
-  return (await watchTransfer('/api/otlp', selection, watcherOf(engine, watch), post)).result;
+  const post = (transfer: string) =>
+    engine.api.send('POST /api/otlp', { ...selection, transfer }, watch.signal);
+  return (await watchTransfer(watcherOf(engine, watch), post)).result;
 }

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type EngineClient, ensureEngine, findEngine } from '../attach';
 import { dataDirectory, demoDirectory } from '../config/paths';
-import type { CallList } from '../model/api';
 import { SECOND } from '../model/units';
 import { environmentWith, type HistoryFlags } from './options';
 
@@ -31,7 +30,7 @@ async function hold(engine: EngineClient): Promise<EngineClient> {
 /** A call is pending for as long as it streams, and needs no waiting for. */
 async function isSettled(engine: EngineClient, pending: number): Promise<boolean> {
   if (pending === 0) return true;
-  return pending <= (await engine.json<CallList>('/api/calls?q=is:running&limit=1')).total;
+  return pending <= (await engine.api.get('/api/calls', { q: 'is:running', limit: 1 })).total;
 }
 
 /** Until then, lists and totals would leave calls out. */

@@ -1,14 +1,7 @@
-import { sessionIdOf as idOf } from '../assistant/session-id';
-import type { EngineClient } from '../attach';
-
 const SHORT_ID_LENGTH = 8;
 
 export const SESSION_ARGUMENT = 'its id, the start of its id, or "last"';
 
 export function shortId(id: string): string {
   return id.slice(0, SHORT_ID_LENGTH);
-}
-
-export function sessionIdOf({ api }: EngineClient, given: string): Promise<string> {
-  return idOf(api, given);
 }

@@ -77,12 +77,12 @@ function isRunning({ outcome }: CountedCall): boolean {
 
 async function callsSince(engine: EngineClient, since: number): Promise<CallListing[]> {
   const calls: CallListing[] = [];
-  let cursor = '';
+  let cursor: string | undefined;
   for (;;) {
-    const page = await engine.json<CallList>(`/api/calls?limit=${PAGE_SIZE}${cursor}`);
+    const page: CallList = await engine.api.get('/api/calls', { limit: PAGE_SIZE, cursor });
     const recent = page.calls.filter(({ startedAt }) => Date.parse(startedAt) >= since);
     calls.push(...recent);
     if (page.next === null || recent.length < page.calls.length) return calls;
-    cursor = `&cursor=${encodeURIComponent(page.next)}`;
+    cursor = page.next;
   }
 }

@@ -1,5 +1,5 @@
 import type { EngineClient } from '../attach';
-import type { CallDetail, CallListing } from '../model/api';
+import type { CallListing } from '../model/api';
 import { plural } from '../model/format';
 import { callsOfLaunch } from './cost-line';
 import { inertLines } from './inert';
@@ -18,7 +18,7 @@ export async function reportReplay(engine: EngineClient, launchId: string) {
   const first = strayed.at(-1);
   if (!first) return { text: `${line}.`, hasStrayed: false };
 
-  const { reply } = await engine.json<CallDetail>(`/api/calls/${first.id}`);
+  const { reply } = await engine.api.get('/api/calls/:id', { id: first.id });
   const diff = inertLines(reply?.error?.message ?? '');
   return {
     text: `${diff}\n${line}; ${plural(strayed.length, 'request')} strayed.`,

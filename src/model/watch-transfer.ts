@@ -4,36 +4,27 @@ import type { Ms } from './units';
 const POLL_INTERVAL: Ms = 250;
 
 export interface TransferWatcher {
-  /** Gets a route's JSON from the engine. */
-  get(path: string): Promise<TransferProgress>;
+  progressOf(id: string): Promise<TransferProgress>;
   onProgress(progress: TransferProgress): void;
   signal: AbortSignal;
 }
-
-type Query = Partial<Record<string, string | boolean | null>>;
 
 /**
  * Makes a long request under an id, and reports its progress meanwhile. A download that fails
  * part way, or an upload that is refused part way, has no status to tell why, so the engine is asked.
  */
 export async function watchTransfer<Result>(
-  route: string,
-  parameters: object,
   watcher: TransferWatcher,
-  run: (path: string) => Promise<Result>,
+  run: (transfer: string) => Promise<Result>,
 ): Promise<{ result: Result; end: TransferProgress }> {
   const transfer = crypto.getRandomValues(new BigUint64Array(1)).join('');
-  const query = new URLSearchParams({ transfer });
-  for (const [name, value] of Object.entries(parameters as Query)) {
-    if (value !== undefined && value !== null) query.set(name, String(value));
-  }
-  const ask = () => watcher.get(`/api/transfers/${transfer}`).catch(() => null);
+  const ask = () => watcher.progressOf(transfer).catch(() => null);
   let isRunning = true;
   const timer = setInterval(() => {
     void ask().then((progress) => isRunning && progress && watcher.onProgress(progress));
   }, POLL_INTERVAL);
   try {
-    const result = await run(`${route}?${query.toString()}`);
+    const result = await run(transfer);
     const end = await ask();
     if (!end?.finished) throw new Error('The engine stopped before it had finished.');
     return { result, end };

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { Command, Option } from 'commander';
+import { sessionIdOf } from '../../assistant/session-id';
 import type { EngineClient } from '../../attach';
 import { exportToFile, exportToStream, sendToCollector } from '../../attach/transfers';
 import { inert } from '../../launch/inert';
@@ -18,7 +19,7 @@ import { withEngine } from '../engine';
 import { CommandError, EXIT } from '../exit-codes';
 import { type HistoryFlags, withHistoryOptions } from '../options';
 import { withProgress } from '../progress';
-import { SESSION_ARGUMENT, sessionIdOf } from '../session-id';
+import { SESSION_ARGUMENT } from '../session-id';
 
 interface ExportFlags extends HistoryFlags, Pick<ExportRequest, 'rows'> {
   format?: ExportFormat | 'otlp';
@@ -71,7 +72,7 @@ async function exportHistory(given: string | undefined, flags: ExportFlags): Pro
   const objection = objectionTo(given, flags);
   if (objection !== null) throw new CommandError(objection, EXIT.usage);
   const summary = await withEngine(flags, async (engine) => {
-    const session = given === undefined ? undefined : await sessionIdOf(engine, given);
+    const session = given === undefined ? undefined : await sessionIdOf(engine.api, given);
     return send(engine, { session, q: flags.filter, timeZone: localZone() }, flags);
   });
   console.error(inert(summary));

@@ -1,11 +1,12 @@
 import { Command } from 'commander';
+import { sessionIdOf } from '../../assistant/session-id';
 import open from 'open';
 import { ensureEngine, signInLink } from '../../attach';
 import { dataDirectory } from '../../config/paths';
 import { messageOf } from '../../model/errors';
 import { caughtUp } from '../engine';
 import { environmentWith, type HistoryFlags, withHistoryOptions } from '../options';
-import { SESSION_ARGUMENT, sessionIdOf } from '../session-id';
+import { SESSION_ARGUMENT } from '../session-id';
 
 interface OpenFlags extends HistoryFlags {
   browser: boolean;
@@ -19,7 +20,7 @@ async function openDashboard(session: string | undefined, flags: OpenFlags): Pro
   const place =
     session === undefined
       ? undefined
-      : { view: 'session', sessionId: await sessionIdOf(engine, session) };
+      : { view: 'session', sessionId: await sessionIdOf(engine.api, session) };
 
   console.log(signInLink(engine.file, place));
   if (!flags.browser) return;

@@ -1,15 +1,16 @@
 import { Command } from 'commander';
+import { sessionIdOf } from '../../assistant/session-id';
 import type { PathFlags } from '../../config/paths';
 import { withEngine } from '../engine';
 import { withPathOptions } from '../options';
-import { SESSION_ARGUMENT, sessionIdOf } from '../session-id';
+import { SESSION_ARGUMENT } from '../session-id';
 import { runToExit } from './run';
 
 type ReplayFlags = PathFlags & { paced?: boolean };
 
 async function replay(session: string, command: string, args: string[], flags: ReplayFlags) {
   await withEngine(flags, async (engine) => {
-    const sessionId = await sessionIdOf(engine, session);
+    const sessionId = await sessionIdOf(engine.api, session);
     await runToExit(command, args, flags, { sessionId, paced: flags.paced ?? false });
   });
 }

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
+import type { SessionSort } from '../../api/routes';
 import type { SessionList, SessionListing } from '../../model/api';
-import { localZone } from '../../model/calendar';
 import { costFigure, tokensFigure } from '../../model/figures';
 import { formatCount, formatWhen, plural } from '../../model/format';
 import { isPartOf, shareOf, sumText } from '../../model/shares';
@@ -12,7 +12,7 @@ import { shortId } from '../session-id';
 interface SessionsFlags extends HistoryFlags {
   limit: string;
   cursor?: string;
-  sort: string;
+  sort: SessionSort;
   json?: boolean;
 }
 
@@ -61,9 +61,8 @@ function printSessions(list: SessionList, q: string): void {
 async function listSessions(terms: string[], flags: SessionsFlags): Promise<void> {
   const { limit, sort, cursor = '' } = flags;
   const q = terms.join(' ');
-  const query = new URLSearchParams({ q, limit, sort, cursor, timeZone: localZone() }).toString();
   const list = await withEngine(flags, (engine) => {
-    return engine.json<SessionList>(`/api/sessions?${query}`);
+    return engine.api.get('/api/sessions', { q, limit: Number(limit), sort, cursor });
   });
   if (flags.json) printJson(list);
   else printSessions(list, q);

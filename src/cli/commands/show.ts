@@ -1,14 +1,14 @@
 import { Command } from 'commander';
-import type { SessionDetail } from '../../model/api';
+import { sessionIdOf } from '../../assistant/session-id';
 import { withEngine } from '../engine';
 import { type HistoryFlags, withHistoryOptions } from '../options';
 import { printJson } from '../output';
-import { SESSION_ARGUMENT, sessionIdOf } from '../session-id';
+import { SESSION_ARGUMENT } from '../session-id';
 import { sessionText } from '../session-text';
 
 async function show(session: string, flags: HistoryFlags & { json?: boolean }): Promise<void> {
   const detail = await withEngine(flags, async (engine) => {
-    return engine.json<SessionDetail>(`/api/sessions/${await sessionIdOf(engine, session)}`);
+    return engine.api.get('/api/sessions/:id', { id: await sessionIdOf(engine.api, session) });
   });
   if (flags.json) printJson(detail);
   else console.log(sessionText(detail));

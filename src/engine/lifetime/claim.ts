@@ -23,9 +23,7 @@ async function askHolder(dataDir: string): Promise<void> {
   try {
     if (!shouldHandOver(holder.file, VERSION)) throw new AlreadyRunningError(holder.file);
     // It may be leaving already, at another's request.
-    await holder
-      .request(`/api/engine/handover?to=${VERSION}`, { method: 'POST' })
-      .catch(() => null);
+    await holder.api.send('POST /api/engine/handover', { to: VERSION }).catch(() => null);
   } finally {
     holder.close();
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { Api } from '../../api/client';
 import { ensureEngine, wasStoppedByUser } from '../../attach';
 import type { EngineClient, StartOptions, WindowEvent } from '../../attach';
 import { demoDirectory } from '../../config/paths';
@@ -67,6 +68,9 @@ export class EngineLink extends Service {
     if (this.state.kind === 'failed') throw new Error(this.state.cause);
     throw new Error("Tracepane's engine is stopped.");
   }
+
+  /** Reaches whichever engine is up when a request is made. */
+  readonly api = new Api(async (request, signal) => (await this.engine()).answer(request, signal));
 
   async get<T>(path: string): Promise<T> {
     return (await this.engine()).json<T>(path);

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import type { SessionList } from '../../model/api';
 import { formatWhen, plural } from '../../model/format';
-import { MAX_TITLE_LENGTH, type SessionChange, type Storage } from '../../model/storage';
+import { MAX_TITLE_LENGTH, type SessionChange } from '../../model/storage';
 import type { Session } from '../../model/trace';
 import { command } from '../common/commands';
 import { withoutIcons } from '../common/inert';
@@ -19,7 +18,7 @@ interface Offer {
 }
 
 async function pickSession(link: EngineLink, { placeHolder, only = () => true }: Offer) {
-  const { sessions } = await link.get<SessionList>(`/api/sessions?limit=${CHOICES}`);
+  const { sessions } = await link.api.get('/api/sessions', { limit: CHOICES });
   const items = sessions.filter(only).map((session) => {
     const facts = joinFacts([session.client, costOf(session), formatWhen(session.startedAt)]);
     return { session, label: withoutIcons(titleOf(session)), description: withoutIcons(facts) };
@@ -30,8 +29,7 @@ async function pickSession(link: EngineLink, { placeHolder, only = () => true }:
 }
 
 async function change(link: EngineLink, { id }: Session, fields: SessionChange): Promise<void> {
-  const request = { method: 'PATCH', body: JSON.stringify(fields) };
-  await (await link.engine()).json(`/api/sessions/${id}`, request);
+  await link.api.send('PATCH /api/sessions/:id', { id, body: fields });
 }
 
 async function rename(session: Session, link: EngineLink): Promise<void> {
@@ -45,18 +43,20 @@ async function rename(session: Session, link: EngineLink): Promise<void> {
   if (title !== undefined) await change(link, session, { title });
 }
 
-async function deleteIfConfirmed(link: EngineLink, what: string, path: string): Promise<void> {
+async function confirmDeletion(what: string): Promise<boolean> {
   const options = { modal: true, detail: 'This frees the disk and cannot be undone.' };
   const answer = await vscode.window.showWarningMessage(`Delete ${what}?`, options, DELETE);
-  if (answer === DELETE) await (await link.engine()).json(path, { method: 'DELETE' });
+  return answer === DELETE;
 }
 
 function togglePin(session: Session, link: EngineLink): Promise<void> {
   return change(link, session, { pinned: !session.pinned });
 }
 
-function remove(session: Session, link: EngineLink): Promise<void> {
-  return deleteIfConfirmed(link, `“${titleOf(session)}”`, `/api/sessions/${session.id}`);
+async function remove(session: Session, link: EngineLink): Promise<void> {
+  if (await confirmDeletion(`“${titleOf(session)}”`)) {
+    await link.api.send('DELETE /api/sessions/:id', { id: session.id });
+  }
 }
 
 /** Each acts on its row of the Sessions view, and from the palette asks for a session. */
@@ -75,9 +75,9 @@ export const sessionCommands: Feature = ({ link, panel }) => {
   }
 
   async function deleteAll(): Promise<void> {
-    const { sessionCount } = await link.get<Storage>('/api/storage');
+    const { sessionCount } = await link.api.get('/api/storage');
     const what = `all of history (${plural(sessionCount, 'session')}, pinned ones too)`;
-    await deleteIfConfirmed(link, what, '/api/sessions?all=true');
+    if (await confirmDeletion(what)) await link.api.send('DELETE /api/sessions', { all: true });
   }
 
   const to = (verb: string, only?: Offer['only']) => ({

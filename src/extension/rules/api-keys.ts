@@ -96,12 +96,11 @@ export const apiKeys: Feature = (services) => {
   const supply = coalesce(async () => {
     if (link.state.kind !== 'up') return;
     const { engine } = link.state;
-    const keys = Object.entries(await storedKeys(context)).filter(([, key]) => asString(key));
+    const keys = Object.entries(await storedKeys(context)).filter(
+      (entry): entry is [string, string] => Boolean(asString(entry[1])),
+    );
     if (keys.length === 0 && !hasChanged) return;
-    await engine.json('/api/rules/keys', {
-      method: 'PUT',
-      body: JSON.stringify(Object.fromEntries(keys)),
-    });
+    await engine.api.send('PUT /api/rules/keys', { body: Object.fromEntries(keys) });
   }, log);
 
   /** SecretStorage may ask to unlock a keyring, so it is read only once the rule is on. */

@@ -12,7 +12,7 @@ import { renderRulesStatus } from './status';
 type Choice = vscode.QuickPickItem & { run: () => unknown };
 
 async function setHoldsNext(link: EngineLink, holds: boolean): Promise<void> {
-  await (await link.engine()).json('/api/rules/hold-next', { method: holds ? 'PUT' : 'DELETE' });
+  await link.api.send(`${holds ? 'PUT' : 'DELETE'} /api/rules/hold-next`);
 }
 
 function choicesOf(

@@ -61,10 +61,11 @@ export class HeldRequests {
 
     const body = decision === 'continue' ? this.editsOf(shown) : undefined;
     if (body !== undefined) requireJson(body);
-    const route = `/api/rules/held/${id}/${decision === 'reject' ? 'reject' : 'continue'}`;
     shown.isDecided = true;
     try {
-      await (await this.link.engine()).json(route, { method: 'POST', body });
+      if (decision === 'reject')
+        await this.link.api.send('POST /api/rules/held/:id/reject', { id });
+      else await this.link.api.send('POST /api/rules/held/:id/continue', { id, body: body ?? '' });
     } catch (error) {
       shown.isDecided = false;
       throw error;
@@ -81,10 +82,11 @@ export class HeldRequests {
     const uri = vscode.Uri.from({ scheme: HELD_SCHEME, path: '/Held request.json', query: id });
     const shown: Shown = { uri, original: null, isDecided: false };
     this.shown.set(id, shown);
-    const { status, body } = await (await this.link.engine()).request(`/api/rules/held/${id}`);
-    if (status !== 200 || !this.shown.has(id)) return;
+    // It may have been released meanwhile.
+    const body = await this.link.api.text('GET /api/rules/held/:id', { id }).catch(() => null);
+    if (body === null || !this.shown.has(id)) return;
 
-    shown.original = JSON.stringify(JSON.parse(body.toString()), null, 2);
+    shown.original = JSON.stringify(JSON.parse(body), null, 2);
     this.documents.writeFile(uri, Buffer.from(shown.original));
     // The user may be typing to the agent, and those keys must not land in the request.
     await vscode.window.showTextDocument(uri, { preview: false, preserveFocus: true });

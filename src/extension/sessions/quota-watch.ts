@@ -29,7 +29,7 @@ export class QuotaWatch extends Service {
 
   private async refresh(): Promise<void> {
     const isUp = this.link.state.kind === 'up';
-    this.quota = isUp ? await this.link.get<Quota>(`/api/quota?hours=${HOURS}`) : NO_QUOTA;
+    this.quota = isUp ? await this.link.api.get('/api/quota', { hours: HOURS }) : NO_QUOTA;
     this.tick();
   }
 

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { SessionDetail } from '../../model/api';
 import { command, setContext } from '../common/commands';
 import type { Feature } from '../services';
 import { fileDrops } from '../transfer/import';
@@ -20,8 +19,7 @@ export const sessionsView: Feature = ({ link, sessions, terminals, panel }) => {
 
   async function agentsOf(sessionId: string): Promise<Row[]> {
     const since = revisions.get(sessionId);
-    const query = since === undefined ? '' : `?since=${encodeURIComponent(since)}`;
-    const detail = await link.get<SessionDetail>(`/api/sessions/${sessionId}${query}`);
+    const detail = await link.api.get('/api/sessions/:id', { id: sessionId, since });
     revisions.set(sessionId, detail.revision);
     return agentRows(sessionId, detail.agents, null);
   }

@@ -1,19 +1,18 @@
 import * as vscode from 'vscode';
-import { RefusedError } from '../../attach';
-import type { ToolCallDetail } from '../../model/api';
 import { indentedJson } from '../../model/json';
+import type { BodySide } from '../../model/panel-protocol';
 import type { EngineLink } from '../engine/link';
 import type { Feature } from '../services';
 
 const SCHEME = 'tracepane';
 const DEMO_AUTHORITY = 'demo';
+const CALL_PARTS = ['request', 'forwarded', 'response', 'normalised'];
 
 /** Where a document's text comes from. It is all in the URI, so nothing need be remembered. */
-export interface DocumentSource {
-  route: string;
-  /** One side of one of the edits of the tool call at `route`. */
-  edit?: { index: number; side: 'before' | 'after' };
-}
+export type DocumentSource =
+  | { callId: string; part: BodySide | 'normalised' }
+  /** One side of one of the edits of a tool call. */
+  | { sessionId: string; toolCallId: string; edit: number; side: 'before' | 'after' };
 
 /** A read-only document. `name` labels its tab, and its ending picks the language. */
 export function documentUri(link: EngineLink, name: string, source: DocumentSource): vscode.Uri {
@@ -26,16 +25,22 @@ export function documentUri(link: EngineLink, name: string, source: DocumentSour
 }
 
 function sourceOf(uri: vscode.Uri): DocumentSource {
-  const source = JSON.parse(Buffer.from(uri.query, 'base64url').toString()) as DocumentSource;
-  if (!source.route.startsWith('/api/')) throw new Error('This is not a document of Tracepane.');
-  return source;
+  return JSON.parse(Buffer.from(uri.query, 'base64url').toString()) as DocumentSource;
 }
 
-export async function readDocument(link: EngineLink, { route, edit }: DocumentSource) {
-  if (edit) return (await link.get<ToolCallDetail>(route)).edits[edit.index]?.[edit.side] ?? '';
-  const { status, body } = await (await link.engine()).request(route);
-  if (status !== 200) throw new RefusedError(status, body.toString());
-  return indentedJson(body.toString());
+export function toolCallOf({ api }: EngineLink, id: string, toolCallId: string) {
+  return api.get('/api/sessions/:id/tool-calls/:toolCallId', { id, toolCallId, full: true });
+}
+
+export async function readDocument(link: EngineLink, source: DocumentSource): Promise<string> {
+  if ('edit' in source) {
+    const { edits } = await toolCallOf(link, source.sessionId, source.toolCallId);
+    return edits[source.edit]?.[source.side] ?? '';
+  }
+  if (!CALL_PARTS.includes(source.part)) throw new Error('This is not a document of Tracepane.');
+  return indentedJson(
+    await link.api.text(`GET /api/calls/:id/${source.part}`, { id: source.callId }),
+  );
 }
 
 export const recordedDocuments: Feature = ({ link, demoLink }) => {
@@ -44,8 +49,9 @@ export const recordedDocuments: Feature = ({ link, demoLink }) => {
   /** An open response grows with its call. */
   function refreshResponse(callId: string): void {
     for (const { uri } of vscode.workspace.textDocuments) {
-      const isOurs = uri.scheme === SCHEME;
-      if (isOurs && sourceOf(uri).route === `/api/calls/${callId}/response`) changed.fire(uri);
+      const source = uri.scheme === SCHEME && sourceOf(uri);
+      const isResponse = source && 'part' in source && source.part === 'response';
+      if (isResponse && source.callId === callId) changed.fire(uri);
     }
   }
 

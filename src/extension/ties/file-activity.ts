@@ -29,8 +29,7 @@ export const fileActivityCommand: Feature = ({ link, panel }) => [
     const uri = chosenFile ?? vscode.window.activeTextEditor?.document.uri;
     if (!uri) throw new Error('Open a file first.');
     const name = baseName(uri.fsPath);
-    const route = `/api/file-activity?path=${encodeURIComponent(uri.fsPath)}`;
-    const { uses } = await link.get<FileActivity>(route);
+    const { uses } = await link.api.get('/api/file-activity', { path: uri.fsPath });
     if (uses.length === 0) {
       notify('info', `No recorded agent has read or changed ${name}.`);
       return;

@@ -1,20 +1,15 @@
 import { isAbsolute, join } from 'node:path';
 import * as vscode from 'vscode';
-import type { ToolCallDetail } from '../../model/api';
 import { baseName } from '../../model/format';
 import type { BodySide } from '../../model/panel-protocol';
 import { execute } from '../common/commands';
 import { currentWorkspace } from '../common/workspace';
 import type { EngineLink } from '../engine/link';
-import { documentUri, readDocument } from './documents';
+import { documentUri, readDocument, toolCallOf } from './documents';
 
 /** The panel stays in view. */
 const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preview: true };
 const SHORT_ID_LENGTH = 6;
-
-function callRoute(callId: string, part: string): string {
-  return `/api/calls/${encodeURIComponent(callId)}/${part}`;
-}
 
 function shortId(callId: string): string {
   return callId.slice(-SHORT_ID_LENGTH);
@@ -36,12 +31,11 @@ export async function openFile(path: string, line: number | null): Promise<void>
 
 /** One edit opens in the diff editor, and several in the multi-file one. */
 export async function openEdit(link: EngineLink, sessionId: string, toolCallId: string) {
-  const route = `/api/sessions/${sessionId}/tool-calls/${encodeURIComponent(toolCallId)}?full=true`;
-  const { toolCall, edits } = await link.get<ToolCallDetail>(route);
-  const diffs = edits.map(({ path }, index) => {
+  const { toolCall, edits } = await toolCallOf(link, sessionId, toolCallId);
+  const diffs = edits.map(({ path }, edit) => {
     const name = baseName(path);
-    const before = documentUri(link, name, { route, edit: { index, side: 'before' } });
-    const after = documentUri(link, name, { route, edit: { index, side: 'after' } });
+    const before = documentUri(link, name, { sessionId, toolCallId, edit, side: 'before' });
+    const after = documentUri(link, name, { sessionId, toolCallId, edit, side: 'after' });
     return { name, before, after };
   });
 
@@ -58,14 +52,14 @@ export async function openEdit(link: EngineLink, sessionId: string, toolCallId: 
 
 export async function diffRequests(link: EngineLink, beforeCallId: string, afterCallId: string) {
   const [before, after] = [beforeCallId, afterCallId].map((id) => {
-    return documentUri(link, `request-${shortId(id)}.txt`, { route: callRoute(id, 'normalised') });
+    return documentUri(link, `request-${shortId(id)}.txt`, { callId: id, part: 'normalised' });
   });
   const title = `Request ${shortId(beforeCallId)} ↔ ${shortId(afterCallId)}`;
   await execute('vscode.diff', before, after, title, BESIDE);
 }
 
 export async function openBody(link: EngineLink, callId: string, side: BodySide) {
-  const source = { route: callRoute(callId, side) };
+  const source = { callId, part: side };
   const ending = /^[{[]/.test(await readDocument(link, source)) ? 'json' : 'txt';
   const uri = documentUri(link, `${side}-${shortId(callId)}.${ending}`, source);
   await execute('vscode.open', uri, BESIDE);

@@ -4,7 +4,6 @@ import { buffer } from 'node:stream/consumers';
 import * as vscode from 'vscode';
 import type { EngineClient } from '../../attach';
 import { exportToFile, exportToStream, sendToCollector, type Watch } from '../../attach/transfers';
-import type { SessionList } from '../../model/api';
 import { baseName, formatWhen } from '../../model/format';
 import {
   describeExport,
@@ -87,8 +86,10 @@ async function send(link: EngineLink, selection: SessionChoice): Promise<void> {
 }
 
 async function pickSessions(link: EngineLink) {
-  const path = `/api/sessions?sort=active&limit=${SESSIONS_OFFERED}`;
-  const { sessions } = await link.get<SessionList>(path);
+  const { sessions } = await link.api.get('/api/sessions', {
+    sort: 'active',
+    limit: SESSIONS_OFFERED,
+  });
   if (sessions.length === 0) throw new Error('There is no session to export yet.');
   const all = { label: 'All sessions', title: 'All sessions', id: undefined };
   const each = sessions.map(({ id, title, client, startedAt }) => {

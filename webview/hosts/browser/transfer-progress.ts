@@ -5,15 +5,9 @@ import { messageOf } from '../../../src/model/errors';
 import { describeProgress, type TransferProgress } from '../../../src/model/transfer';
 import type { TransferWatcher } from '../../../src/model/watch-transfer';
 import { button } from '../../controls';
-import { ApiFailure } from '../../core/api';
 import { notice } from '../../ui/states';
 import { showDialog } from '../../ui/dialog';
-
-export async function fetchOrThrow(path: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(path, init);
-  if (!response.ok) throw new ApiFailure(response.status, await response.text());
-  return response;
-}
+import { engineApi } from './engine-api';
 
 /** Runs long work in a dialog, whose closing cancels it, and then shows how it ended. */
 export async function withProgress(
@@ -34,9 +28,8 @@ export async function withProgress(
     label.value?.replaceChildren(describeProgress(progress));
     if (bar.value && progress.total > 0) bar.value.value = progress.done / progress.total;
   }
-  const get = async (path: string) =>
-    (await fetchOrThrow(path)).json() as Promise<TransferProgress>;
-  const outcome = await run({ signal, get, onProgress }).then(
+  const progressOf = (id: string) => engineApi.get('/api/transfers/:id', { id });
+  const outcome = await run({ signal, progressOf, onProgress }).then(
     (summary) => html`<p role="status">${summary}</p>`,
     (error: unknown) => notice('error', messageOf(error)),
   );

@@ -1,4 +1,5 @@
 import { html } from 'lit';
+import { answerOf, requestOf } from '../../../src/api/client';
 import type { Place } from '../../../src/model/panel-protocol';
 import {
   describeExport,
@@ -10,15 +11,14 @@ import {
   OTLP_CHOICE,
   placeAfter,
   type ExportRequest,
-  type ImportResult,
-  type OtlpResult,
   type SessionChoice,
 } from '../../../src/model/transfer';
 import { MINUTE } from '../../../src/model/units';
-import { watchTransfer, type TransferWatcher } from '../../../src/model/watch-transfer';
+import { watchTransfer } from '../../../src/model/watch-transfer';
 import { button } from '../../controls';
 import { showDialog } from '../../ui/dialog';
-import { fetchOrThrow, withProgress } from './transfer-progress';
+import { engineApi, transferFile } from './engine-api';
+import { withProgress } from './transfer-progress';
 
 export function showExport(selection: SessionChoice, title: string, readOnly: boolean): void {
   const choices = readOnly ? EXPORT_CHOICES : [...EXPORT_CHOICES, OTLP_CHOICE];
@@ -53,8 +53,9 @@ export function showExport(selection: SessionChoice, title: string, readOnly: bo
 function download(request: ExportRequest, name: string): Promise<void> {
   return withProgress('Export', async (watcher) => {
     const { signal } = watcher;
-    const get = async (path: string) => (await fetchOrThrow(path, { signal })).blob();
-    const { result, end } = await watchTransfer('/api/export', request, watcher, get);
+    const get = async (transfer: string) =>
+      (await transferFile(requestOf('GET /api/export', { ...request, transfer }), signal)).blob();
+    const { result, end } = await watchTransfer(watcher, get);
     const href = URL.createObjectURL(result);
     Object.assign(document.createElement('a'), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), MINUTE);
@@ -62,22 +63,25 @@ function download(request: ExportRequest, name: string): Promise<void> {
   });
 }
 
-async function post<Result>(route: string, query: object, watcher: TransferWatcher, body?: Blob) {
-  const init = { method: 'POST', body, signal: watcher.signal };
-  const run = async (path: string) => (await fetchOrThrow(path, init)).json() as Promise<Result>;
-  return (await watchTransfer(route, query, watcher, run)).result;
-}
-
 function sendToCollector(selection: SessionChoice): Promise<void> {
   return withProgress('Export', async (watcher) => {
-    return describeOtlp(await post<OtlpResult>('/api/otlp', selection, watcher));
+    const { result } = await watchTransfer(watcher, (transfer) =>
+      engineApi.send('POST /api/otlp', { ...selection, transfer }, watcher.signal),
+    );
+    return describeOtlp(result);
   });
 }
 
 export async function importFiles(files: File[], go: (place: Place) => void): Promise<void> {
   for (const file of files) {
     await withProgress('Import', async (watcher) => {
-      const result = await post<ImportResult>('/api/import', { name: file.name }, watcher, file);
+      const { result } = await watchTransfer(watcher, async (transfer) => {
+        const request = requestOf('POST /api/import', { name: file.name, transfer });
+        return answerOf(
+          'POST /api/import',
+          await (await transferFile(request, watcher.signal, file)).text(),
+        );
+      });
       go(placeAfter(result));
       return describeImport(file.name, result);
     });
