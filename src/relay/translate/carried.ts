@@ -45,11 +45,11 @@ export class Carried {
 
 /** What the blocks of an earlier reply carry. */
 export function carriedBy(blocks: JsonObject[]) {
-  const states = blocks.flatMap((block) => {
+  const states = blocks.flatMap((block): JsonObject[] => {
     const signature = asString(block.signature);
     if (!signature?.startsWith(PREFIX)) return [];
     const text = Buffer.from(signature.slice(PREFIX.length), 'base64').toString();
-    return asObject(tryParseJson(text)) ?? [];
+    return [asObject(tryParseJson(text)) ?? {}];
   });
   return {
     calls: new Map(states.flatMap(({ calls }) => Object.entries(asObject(calls) ?? {}))),

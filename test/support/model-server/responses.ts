@@ -44,7 +44,9 @@ function outputOf({ id, thinking, text, toolCalls }: Answer): Wire[] {
   const summary = [{ type: 'summary_text', text: thinking }];
   const content = [{ type: 'output_text', text, annotations: [] }];
   const items = [
-    ...(thinking ? [{ type: 'reasoning', id: `rs_${id}`, summary }] : []),
+    ...(thinking
+      ? [{ type: 'reasoning', id: `rs_${id}`, summary, encrypted_content: 'c2VhbGVk' }]
+      : []),
     ...(text ? [{ type: 'message', id: `msg_${id}`, role: 'assistant', content }] : []),
     ...toolCalls.map(toolItem),
   ];
