@@ -83,7 +83,12 @@ export class IndexService {
   setPricing(pricing: PricingSettings): void {
     if (JSON.stringify(pricing) === JSON.stringify(this.setup.pricing)) return;
     this.setup.pricing = pricing;
-    this.ask((remote) => remote.setPricing(pricing));
+    this.reprice();
+  }
+
+  /** Prices history by the settings, and by the downloaded catalogue as it now is on disk. */
+  reprice(): void {
+    this.ask((remote) => remote.setPricing(this.setup.pricing));
   }
 
   /** The first rules that it gets are applied at once. */

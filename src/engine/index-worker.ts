@@ -16,6 +16,7 @@ import {
   type IndexWorkerApi,
   type PostedRequest,
 } from './index-protocol';
+import { loadPrices } from './price-file';
 
 const setup = workerData as IndexSetup;
 const requests = new Map<number, AbortController>();
@@ -31,7 +32,9 @@ const host = createBirpc<IndexHostApi, IndexWorkerApi>(
     abort: (id) => requests.get(id)?.abort(),
     update: async (journalIds) => (await store).indexer.update(journalIds),
     setPricing: async (pricing) => {
-      await (await store).indexer.reconfigure({ pricer: createPricer(pricing) });
+      await (
+        await store
+      ).indexer.reconfigure({ pricer: createPricer(pricing, loadPrices(setup.dataDir, logger)) });
     },
     setKeeping: async (rules, mayPrune) => (await store).retention.configure(rules, mayPrune),
     setTransfers: async (settings) => (await transfers).configure(settings),
@@ -60,7 +63,10 @@ const logger: Logger = {
 const store = openStore({
   dataDir: setup.dataDir,
   wasmPath: join(__dirname, 'sql-wasm.wasm'),
-  context: { pricer: createPricer(setup.pricing), run: setup.run },
+  context: {
+    pricer: createPricer(setup.pricing, loadPrices(setup.dataDir, logger)),
+    run: setup.run,
+  },
   logger,
   journals: { delete: host.deleteJournals, annotate: host.annotate },
   onProgress: (progress) => report({ progress }),

@@ -1,3 +1,4 @@
+import { plural } from './format';
 import type { Tokens, Usd } from './units';
 
 /** Four disjoint counts. Output includes reasoning. */
@@ -96,6 +97,17 @@ export interface Price {
   notes: string[];
   /** Why the call may have cost more, in words. */
   lowerBound?: string;
+}
+
+/** What Update Prices downloaded. */
+export interface PriceUpdate {
+  /** The host that it came from. */
+  source: string;
+  models: number;
+}
+
+export function describePriceUpdate({ source, models }: PriceUpdate): string {
+  return `Downloaded ${plural(models, 'price')} from ${source}. Past calls are priced again.`;
 }
 
 export type Billing = 'metered' | 'subscription';

@@ -5,9 +5,11 @@ import {
   type ModelInfo,
   type ModelPrice,
   type PriceOptions,
+  type Provider,
 } from '@pydantic/genai-prices';
 import { MINUTE, type EpochMs, type Tokens } from '../model/units';
 import type { MediaTokens } from '../model/usage';
+import type { Download } from './catalogue-format';
 import { wordsOf } from './model-id';
 import type { Rates } from './settings';
 import { CONTEXT_WINDOWS, GPT_MODELS } from './table';
@@ -61,12 +63,37 @@ function mediaRateOf(prices: ModelPrice, promptTokens: Tokens) {
   };
 }
 
-/** What the catalogue says of a model, or else what our own table does. */
-function lookUp(seller: string, model: string, options: PriceOptions = {}) {
-  const listed = calcPrice({}, model, { ...options, providerId: seller });
-  if (listed || seller !== 'openai') return listed;
-  const provider = { id: seller, name: seller, api_pattern: '', models: [...GPT_MODELS] };
-  return calcPrice({}, model.replace(/-\d{4}-\d\d-\d\d$/, ''), { ...options, provider });
+/** When the bundled catalogue was published. A download from before then only fills its gaps. */
+export const BUNDLED = { version: '0.1.13', at: Date.UTC(2026, 9, 15) };
+
+const OWN_SELLERS: Provider[] = [
+  { id: 'openai', name: 'OpenAI', api_pattern: '', models: [...GPT_MODELS] },
+];
+
+/** Stands for the bundled catalogue, which the library holds. */
+const BUNDLED_SELLERS = null;
+
+/** Where prices are looked up, in order. */
+let sources: (Provider[] | typeof BUNDLED_SELLERS)[] = [BUNDLED_SELLERS, OWN_SELLERS];
+
+/** Adds a downloaded catalogue to this thread's sources, or with null takes it away. */
+export function useDownload(download: Download | null): void {
+  const sellers = (download?.sellers ?? []) as Provider[];
+  const isNewer = download !== null && download.downloadedAt > BUNDLED.at;
+  sources = [...(isNewer ? [sellers, BUNDLED_SELLERS] : [BUNDLED_SELLERS, sellers]), OWN_SELLERS];
+}
+
+function sellerIn(source: Provider[] | null, seller: string): Provider | undefined {
+  return source ? source.find(({ id }) => id === seller) : findProvider({ providerId: seller });
+}
+
+function pricesAt(provider: Provider, model: string, options: PriceOptions = {}) {
+  try {
+    return calcPrice({}, model, { ...options, provider });
+  } catch {
+    // The library refuses rates that do not add up, and the next source may have better ones.
+    return null;
+  }
 }
 
 class CatalogueTariff implements Tariff {
@@ -76,7 +103,7 @@ class CatalogueTariff implements Tariff {
   private readonly pricesByTier = new Map<string, ModelPrice>();
 
   constructor(
-    private readonly seller: string,
+    private readonly seller: Provider,
     private readonly requested: string,
     entry: ModelInfo,
   ) {
@@ -100,7 +127,7 @@ class CatalogueTariff implements Tariff {
 
   private chargesFor(tier: string): boolean {
     return (
-      tier === 'batch' || (PRICED_TIERS.has(tier) && SELLERS_WITH_PRICED_TIERS.has(this.seller))
+      tier === 'batch' || (PRICED_TIERS.has(tier) && SELLERS_WITH_PRICED_TIERS.has(this.seller.id))
     );
   }
 
@@ -113,7 +140,7 @@ class CatalogueTariff implements Tariff {
     if (!prices) {
       const priceContext = { [tier === 'batch' ? 'processing' : 'service_tier']: tier };
       const options = { timestamp: new Date(at), priceContext };
-      prices = lookUp(this.seller, this.requested, options)?.model_price ?? {};
+      prices = pricesAt(this.seller, this.requested, options)?.model_price ?? {};
       this.pricesByTier.set(tier, prices);
     }
     return prices;
@@ -125,15 +152,31 @@ function isPricedByToken(prices: ModelPrice): boolean {
   return prices.input_mtok !== undefined || Object.keys(prices).length === 0;
 }
 
-export function findListing(seller: string, model: string): Listing | null {
-  const found = lookUp(seller, model);
-  if (!found || !isPricedByToken(found.model_price)) return null;
-  const tariff = new CatalogueTariff(seller, model, found.model);
-  return { tariff, isExact: isSameModel(model, found.model) };
+export function findListing(sellerId: string, model: string): Listing | null {
+  const listings = sources.flatMap((source) => {
+    const seller = sellerIn(source, sellerId);
+    const found = seller && pricesAt(seller, model);
+    if (!found || !isPricedByToken(found.model_price)) return [];
+    // The library copies the seller that it is given, so it gets no more than the one model.
+    const isOwn = seller.models.some(({ id }) => id === found.model.id);
+    const tariff = new CatalogueTariff(
+      isOwn ? { ...seller, models: [found.model] } : seller,
+      model,
+      found.model,
+    );
+    return { tariff, isExact: isSameModel(model, found.model) };
+  });
+  return listings.find(({ isExact }) => isExact) ?? listings[0] ?? null;
 }
 
 export function sellerAt(url: string): string | undefined {
-  return findProvider({ providerApiUrl: url.replace(/^ws/, 'http') })?.id;
+  const address = url.replace(/^ws/, 'http');
+  const isAt = ({ api_pattern: pattern }: Provider) =>
+    pattern !== '' && new RegExp(`^(?:${pattern})`).test(address);
+  return (
+    findProvider({ providerApiUrl: address }) ??
+    sources.flatMap((source) => source ?? []).find(isAt)
+  )?.id;
 }
 
 export function makerOf(model: string): string | undefined {
@@ -141,6 +184,5 @@ export function makerOf(model: string): string | undefined {
 }
 
 export function entriesOf(seller: string): ModelInfo[] {
-  const listed = findProvider({ providerId: seller })?.models ?? [];
-  return seller === 'openai' ? [...listed, ...GPT_MODELS] : listed;
+  return sources.flatMap((source) => sellerIn(source, seller)?.models ?? []);
 }

@@ -3,7 +3,8 @@ import type { EpochMs, Tokens } from '../model/units';
 import type { Metering, Price } from '../model/usage';
 import { VERSION } from '../model/version';
 import { Bill } from './bill';
-import { entriesOf } from './catalogue';
+import { entriesOf, useDownload } from './catalogue';
+import type { Download } from './catalogue-format';
 import { bareId, wordsOf } from './model-id';
 import { regionOf } from './regions';
 import { modelsOf, resolve, resolveListed, type Resolution } from './resolve';
@@ -79,8 +80,7 @@ function trustIn({ resolution }: Terms): number {
   return resolution.basis === 'estimate' ? 1 : 2;
 }
 
-function fingerprintOf(settings: PricingSettings): string {
-  // The catalogue is bundled, so a release is the only thing that changes it.
+function fingerprintOf(settings: PricingSettings, download: Download | null): string {
   const sources = [
     VERSION,
     RULES_VERSION,
@@ -89,11 +89,13 @@ function fingerprintOf(settings: PricingSettings): string {
     [...FAST_MODE_FACTORS],
   ];
   return createHash('sha256')
-    .update(JSON.stringify([sources, settings]))
+    .update(JSON.stringify([sources, settings, download?.sellers]))
     .digest('hex');
 }
 
-export function createPricer(settings: PricingSettings): Pricer {
+/** A thread has one catalogue, so the latest pricer's download is the one in use. */
+export function createPricer(settings: PricingSettings, download: Download | null = null): Pricer {
+  useDownload(download);
   const known = new Map<string, Terms>();
 
   function termsFor(fullModel: string, url: string): Terms {
@@ -178,6 +180,6 @@ export function createPricer(settings: PricingSettings): Pricer {
     priceAnswer,
     knownModels,
     contextWindow: (model, url) => termsFor(model, url).contextWindow,
-    fingerprint: fingerprintOf(settings),
+    fingerprint: fingerprintOf(settings, download),
   };
 }

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 
+const CATALOGUE_URL =
+  'https://raw.githubusercontent.com/pydantic/genai-prices/main/prices/new_data/v2/data.json';
+
 const amount = z.number().nonnegative();
 const name = z.string().trim().min(1);
 
@@ -22,6 +25,8 @@ export const pricingSettingsSchema = z.strictObject({
   priceAs: z.record(name, name).default({}),
   /** An upstream's host, and the factor between list prices and its own. */
   multipliers: z.record(name, amount).default({}),
+  /** Where Update Prices downloads from. */
+  catalogueUrl: z.url({ protocol: /^https?$/ }).default(CATALOGUE_URL),
 });
 
 export type PricingSettings = z.infer<typeof pricingSettingsSchema>;

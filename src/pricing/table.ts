@@ -45,7 +45,7 @@ function gptModel(
   const tiers = Object.entries({ flex: 0.5, priority: 2, fast: 2 });
   return {
     id,
-    match: { equals: id },
+    match: { or: [{ equals: id }, { starts_with: `${id}-20` }] },
     context_window: 1_050_000,
     prices: gptPrices(...rates, 1),
     price_variants: tiers.map(([tier, factor]) => {

@@ -28,3 +28,16 @@ export function priceOf(model: string, scenario: Scenario): Price | null {
     },
   });
 }
+
+/** A price catalogue as it is published, in which OpenAI sells these models at these input rates. */
+export function catalogueWith(inputRates: Record<string, number>) {
+  const seller = (id: string, rates: Record<string, number>) => ({
+    id,
+    name: id,
+    api_pattern: `https://${id}\\.example`,
+    models: Object.entries(rates).map(([model, rate]) => {
+      return { id: model, match: { equals: model }, prices: { input_mtok: rate, output_mtok: 0 } };
+    }),
+  });
+  return [seller('openai', inputRates), seller('anthropic', { a: 1 }), seller('google', { g: 1 })];
+}

@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { tryParseJson } from '../model/json';
+import type { Logger } from '../model/logger';
+import { downloadSchema, type Download } from '../pricing/catalogue-format';
+import { PRIVATE_FILE } from '../store/journal/files';
+
+function pathIn(dataDir: string): string {
+  return join(dataDir, 'prices.json');
+}
+
+export function savePrices(dataDir: string, download: Download): Promise<void> {
+  return writeFile(pathIn(dataDir), JSON.stringify(download), { mode: PRIVATE_FILE });
+}
+
+/** The catalogue that Update Prices last downloaded, if any. */
+export function loadPrices(dataDir: string, logger: Logger): Download | null {
+  const path = pathIn(dataDir);
+  try {
+    return downloadSchema.parse(tryParseJson(readFileSync(path, 'utf8')));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') {
+      logger.warn(`${path} cannot be read, so the bundled prices apply. Update prices again.`);
+    }
+    return null;
+  }
+}
