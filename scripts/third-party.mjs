@@ -8,7 +8,8 @@ const RULE = '-'.repeat(80);
 
 function readPackage(folder) {
   const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const { name, version, license, author, repository } = manifest;
+  const { name, version, author, repository } = manifest;
+  const license = manifest.license ?? manifest.licenses?.[0]?.type;
   const files = readdirSync(folder).filter((file) => LICENCE_FILE.test(file));
   const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').trim());
   if (typeof license !== 'string') throw new Error(`${name} is bundled, and declares no licence.`);

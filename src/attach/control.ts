@@ -1,5 +1,5 @@
 import type { EngineEvent } from '../model/api';
-import type { NetworkSettings, Upstreams } from '../model/origin';
+import type { NetworkSettings, TunnelSettings, Uncaptured, Upstreams } from '../model/origin';
 import type { Replay } from '../model/rules';
 import type { Timestamp } from '../model/units';
 
@@ -61,12 +61,6 @@ export interface WindowList {
   windows: WindowState[];
 }
 
-/** Why a launched agent is not captured and what to do, in words for the user. */
-export interface Uncaptured {
-  cause: string;
-  fix: string;
-}
-
 /** `POST /api/launches` */
 export interface LaunchRegistration extends OriginRoute {
   /** The launch lives as long as this process. */
@@ -81,6 +75,8 @@ export interface LaunchRegistration extends OriginRoute {
   uncaptured?: Uncaptured | null;
   /** Its calls are answered from this session, as are those of the launches that it starts. */
   replay?: Omit<Replay, 'id'>;
+  /** Left out for a program that is captured by base URL. */
+  tunnel?: TunnelSettings;
   /** If the engine dies while this launch lives, it is started again. */
   revivesEngine?: boolean;
 }
@@ -104,6 +100,8 @@ export interface LaunchState extends Launch {
   upstreams: Upstreams;
   /** What is wrong with the configuration, in words for the user. An older engine gives none. */
   warnings?: string[];
+  /** The certificate by which it trusts the tunnel, if it asked for one. */
+  authorityFile?: string;
 }
 
 /** `GET /api/launches`, newest first. */

@@ -1,4 +1,4 @@
-import { DEFAULT_UPSTREAMS } from '../config/variables';
+import { DEFAULT_UPSTREAMS } from '../model/origin';
 import type { ChatProvider } from '../model/assistant';
 
 export interface Preset extends Pick<ChatProvider, 'id' | 'label' | 'baseUrl' | 'key'> {

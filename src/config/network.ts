@@ -20,7 +20,7 @@ export function certificateFiles(env: NodeJS.ProcessEnv): string[] {
 }
 
 /** Only the certificates: a bundle may also hold a private key, which must stay where it is. */
-function readCertificates(file: string): string[] {
+export function readCertificates(file: string): string[] {
   try {
     return readFileSync(file, 'utf8').match(PEM_CERTIFICATE) ?? [];
   } catch {

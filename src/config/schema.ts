@@ -2,13 +2,13 @@ import { isIP } from 'node:net';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
+import { DEFAULT_UPSTREAMS } from '../model/origin';
 import { MIB } from '../model/units';
 import { pricingSettingsSchema } from '../pricing/settings';
 import { rulesSchema } from './rules';
 import { COMMAND_NAME } from './shim-commands';
 import { upstreamSchema } from './upstream';
 import { HEADER_NAME, otlpSchema } from './otlp';
-import { DEFAULT_UPSTREAMS } from './variables';
 
 const MAX_PORT = 65_535;
 const DEFAULT_MAX_BODY_BYTES = 64 * MIB;

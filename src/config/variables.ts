@@ -1,11 +1,4 @@
-import type { Upstreams } from '../model/origin';
-
-export const DEFAULT_UPSTREAMS: Upstreams = {
-  anthropic: 'https://api.anthropic.com',
-  openai: 'https://api.openai.com/v1',
-  chatgpt: 'https://chatgpt.com/backend-api/codex',
-  gemini: 'https://generativelanguage.googleapis.com',
-};
+import { DEFAULT_UPSTREAMS, type Upstreams } from '../model/origin';
 
 export const UPSTREAM_NAMES = Object.keys(DEFAULT_UPSTREAMS) as (keyof Upstreams)[];
 

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import type { Server } from 'node:http';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OriginEvent } from '../attach/control';
 import { isStillInstalled } from '../attach/copies';
@@ -16,6 +17,7 @@ import { MINUTE, SECOND } from '../model/units';
 import { VERSION } from '../model/version';
 import { createRelay, type Relay } from '../relay';
 import type { Rules } from '../relay/rules';
+import { Authority } from '../relay/tunnel/authority';
 import { Access } from './http/access';
 import { engineChatHost } from './chat-host';
 import { EventHub } from './http/event-hub';
@@ -103,7 +105,9 @@ export class Engine {
       onEvent: (event) => this.events.publish(event),
       onStatus: () => this.events.statusChanged(),
     });
+    const authority = new Authority(path.join(dataDir, 'authority'));
     this.origins = new OriginRegistry({
+      authority,
       file: parts.originsFile,
       config: this.config,
       network,
@@ -115,6 +119,8 @@ export class Engine {
     const onStatus = () => this.events.statusChanged();
     this.rules = createRules({ ...parts, config, origins, recording, onStatus });
     this.relay = createRelay({
+      authority,
+      onUncaptured: (id, reason) => this.origins.markUncaptured(id, reason),
       rules: this.rules,
       captureKey: file.captureKey,
       isShared: isShared(this.config.current),
@@ -179,9 +185,11 @@ export class Engine {
       lock.release();
       this.keeper.release();
       this.events.close();
+      const tunnelsEnded = this.relay.drainTunnels();
       await drainConnections(server, this.relay, RECORDING_GRACE);
       await this.attempt(this.recording.closeJournals());
       await drainConnections(server, this.relay, Infinity);
+      await tunnelsEnded;
     });
   }
 

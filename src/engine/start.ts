@@ -9,8 +9,9 @@ import { dataDirectory, demoDirectory } from '../config/paths';
 import type { Config } from '../config/schema';
 import type { Flags } from '../config/sources';
 import { VERSION } from '../model/version';
+import { createHttpServer } from '../relay/http-server';
 import { Engine } from './engine';
-import { createEngineServer, tryListen } from './http/server';
+import { tryListen } from './http/server';
 import { claimDirectory } from './lifetime/claim';
 import { keysFrom } from './lifetime/keys';
 import { startingSources } from './live-config';
@@ -103,7 +104,7 @@ export async function startEngine(options: StartOptions): Promise<Engine> {
   const originsFile = new OriginsFile(dataDir, logger);
   const savedOrigins = await originsFile.read();
 
-  const server = createEngineServer();
+  const server = createHttpServer();
   const { host, port, notices } = await listen(server, wishFor(options, config, previous));
   for (const notice of notices) logger.warn(notice);
 

@@ -24,7 +24,7 @@ export function findClaudePolicy(env: Environment, folders: readonly string[]): 
   const home = homeOf(env);
   const directory = resolve(firstSet(env.CLAUDE_CONFIG_DIR) ?? join(home, '.claude'));
   const layers = [home, ...folders].flatMap((cwd) => {
-    return settingsLayers({ args: [], env, cwd, dotenv: [] }, []);
+    return settingsLayers({ args: [], env, cwd }, []);
   });
   const [sign] = [
     ...layers.flatMap(signsInSettings),
@@ -35,7 +35,7 @@ export function findClaudePolicy(env: Environment, folders: readonly string[]): 
   const [file, harm] = sign;
   const explanation =
     `${file} ${harm}. So Tracepane leaves ANTHROPIC_BASE_URL alone. To capture a program of your ` +
-    'own, start it with "tracepane run".';
+    'own, set that variable yourself and start the program with "tracepane run".';
   return { variable: 'ANTHROPIC_BASE_URL', file, explanation };
 }
 

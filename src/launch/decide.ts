@@ -1,22 +1,18 @@
-import type { Uncaptured } from '../attach';
-import { networkFromEnvironment } from '../config/network';
 import { messageOf } from '../model/errors';
-import type { NetworkSettings } from '../model/origin';
-import { CLAUDE_SWITCHES, SWITCHED_ON } from './agents/claude-defaults';
+import type { NetworkSettings, Uncaptured } from '../model/origin';
 import { CannotCapture, type Capture, type Invocation, type Launcher } from './agents/launcher';
 import { hasPrefix, withoutPrefix } from './base-url';
+import { restoration } from './children';
 import type { Environment, EnvironmentChanges } from './environment';
 
 export type Decision =
-  | { capture: Capture; network: NetworkSettings; uncaptured: null }
-  | { capture: null; network: NetworkSettings; uncaptured: Uncaptured };
+  { capture: Capture; uncaptured: null } | { capture: null; uncaptured: Uncaptured };
 
 /** Takes back what a terminal or an outer launch got from us, leaving the user's own values. */
 export function undoCapture(env: Environment): EnvironmentChanges {
-  const changes: EnvironmentChanges = {};
+  const changes = restoration(env);
   for (const [name, value] of Object.entries(env)) {
     if (hasPrefix(value)) changes[name] = withoutPrefix(value) ?? null;
-    if (CLAUDE_SWITCHES.includes(name) && value === SWITCHED_ON) changes[name] = null;
   }
   return changes;
 }
@@ -25,11 +21,10 @@ export function undoCapture(env: Environment): EnvironmentChanges {
 export function decide(launcher: Launcher, invocation: Invocation): Decision {
   try {
     const capture = launcher.plan(invocation);
-    const network = networkFromEnvironment(capture.loadedEnv);
-    refuseOtherNetworks(network, capture.loadedEnv);
-    return { capture, network, uncaptured: null };
+    refuseOtherNetworks(capture.network, capture.loadedEnv);
+    return { capture, uncaptured: null };
   } catch (error) {
-    return { capture: null, network: {}, uncaptured: reasonOf(error) };
+    return { capture: null, uncaptured: reasonOf(error) };
   }
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { writeFileSync } from 'atomically';
 import { parse as parseWithComments } from 'jsonc-parser';
 import { asObject, tryParseJson, type Json, type JsonObject } from '../model/json';
 import { firstSet, type Environment } from './environment';
@@ -63,4 +64,11 @@ export function homeOf(env: Environment): string {
 export function systemDirectory(places: { linux: string; macos: string; windows: string }): string {
   if (process.platform === 'darwin') return places.macos;
   return process.platform === 'win32' ? places.windows : places.linux;
+}
+
+/** Several launches may write the same file at once, while a running agent reads it. */
+export function writeIfChanged(path: string, text: string, mode = 0o600): void {
+  if (readText(path) === text) return;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, text, { mode, fsync: false });
 }

@@ -1,23 +1,22 @@
 import { posix } from 'node:path';
-import type { EngineClient, LaunchRegistration, Uncaptured } from '../attach';
+import { engineUrl, type EngineClient, type LaunchRegistration } from '../attach';
 import { ConfigError } from '../config/error';
 import { upstreamsFromEnvironment } from '../config/variables';
 import { messageOf } from '../model/errors';
-import type { Invocation, Launcher } from './agents/launcher';
+import type { Uncaptured } from '../model/origin';
+import type { Launcher } from './agents/launcher';
 import { lineageOf } from './ancestors';
-import { BASE_URL_NAMES, BASE_URL_VARIABLES, hasPrefix, prefixOf } from './base-url';
 import { decide, undoCapture } from './decide';
-import { conflictFor, findDotenvConflicts } from './dotenv-rule';
 import { WINDOW_VARIABLE, withChanges } from './environment';
 import type { Environment, EnvironmentChanges } from './environment';
 import { inert, inertLines } from './inert';
-import { loopbackBypass } from './no-proxy';
 
 export interface LaunchRequest {
   launcher: Launcher;
   args: readonly string[];
   env: Environment;
   cwd: string;
+  dataDir: string;
   /** The process that the agent becomes, or that waits for it, and that one's parent. */
   pid: number;
   parentPid: number;
@@ -94,8 +93,7 @@ async function register(
 ): Promise<PreparedLaunch> {
   const { launcher, args, cwd, pid } = request;
   const env = withChanges(request.env, untouched.changes);
-  const invocation = { args, env, cwd, dotenv: findDotenvConflicts([cwd]) };
-  const { capture, network, uncaptured } = decide(launcher, invocation);
+  const { capture, uncaptured } = decide(launcher, { args, env, cwd });
 
   const engine = await request.connect();
   const launch = await engine.registerLaunch({
@@ -104,7 +102,8 @@ async function register(
     command: launcher.command,
     cwd,
     parentOriginId: env[WINDOW_VARIABLE] || null,
-    network,
+    network: capture?.network ?? {},
+    tunnel: capture?.tunnel,
     upstreams: upstreamsFromEnvironment(env),
     uncaptured,
     replay: request.replay,
@@ -119,27 +118,20 @@ async function register(
   };
   if (!capture) return { ...untouched, ...registered };
 
-  const relayUrl = relayUrlOf(engine, launch.id);
-  const redirection = capture.redirect(relayUrl);
+  const redirection = capture.redirect({
+    baseUrl: relayUrlOf(engine, launch.id),
+    proxyUrl: proxyUrlOf(engine, launch.id),
+    authorityFile: launch.authorityFile ?? null,
+    dataDir: request.dataDir,
+  });
   return {
     ...registered,
     args: redirection.args ?? args,
-    changes: {
-      ...untouched.changes,
-      ...renewedPrefixes(request.env, invocation, relayUrl),
-      ...loopbackBypass(capture.loadedEnv),
-      ...redirection.env,
-    },
+    changes: { ...untouched.changes, ...redirection.env },
     gaps: capture.gaps ?? [],
   };
 }
 
-/** What the terminal captured stays captured, for the programs that the agent runs. */
-function renewedPrefixes(terminal: Environment, { env, dotenv }: Invocation, relayUrl: string) {
-  const renewed: Record<string, string> = {};
-  for (const name of BASE_URL_NAMES) {
-    if (!hasPrefix(terminal[name]) || conflictFor(name, env, dotenv)) continue;
-    renewed[name] = prefixOf(relayUrl, BASE_URL_VARIABLES[name]) + (env[name] ?? '');
-  }
-  return renewed;
+function proxyUrlOf({ file }: EngineClient, launchId: string): string {
+  return engineUrl(file).replace('//', `//${launchId}:${file.captureKey}@`);
 }

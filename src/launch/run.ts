@@ -45,6 +45,7 @@ export async function runCaptured(options: RunOptions): Promise<Ending> {
     args: args.slice(ownArgsStart),
     env,
     cwd: process.cwd(),
+    dataDir,
     pid: process.pid,
     parentPid: process.ppid,
     connect: () => connectLaunch({ dataDir, distDir, env, isExplicit: true }),
@@ -70,7 +71,7 @@ export async function runCaptured(options: RunOptions): Promise<Ending> {
   const ending = await runToEnd(executable, allArgs, childEnv);
   if (capturedAs === null) return ending;
   if (replay) return endReplay(dataDir, capturedAs, ending);
-  console.error(await lastLine(dataDir, capturedAs));
+  console.error(await lastLine(dataDir, capturedAs, launcher.name));
   return ending;
 }
 
@@ -83,11 +84,13 @@ async function endReplay(dataDir: string, launchId: string, ending: Ending): Pro
   return hasStrayed && ending.exitCode === 0 ? { ...ending, exitCode: 1 } : ending;
 }
 
-async function lastLine(dataDir: string, launchId: string): Promise<string> {
+async function lastLine(dataDir: string, launchId: string, name: string): Promise<string> {
   try {
     // The engine may have been replaced since the launch.
     const engine = await reachEngine(dataDir, LAUNCH_TIMEOUT);
     if (!engine) return 'Tracepane: cost unknown. The engine is no longer running.';
+    const launch = (await engine.launches()).find(({ id }) => id === launchId);
+    if (launch?.uncaptured) return describeUncaptured(name, launch.uncaptured);
     // It is not frozen, and a busy index may take longer than that.
     return await costOfLaunch(new EngineClient(engine.file), launchId);
   } catch (error) {

@@ -36,7 +36,8 @@ export class Calls {
     const origins = target.originIds.map((id) => this.sources.origin(id));
     const head = { ...requestHeadOf(request, target, headers, origins[0]), transport, ...changes };
     const { taps, logger } = this.sources;
-    const recording = isPaused(origins) ? NO_TAP : openSafeTap(taps, head, logger);
+    const isRecorded = target.isRecorded && !isPaused(origins);
+    const recording = isRecorded ? openSafeTap(taps, head, logger) : NO_TAP;
 
     const tap: Tap = {
       ...recording,

@@ -100,9 +100,15 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   #answerUnreachable(error: unknown): void {
-    const { route, target } = this.accepted;
+    const { accepted, response, tap } = this;
+    const { route, target } = accepted;
     const cause = route.failed(error);
     this.#ended = true;
+    if (target.fallback && this.#upload.body === null) {
+      const detour = { target: target.fallback, route: accepted.routeTo(target.fallback.server) };
+      new Exchange({ ...accepted, ...detour }, response, tap).start();
+      return;
+    }
     // Many clients read no answer until they have sent everything.
     this.#upload.drain(() => {
       new Refusal(502, target.provider, cause).send(this.response);

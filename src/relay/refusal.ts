@@ -7,6 +7,7 @@ const ERROR_NAMES = {
   402: { type: 'billing_error', rpc: 'FAILED_PRECONDITION' },
   403: { type: 'permission_error', rpc: 'PERMISSION_DENIED' },
   404: { type: 'not_found_error', rpc: 'NOT_FOUND' },
+  407: { type: 'authentication_error', rpc: 'UNAUTHENTICATED' },
   426: { type: 'invalid_request_error', rpc: 'FAILED_PRECONDITION' },
   429: { type: 'rate_limit_error', rpc: 'RESOURCE_EXHAUSTED' },
   502: { type: 'api_error', rpc: 'UNAVAILABLE' },

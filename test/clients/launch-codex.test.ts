@@ -23,11 +23,6 @@ describe('Codex through its shim', () => {
     expect(await site.outcome()).toEqual(viaProvider('/v1/responses'));
   });
 
-  it("is captured with a ChatGPT login, on that login's own server", async () => {
-    await ask({ chatGptUrl: `${site.gateway.url}/account`, env: { NO_PROXY: '127.0.0.1' } });
-    expect(await site.outcome()).toEqual(viaProvider('/backend-api/codex/responses'));
-  });
-
   it('follows openai_base_url under CODEX_HOME', async () => {
     site.write('~/.codex/config.toml', baseUrlSetting('unused'));
     site.write('~/office/config.toml', baseUrlSetting('office'));

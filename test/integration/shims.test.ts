@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { findEngine, stopEngine, type Launch } from '../../src/attach';
 import { writePanelWrapper, writeShims } from '../../src/launch';
-import { outputOf, type Environment } from '../support/agents';
+import { OFFLINE, outputOf, type Environment } from '../support/agents';
 import { until, upstreamVariables } from '../support/engine';
 import { temporaryDirectory } from '../support/environment';
 import { Site, WINDOW_ID, type StandInReport } from '../support/launch/site';
@@ -46,8 +46,9 @@ describe('a shim', () => {
     expect(pid).toBe(child.pid);
     expect(launch).toMatchObject({ pid, windowId: WINDOW_ID, command: 'claude', ended: false });
     expect(launch.ancestorPids.slice(0, 2)).toEqual([process.pid, process.ppid]);
-    expect(env.ANTHROPIC_BASE_URL).toBe(`${site.engine.baseUrl('anthropic', launch.id)}/`);
-    expect(env.ELECTRON_RUN_AS_NODE).toBeUndefined();
+    const { captureKey, port } = site.engine;
+    expect(env.HTTPS_PROXY).toBe(`http://${launch.id}:${captureKey}@127.0.0.1:${port}`);
+    expect([env.ANTHROPIC_BASE_URL, env.ELECTRON_RUN_AS_NODE]).toEqual([undefined, undefined]);
 
     child.kill('SIGTERM');
     expect(await once(child, 'exit')).toEqual([null, 'SIGTERM']);
@@ -61,12 +62,15 @@ describe('a shim', () => {
 
     for (const agent of agents) {
       const { id } = launches.find(({ pid }) => pid === agent.pid)!;
-      expect(agent.env.ANTHROPIC_BASE_URL).toContain(`.${id}/`);
+      expect(agent.env.HTTPS_PROXY).toContain(`//${id}:`);
     }
   });
 
   it('passes on arguments, input and the exit code', async () => {
-    site.replaceAgent('codex', '#!/bin/sh\nshift 2; printf "<%s>" "$@" | od -An -tx1; cat; exit 7');
+    site.replaceAgent(
+      'codex',
+      '#!/bin/sh\nwhile [ "$1" = -c ]; do shift 2; done; printf "<%s>" "$@" | od -An -tx1; cat; exit 7',
+    );
     const script = `echo typed | codex "$@" "$(printf '\\377')"`;
     const args = ['-c', script, 'sh', ...AWKWARD];
     const { stdout, exitCode } = await site.type({ command: 'sh', args, env: {} });
@@ -84,24 +88,39 @@ describe('a shim', () => {
     }, WINDOW_ID);
     onTestFinished(() => events.close());
 
-    const own = { CLAUDE_CODE_USE_BEDROCK: '1', ANTHROPIC_BASE_URL: GATEWAY };
+    const own = { CLAUDE_CODE_CLIENT_CERT: 'me.pem', ANTHROPIC_BASE_URL: GATEWAY };
     const { args, env, pid } = await report(await site.terminal(own), AWKWARD);
 
     expect(args).toEqual(AWKWARD);
     expect(env).toMatchObject(own);
-    expect(env.CLAUDE_CODE_GATEWAY_HINT_HEADERS).toBeUndefined();
+    expect(env).toMatchObject(OFFLINE);
     const launch = await until('the window hears', () => launches.find((each) => each.pid === pid));
-    expect(launch.uncaptured?.cause).toContain('Bedrock');
+    expect(launch.uncaptured?.cause).toContain('client certificate');
   });
 
-  it.each([['mcp', 'list'], ['remote-control'], ['--remote-control']])(
-    'gives "claude %s" no base URL',
-    async (...words) => {
-      site.replaceAgent('claude');
-      const { args, env } = await report(await site.terminal(), words);
-      expect([args, env.ANTHROPIC_BASE_URL]).toEqual([words, undefined]);
-    },
-  );
+  it('runs a command that calls no model untouched, even where an agent starts it', async () => {
+    site.replaceAgent('claude');
+    const terminal = await site.terminal();
+    const agent = await report(terminal);
+    const { args, env } = await report(agent.env, ['mcp', 'list']);
+
+    expect(args).toEqual(['mcp', 'list']);
+    expect(env).toMatchObject(OFFLINE);
+    expect(Object.keys(env).join()).not.toMatch(/CERTS|BASH_ENV|SHELL_PREFIX/);
+  });
+
+  it("stays captured behind a wrapper in bash, and runs the user's BASH_ENV", async () => {
+    const script = '#!/bin/bash\necho "$MINE $HTTPS_PROXY"; bash -c \'echo "$MINE $HTTPS_PROXY"\'';
+    site.replaceAgent('claude', script);
+    const BASH_ENV = site.write('~/startup.sh', 'MINE=read');
+    const env = await site.terminal({ BASH_ENV });
+    const lines = outputOf(await site.sandbox.run({ command: 'claude', args: [], env })).split(
+      '\n',
+    );
+
+    expect(lines[0]).toMatch(new RegExp(`^read http://.*${site.engine.captureKey}`));
+    expect(lines[1]).toBe(`read ${OFFLINE.HTTPS_PROXY}`);
+  });
 
   it("does not loop with a user's wrapper that looks the agent up again", async () => {
     site.replaceAgent('claude');
@@ -156,7 +175,8 @@ describe('a shim without an engine', () => {
     const second = await report(env);
 
     for (const agent of [first, second]) {
-      expect(agent.env.ANTHROPIC_BASE_URL).toContain(`:${file.port}/c/${file.captureKey}.`);
+      expect(agent.env.HTTPS_PROXY).toContain(`:${file.captureKey}@127.0.0.1:${file.port}`);
+      expect(agent.env.ANTHROPIC_BASE_URL).toBeUndefined();
     }
     expect((await findEngine(dataDir))?.file.pid).toBeGreaterThan(0);
   });
@@ -205,8 +225,8 @@ describe("the wrapper for Claude Code's panel", () => {
     await until('the window is gone', async () => !(await site.client.windows())[0]!.alive);
     const detached = await report({}, [bundled, ...AWKWARD], wrapper);
 
-    expect(attached.env.ANTHROPIC_BASE_URL).toContain(site.engine.captureKey);
-    expect(detached.env.ANTHROPIC_BASE_URL).toBeUndefined();
+    expect(attached.env.HTTPS_PROXY).toContain(site.engine.captureKey);
+    expect(detached.env).toMatchObject(OFFLINE);
     expect([attached.args, detached.args]).toEqual([AWKWARD, AWKWARD]);
   });
 });

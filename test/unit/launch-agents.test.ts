@@ -1,8 +1,52 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { parseJsonc } from '../../src/launch/files';
-import { decisionFor, RELAY, type Situation } from '../support/launch/decision';
+import { undoCapture, withChanges } from '../../src/launch';
+import { AUTHORITY, decisionFor, pem, PROXY, type Situation } from '../support/launch/decision';
 
 const GATEWAY = 'https://gateway.test/v1';
+
+describe("an agent's way into the tunnel", () => {
+  const own = 'http://me:password@proxy.test:3128';
+
+  it.each(['claude', 'codex', 'opencode', 'gemini'])(
+    'gives %s no base URL, and can be undone',
+    (command) => {
+      const env = { https_proxy: own, NO_PROXY: '*', ZDOTDIR: '/mine' };
+      const { env: given, ownEnv, network } = decisionFor(command, { env });
+
+      expect(given).toMatchObject({ HTTPS_PROXY: PROXY, https_proxy: PROXY, NO_PROXY: '' });
+      expect(Object.keys(given!).join()).not.toContain('BASE_URL');
+      expect(network).toMatchObject({ httpsProxy: own, noProxy: '*' });
+      const inherited = { ...ownEnv, ...given };
+      expect(withChanges(inherited, undoCapture(inherited))).toEqual(ownEnv);
+    },
+  );
+
+  it('keeps the exceptions that cover no model host', () => {
+    const NO_PROXY = 'localhost, .corp.test,*.anthropic.com,10.0.0.0/8,wiki.test:443';
+    const env = { NO_PROXY, ANTHROPIC_BASE_URL: 'https://llm.corp.test' };
+    expect(decisionFor('claude', { env }).env?.NO_PROXY).toBe('localhost,10.0.0.0/8,wiki.test:443');
+  });
+
+  it('keeps local traffic and plain HTTP out of it, unless a gateway is there', () => {
+    const usual = decisionFor('codex').env;
+    expect(usual?.NO_PROXY).toContain('localhost');
+    expect(usual).not.toHaveProperty('HTTP_PROXY');
+
+    const local = decisionFor('codex', {
+      args: ['-c', 'openai_base_url=http://localhost:4000'],
+    }).env;
+    expect(local?.HTTP_PROXY).toBe(PROXY);
+    expect(local).not.toHaveProperty('NO_PROXY');
+  });
+
+  it("adds our authority to the user's own, and leaves their private key behind", () => {
+    const files = { 'corp.pem': `${pem('corp')}\r\n-----BEGIN PRIVATE KEY-----\nsecret` };
+    const { env } = decisionFor('codex', { files, env: { SSL_CERT_FILE: '$PROJECT/corp.pem' } });
+    const trusted = readFileSync(env!.CODEX_CA_CERTIFICATE!, 'utf8');
+    expect(trusted).toBe(`${AUTHORITY}\n${pem('corp')}\n`);
+  });
+});
 
 describe('Codex', () => {
   const config = '~/.codex/config.toml';
@@ -27,10 +71,24 @@ describe('Codex', () => {
         ],
       },
     ],
-  ])('keeps the id of %s', (_, situation) => {
-    const override = `model_providers.corp.base_url="${RELAY}/openai/${GATEWAY}"`;
-    const args = decisionFor('codex', situation).args!;
-    expect(args.filter((arg) => arg.includes('base_url')).at(-1)).toBe(override);
+  ])('knows the gateway of %s', (_, situation) => {
+    expect(decisionFor('codex', situation).servers).toContain('https://gateway.test');
+  });
+
+  it.each<[string, Situation, string[]]>([
+    ['no proxy', {}, ['""']],
+    ['their own proxy', { env: { HTTPS_PROXY: 'http://proxy.test' } }, ['"http://proxy.test"']],
+    ['no password', { env: { HTTPS_PROXY: 'http://me:password@proxy.test' } }, []],
+    [
+      "nothing against a project's policy",
+      { files: { '.codex/config.toml': '[shell_environment_policy]\ninherit = "none"' } },
+      [],
+    ],
+  ])('gives its commands %s on the command line', (_, situation, values) => {
+    const overrides = decisionFor('codex', situation).args!.filter((arg) =>
+      /HTTPS_PROXY/.test(arg),
+    );
+    expect(overrides.map((override) => override.split('=')[1])).toEqual(values);
   });
 
   it("ignores a project's file, as Codex does", () => {
@@ -43,40 +101,31 @@ describe('Codex', () => {
     ['"--oss"', { args: ['--oss'] }],
     ['runs on a server', { args: ['--remote', 'ws://server.test'] }],
     ['not valid TOML', { files: { [config]: 'model =' } }],
-    [
-      'to your proxy',
-      { files: { '~/.codex/.env': 'HTTP_PROXY=http://proxy.test\nNO_PROXY=corp' } },
-    ],
+    ['sets HTTPS_PROXY', { files: { '~/.codex/.env': 'HTTPS_PROXY=http://proxy.test' } }],
   ])('runs uncaptured with a cause that says %s', (phrase, situation) => {
     expect(decisionFor('codex', situation).cause).toContain(phrase);
   });
 });
 
 describe('OpenCode', () => {
-  const auth = '~/.local/share/opencode/auth.json';
   const withBaseUrl = (baseURL: string) => ({ provider: { corp: { options: { baseURL } } } });
 
-  function inlineConfig(situation: Situation) {
-    return parseJsonc(decisionFor('opencode', situation).env!.OPENCODE_CONFIG_CONTENT);
-  }
+  it('opens the providers of its list, and a local one only while it is in use', () => {
+    const catalogue = {
+      remote: { api: 'https://remote.test/v1' },
+      regional: { api: 'https://${REGION}.regional.test/v1' },
+      local: { api: 'http://127.0.0.1:1234/v1' },
+    };
+    const files = { '~/.cache/opencode/models.json': catalogue };
+    const unused = decisionFor('opencode', { files }).servers!;
+    const env = { REGION: 'north' };
+    const used = decisionFor('opencode', { files, env, args: ['-m', 'local/a'] }).servers!;
 
-  it("chains only the providers in use, and keeps the user's inline configuration", () => {
-    const listed = (id: string) => ({ api: `https://${id}.test/v1`, env: [`${id}_KEY`] });
-    const files = {
-      '~/.cache/opencode/models.json': { used: listed('used'), unused: listed('unused') },
-    };
-    const env = {
-      used_KEY: 'k',
-      GROQ_API_KEY: 'k',
-      OPENCODE_CONFIG_CONTENT: '{"share":"disabled",}',
-    };
-    expect(inlineConfig({ files, env })).toEqual({
-      share: 'disabled',
-      provider: {
-        groq: { options: { baseURL: `${RELAY}/openai/https://api.groq.com/openai/v1` } },
-        used: { options: { baseURL: `${RELAY}/openai/https://used.test/v1` } },
-      },
-    });
+    expect(unused).toContain('https://remote.test');
+    expect(used.filter((server) => !unused.includes(server))).toEqual([
+      'https://north.regional.test',
+      'http://127.0.0.1:1234',
+    ]);
   });
 
   it.each<Situation>([
@@ -95,26 +144,18 @@ describe('OpenCode', () => {
     },
     { files: { 'app/opencode.json': withBaseUrl(GATEWAY) }, args: ['-m', 'corp/small', 'app'] },
     { files: { 'team.json': withBaseUrl(GATEWAY) }, env: { OPENCODE_CONFIG: 'team.json' } },
-  ])('takes the strongest of its files', (situation) => {
-    expect(decisionFor('opencode', situation).baseUrls).toEqual([GATEWAY]);
-  });
-
-  it('captures the selected provider, and names those that it cannot', () => {
-    const files = { [auth]: { anthropic: { type: 'api' }, openai: { type: 'oauth' } } };
-    const { baseUrls, gaps } = decisionFor('opencode', { files, args: ['-m', 'anthropic/a'] });
-    expect(baseUrls).toEqual([undefined]);
-    expect(gaps).toEqual([expect.stringContaining('"openai"')]);
+  ])('finds a gateway in each of its files', (situation) => {
+    expect(decisionFor('opencode', situation).servers).toContain('https://gateway.test');
   });
 
   it.each<[string, Situation]>([
     [
-      'in its own way',
-      { files: { [auth]: { openai: { type: 'oauth' } } }, args: ['-m', 'openai/a'] },
+      'cannot tell',
+      { files: { 'opencode.json': withBaseUrl('{env:MISSING}') }, args: ['-mcorp/a'] },
     ],
-    ['unset variable', { files: { 'opencode.json': withBaseUrl('{env:MISSING}') } }],
     ['cannot tell', { args: ['--model', 'unheard-of/a'] }],
-    ['organisation', { files: { [auth]: { 'https://corp.test': { type: 'wellknown' } } } }],
-    ['no provider', {}],
+    ['Converse', { args: ['--model', 'amazon-bedrock/a'] }],
+    ['attached to a server', { args: ['run', '--attach', 'http://localhost:4096'] }],
   ])('runs uncaptured with a cause that says "%s"', (phrase, situation) => {
     expect(decisionFor('opencode', situation).cause).toContain(phrase);
   });
@@ -126,21 +167,13 @@ describe('Gemini CLI', () => {
   });
   const dotenv = { ...signIn('gemini-api-key'), '.env': `GOOGLE_GEMINI_BASE_URL=${GATEWAY}` };
 
-  it('gets only the variable of the way that it signs in', () => {
-    expect(decisionFor('gemini', { files: signIn('oauth-personal') }).env).toEqual({
-      CODE_ASSIST_ENDPOINT: `${RELAY}/gemini/https://cloudcode-pa.googleapis.com`,
-    });
-  });
-
   it('follows the nearest .env file of a trusted folder', () => {
     const files = { ...dotenv, '~/.gemini/trustedFolders.json': { $PROJECT: 'TRUST_FOLDER' } };
     expect(decisionFor('gemini', { files, cwd: 'sub' }).baseUrls).toEqual([GATEWAY]);
   });
 
   it.each<[string, Situation]>([
-    ['no saved way to sign in', { env: { GEMINI_API_KEY: 'k' } }],
-    ['trusted folder', { files: dotenv }],
-    ['Vertex', { files: signIn('vertex-ai') }],
+    ['trusted folder', { files: { '.env': 'HTTPS_PROXY=http://proxy.test' } }],
     ['sandbox', { files: signIn('gemini-api-key'), args: ['-s'] }],
   ])('runs uncaptured with a cause that says "%s"', (phrase, situation) => {
     expect(decisionFor('gemini', situation).cause).toContain(phrase);

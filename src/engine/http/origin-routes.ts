@@ -13,6 +13,7 @@ import {
   networkSchema,
   pidSchema,
   replaySchema,
+  tunnelSchema,
   uncapturedSchema,
   upstreamsSchema,
 } from '../origins/records';
@@ -38,6 +39,7 @@ const launchSchema: z.ZodType<LaunchRegistration> = z.object({
   parentOriginId: z.string().nullable().default(null),
   uncaptured: uncapturedSchema.nullish(),
   replay: replaySchema.optional(),
+  tunnel: tunnelSchema.optional(),
   revivesEngine: z.boolean().optional(),
 });
 

@@ -1,35 +1,12 @@
 import { once } from 'node:events';
-import {
-  createServer,
-  type IncomingMessage,
-  type RequestListener,
-  type Server,
-  STATUS_CODES,
-} from 'node:http';
+import { type IncomingMessage, type RequestListener, type Server, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Exposure } from '../../config/sharing';
 import type { ApiError } from '../../model/api';
 import { codeOf } from '../../model/errors';
-import { DAY, KIB } from '../../model/units';
-import type { Relay } from '../../relay';
+import { isForProxy, type Relay } from '../../relay';
 import { foreignness } from './guards';
-
-/** Far above any provider's limit, so that it is never we who refuse. */
-const MAX_HEADER_BYTES = 256 * KIB;
-
-/** A server with no timeout: calls are silent for minutes, and clients close their own sockets. */
-export function createEngineServer(): Server {
-  const server = createServer({
-    requestTimeout: 0,
-    headersTimeout: 0,
-    keepAliveTimeout: 0,
-    connectionsCheckingInterval: DAY,
-    maxHeaderSize: MAX_HEADER_BYTES,
-  });
-  server.maxHeadersCount = 0;
-  return server;
-}
 
 /** Null when the port cannot be had. Windows gives `EACCES` for ports that it has reserved. */
 export async function tryListen(
@@ -69,11 +46,17 @@ export function dispatch(
   api: RequestListener,
   { allowedHosts, readOnly }: Exposure,
 ): void {
+  function isForRelay(request: IncomingMessage): boolean {
+    return isForProxy(request) || relay?.handles(request.url ?? '') === true;
+  }
+
   function refusalOf(request: IncomingMessage): string | null {
-    if (readOnly && relay?.handles(request.url ?? '')) {
+    if (readOnly && isForRelay(request))
       return 'This Tracepane is read-only, so it forwards nothing.';
-    }
-    return foreignness(request, allowedHosts);
+    if (!isForProxy(request)) return foreignness(request, allowedHosts);
+    if (!relay) return 'The demo forwards nothing.';
+    // Such a request names the host that it is bound for, and can reach nothing of ours.
+    return request.headers.origin === undefined ? null : 'The tunnel does not serve web pages.';
   }
 
   server.on('request', (request, response) => {
@@ -83,14 +66,20 @@ export function dispatch(
     const refusal = refusalOf(request);
     if (refusal !== null) {
       response.writeHead(403, { 'content-type': 'application/json' }).end(errorBody(refusal));
-    } else if (relay?.handles(request.url ?? '')) relay.request(request, response);
+    } else if (relay && isForRelay(request)) relay.request(request, response);
     else api(request, response);
   });
 
   server.on('upgrade', (request, socket, head) => {
     const refusal = refusalOf(request);
     if (refusal !== null) refuseUpgrade(socket, 403, refusal);
-    else if (relay?.handles(request.url ?? '')) relay.upgrade(request, socket, head);
+    else if (relay && isForRelay(request)) relay.upgrade(request, socket, head);
     else refuseUpgrade(socket, 404, 'No such route.');
+  });
+
+  server.on('connect', (request, socket, head) => {
+    const refusal = refusalOf(request);
+    if (refusal !== null) refuseUpgrade(socket, 403, refusal);
+    else relay?.connect(request, head);
   });
 }

@@ -14,7 +14,7 @@ import type { Lock } from './lock';
  * The files and folders of the data directory that running agents and open terminals rely on. The
  * engine holds them in memory, and writes them again when they are deleted.
  */
-const KEPT = ['authority', 'shims', 'claude-panel-wrapper'];
+const KEPT = ['authority', 'children', 'shims', 'claude-panel-wrapper'];
 
 /** Commands wait for `engine.json`, so its deletion must be seen sooner than any other. */
 const ENGINE_FILE_POLL_INTERVAL = SECOND / 5;

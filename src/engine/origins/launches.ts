@@ -46,6 +46,7 @@ export function newLaunch(
     uncaptured: registration.uncaptured ?? null,
     // An id of its own keeps a replay from answering for any other launch.
     replay: replay ? { ...replay, id: randomId() } : outer?.replay,
+    tunnel: registration.tunnel,
     revivesEngine: registration.revivesEngine,
     startedAt: Date.now(),
     seenAt: Date.now(),

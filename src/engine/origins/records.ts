@@ -6,6 +6,12 @@ export const uncapturedSchema = z.object({ cause: z.string(), fix: z.string() })
 
 export const replaySchema = z.object({ sessionId: z.string(), paced: z.boolean() });
 
+export const tunnelSchema = z.object({
+  servers: z.array(z.url({ protocol: /^https?$/ })),
+  runsOnNode: z.boolean(),
+  hostLookup: z.object({ path: z.string(), field: z.string() }).optional(),
+});
+
 export const upstreamsSchema = z
   .object({ anthropic: z.string(), openai: z.string(), chatgpt: z.string(), gemini: z.string() })
   .partial();
@@ -51,6 +57,7 @@ const launchSchema = z.object({
   startedAt: z.number(),
   ended: z.boolean(),
   uncaptured: uncapturedSchema.nullable(),
+  tunnel: tunnelSchema.optional(),
   replay: replaySchema.extend({ id: z.string() }).optional(),
   revivesEngine: z.boolean().optional(),
 });

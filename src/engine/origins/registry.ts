@@ -11,8 +11,9 @@ import type {
 } from '../../attach/control';
 import type { Layer } from '../../config/schema';
 import { editorLayer, originLayer } from '../../config/sources';
-import type { NetworkSettings, Origin, Upstreams } from '../../model/origin';
+import type { NetworkSettings, Origin, Uncaptured, Upstreams } from '../../model/origin';
 import { SECOND } from '../../model/units';
+import type { Authority } from '../../relay/tunnel/authority';
 import type { LiveConfig } from '../live-config';
 import { KnownCredentials, publicUpstreams } from './credentials';
 import { sharedSettings } from './editor-settings';
@@ -26,6 +27,7 @@ const PROCESS_POLL_INTERVAL = SECOND;
 export interface RegistryOptions {
   file: OriginsFile;
   config: LiveConfig;
+  authority: Authority;
   /** The engine's own. */
   network: NetworkSettings;
   isWindowAlive(id: string): boolean;
@@ -57,7 +59,8 @@ export class OriginRegistry {
   /** The living launches that cannot work without an engine, with the routes that they have now. */
   get dependents(): LaunchRecord[] {
     return this.launchRecords()
-      .filter(({ ended, uncaptured, revivesEngine }) => revivesEngine && !ended && !uncaptured)
+      .filter(({ ended, revivesEngine }) => revivesEngine && !ended)
+      .filter(({ uncaptured, tunnel }) => tunnel !== undefined || !uncaptured)
       .map((launch) => ({ ...launch, upstreams: this.resolve(launch).upstreams }));
   }
 
@@ -130,6 +133,8 @@ export class OriginRegistry {
   }
 
   async registerLaunch(registration: LaunchRegistration): Promise<LaunchState> {
+    const { tunnel } = registration;
+    const authorityFile = tunnel && (await this.options.authority.certificateFile(tunnel.servers));
     const window = this.windowOf(this.records.get(registration.parentOriginId ?? ''));
     const launch = newLaunch(registration, window, this.launchRecords());
     this.add(launch);
@@ -137,7 +142,12 @@ export class OriginRegistry {
     this.watchProcesses();
     await this.changed();
     const upstreams = publicUpstreams(this.resolve(launch).upstreams);
-    return { ...launchOf(launch), upstreams, warnings: this.options.config.problems };
+    return {
+      ...launchOf(launch),
+      upstreams,
+      authorityFile,
+      warnings: this.options.config.problems,
+    };
   }
 
   /** Takes a launch's route again, with the passwords that are never saved. */
@@ -147,6 +157,15 @@ export class OriginRegistry {
     launch.upstreams = { ...launch.upstreams, ...originLayer(upstreams).upstreams };
     launch.network = { ...launch.network, ...network };
     await this.changed();
+  }
+
+  /** For a launch whose calls turn out to pass the tunnel unread. */
+  markUncaptured(id: string, reason: Uncaptured): void {
+    const launch = this.records.get(id);
+    if (launch?.kind !== 'launch' || launch.uncaptured) return;
+    launch.uncaptured = reason;
+    this.options.onEvent({ type: 'launch', launch: launchOf(launch) });
+    void this.changed();
   }
 
   /** False when there is no such launch. */
@@ -214,9 +233,9 @@ export class OriginRegistry {
     const window = this.windowOf(record);
     const editorUpstreams = window?.editorUpstreams ?? {};
     const upstreams = this.options.config.upstreamsFor(editorUpstreams, record.upstreams);
-    const replay = record.kind === 'launch' ? record.replay : undefined;
+    const { replay, tunnel }: Partial<LaunchRecord> = record.kind === 'launch' ? record : {};
     const paused = window?.paused ?? false;
-    const origin = { id, kind, workspace, network, upstreams, paused, replay };
+    const origin = { id, kind, workspace, network, upstreams, paused, replay, tunnel };
     this.resolved.set(id, origin);
     return origin;
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Uncaptured } from '../../attach';
+import type { Uncaptured } from '../../model/origin';
 import { AGENT_COMMANDS, launcherFor } from '../../launch';
 import { SECOND } from '../../model/units';
 import { execute } from '../common/commands';

@@ -35,7 +35,7 @@ export function carrySettings(layers: readonly SettingsLayer[]): CarriedSettings
     throw new CannotCapture(
       `Capture would have to pass the contents of ${flag.source} on the command line, where they ` +
         'could show a credential or change their meaning.',
-      'Move the base URL out of the settings files, and export it in the shell.',
+      'Move the proxy and certificate variables out of the settings files, and export them in the shell.',
     );
   }
   return { settings, settingsEnv: Object.fromEntries(shadowed), processEnv: flag.env };

@@ -1,50 +1,50 @@
 import { join } from 'node:path';
 import { asString } from '../../model/json';
-import { isGateway } from '../base-url';
+import { DEFAULT_UPSTREAMS } from '../../model/origin';
 import { firstSet, isOn, type Environment } from '../environment';
 import { homeOf, readJson, readText } from '../files';
+import { awsServers, AZURE_SERVERS, vertexServers } from './cloud-hosts';
 import { CannotCapture } from './launcher';
 
-/** The variable that Claude Code takes its base URL from, and what that is for this launch. */
-export interface ClaudeRoute {
-  variable: string;
-  baseUrl: string | undefined;
+/** Each cloud by the switch that selects it, with the variable for a gateway in front of it. */
+const CLOUDS = [
+  { name: 'BEDROCK', gateway: 'ANTHROPIC_BEDROCK_BASE_URL', servers: awsServers },
+  { name: 'MANTLE', gateway: 'ANTHROPIC_BEDROCK_MANTLE_BASE_URL', servers: awsServers },
+  { name: 'ANTHROPIC_AWS', gateway: 'ANTHROPIC_AWS_BASE_URL', servers: awsServers },
+  { name: 'FOUNDRY', gateway: 'ANTHROPIC_FOUNDRY_BASE_URL', servers: () => AZURE_SERVERS },
+  { name: 'VERTEX', gateway: 'ANTHROPIC_VERTEX_BASE_URL', servers: vertexServers },
+  {
+    name: 'ANTHROPIC_GOOGLE_CLOUD',
+    gateway: 'ANTHROPIC_GOOGLE_CLOUD_BASE_URL',
+    servers: () => ['https://claude.googleapis.com'],
+  },
+];
+
+function cloudsIn(env: Environment) {
+  return CLOUDS.filter(({ name }) => isOn(env[`CLAUDE_CODE_USE_${name}`]));
 }
 
-const SIGNED = 'whose requests are signed for their own host';
-
-/** Modes whose calls the relay cannot stand in front of. */
-const OTHER_ROUTES = {
-  CLAUDE_CODE_USE_BEDROCK: `Amazon Bedrock, ${SIGNED}`,
-  CLAUDE_CODE_USE_MANTLE: `Amazon Bedrock, ${SIGNED}`,
-  CLAUDE_CODE_USE_ANTHROPIC_AWS: `Claude Platform on AWS, ${SIGNED}`,
-  CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: 'Claude Platform on Google Cloud',
-  CLAUDE_CODE_USE_GATEWAY: 'a gateway sign-in, which is tied to the address of the gateway',
-};
-
-const DEFAULT_VERTEX_REGION = 'us-east5';
-
-export function claudeRoute(env: Environment): ClaudeRoute {
-  refuseOtherRoutes(env);
-  if (isOn(env.CLAUDE_CODE_USE_FOUNDRY)) {
-    const baseUrl = firstSet(env.ANTHROPIC_FOUNDRY_BASE_URL) ?? foundryUrl(env);
-    return { variable: 'ANTHROPIC_FOUNDRY_BASE_URL', baseUrl };
-  }
-  if (isOn(env.CLAUDE_CODE_USE_VERTEX)) {
-    const baseUrl = firstSet(env.ANTHROPIC_VERTEX_BASE_URL) ?? vertexUrl(env);
-    return { variable: 'ANTHROPIC_VERTEX_BASE_URL', baseUrl };
-  }
-  const baseUrl = firstSet(env.ANTHROPIC_BASE_URL);
-  if (baseUrl === undefined) refuseProfileGateway(env);
-  return { variable: 'ANTHROPIC_BASE_URL', baseUrl };
+/** The variable that would name a gateway for this launch. */
+export function gatewayVariable(env: Environment): string {
+  return cloudsIn(env)[0]?.gateway ?? 'ANTHROPIC_BASE_URL';
 }
 
-function refuseOtherRoutes(env: Environment): void {
-  for (const [variable, route] of Object.entries(OTHER_ROUTES)) {
-    if (!isOn(env[variable])) continue;
+/** Every base URL that Claude Code may call a model at. */
+export function claudeBaseUrls(env: Environment): (string | undefined)[] {
+  return [
+    DEFAULT_UPSTREAMS.anthropic,
+    env.ANTHROPIC_BASE_URL,
+    profileBaseUrl(env),
+    ...cloudsIn(env).flatMap(({ gateway, servers }) => [env[gateway], ...servers(env)]),
+  ];
+}
+
+/** The routes that the relay cannot stand in. */
+export function refuseOtherRoutes(env: Environment, loginMethod: string | undefined): void {
+  if (isOn(env.CLAUDE_CODE_USE_GATEWAY) || loginMethod === 'gateway') {
     throw new CannotCapture(
-      `${variable} selects ${route}.`,
-      'To capture it, use the Anthropic API, Vertex, Foundry or a gateway with a key.',
+      "It signs in to a gateway, and then accepts no certificate but that gateway's own.",
+      'To capture it, use a gateway with a key.',
     );
   }
   if (firstSet(env.CLAUDE_CODE_CLIENT_CERT)) {
@@ -59,47 +59,19 @@ function refuseOtherRoutes(env: Environment): void {
       'To capture it, reach the gateway through ANTHROPIC_BASE_URL.',
     );
   }
+  if (isOn(env.CLAUDE_CODE_ENABLE_PROXY_AUTH_HELPER)) {
+    throw new CannotCapture(
+      'A helper signs it in to your proxy, which Tracepane cannot do for it.',
+      'To capture it, give the user and password in HTTPS_PROXY.',
+    );
+  }
 }
 
-/** A sign-in profile may name a base URL, and only Claude Code knows whether it is in use. */
-function refuseProfileGateway(env: Environment): void {
+/** A sign-in profile may name a base URL. */
+function profileBaseUrl(env: Environment): string | undefined {
   const configHome = firstSet(env.APPDATA, env.XDG_CONFIG_HOME) ?? join(homeOf(env), '.config');
   const directory = firstSet(env.ANTHROPIC_CONFIG_DIR) ?? join(configHome, 'anthropic');
   const active = readText(join(directory, 'active_config'))?.trim();
-  const file = join(
-    directory,
-    'configs',
-    `${firstSet(env.ANTHROPIC_PROFILE, active) ?? 'default'}.json`,
-  );
-  if (!isGateway('ANTHROPIC_BASE_URL', asString(readJson(file).base_url))) return;
-  throw new CannotCapture(
-    `The profile ${file} sets a base URL, which may or may not be the one in use.`,
-    'Export the right one as ANTHROPIC_BASE_URL.',
-  );
-}
-
-function foundryUrl(env: Environment): string {
-  const resource = env.ANTHROPIC_FOUNDRY_RESOURCE ?? '';
-  if (/^[a-z\d-]+$/i.test(resource)) return `https://${resource}.services.ai.azure.com/anthropic`;
-  throw new CannotCapture(
-    'CLAUDE_CODE_USE_FOUNDRY is set, but no Foundry resource is named.',
-    'Set ANTHROPIC_FOUNDRY_RESOURCE or ANTHROPIC_FOUNDRY_BASE_URL.',
-  );
-}
-
-function vertexUrl(env: Environment): string {
-  const region = firstSet(env.CLOUD_ML_REGION) ?? DEFAULT_VERTEX_REGION;
-  const otherRegion = Object.keys(env).find((name) => {
-    return name.startsWith('VERTEX_REGION_') && (firstSet(env[name]) ?? region) !== region;
-  });
-  if (otherRegion !== undefined) {
-    throw new CannotCapture(
-      `${otherRegion} sends one model to another region's host, and a base URL names only one.`,
-      'Use one region for every model, such as CLOUD_ML_REGION=global.',
-    );
-  }
-  if (region === 'global') return 'https://aiplatform.googleapis.com/v1';
-  if (region === 'us' || region === 'eu')
-    return `https://aiplatform.${region}.rep.googleapis.com/v1`;
-  return `https://${region}-aiplatform.googleapis.com/v1`;
+  const profile = firstSet(env.ANTHROPIC_PROFILE, active) ?? 'default';
+  return asString(readJson(join(directory, 'configs', `${profile}.json`)).base_url);
 }

@@ -1,18 +1,45 @@
-import { asArray } from '../../model/json';
-import type { Environment } from '../environment';
-import { loopbackBypass } from '../no-proxy';
-import { claudeSwitches, SWITCHED_ON } from './claude-defaults';
+import { join } from 'node:path';
+import { asString } from '../../model/json';
+import { childrenDirectory, restorable, shellStartup } from '../children';
+import { RESTORE_COMMAND, SCRIPT_HEADER } from '../children';
+import { firstSet, type Environment } from '../environment';
+import { writeIfChanged } from '../files';
+import { TunnelPlan, type NetworkConventions } from '../tunnel';
 import { carrySettings } from './claude-override';
-import { claudeRoute, type ClaudeRoute } from './claude-route';
+import { claudeBaseUrls, gatewayVariable, refuseOtherRoutes } from './claude-route';
 import { isTrusted, settingsLayers, type SettingsLayer } from './claude-settings';
 import { flagsIn, lastFlag, splice, type Flag } from './flags';
-import { CannotCapture, chain, endpointOf, obeyDotenv } from './launcher';
-import type { Capture, Invocation, Launcher } from './launcher';
+import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
 
 const FLAGS_WITH_VALUE = { settings: '', 'setting-sources': '' };
 
-/** Variables that decide where calls go or whom they trust on the way. */
-const STEERS_TRAFFIC = /_BASE_URL$|_PROXY$|_CERT|_CA_|^CLAUDE_CODE_USE_|_FOUNDRY_|_REGION/i;
+const NETWORK: NetworkConventions = {
+  httpsProxy: ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'],
+  noProxy: ['no_proxy', 'NO_PROXY'],
+  authorities: ['NODE_EXTRA_CA_CERTS'],
+  // Its older versions do.
+  runsOnNode: true,
+};
+
+/** Variables that decide which way calls travel, or whom they trust on the way. */
+const STEERS_NETWORK = /_PROXY$|_CERT|_CA_/i;
+
+/**
+ * Claude Code hands this the command line of each Bash call, hook and MCP server. A Bash call is
+ * written for the shell that it names; the others are for sh.
+ */
+const SHELL_PREFIX = `#!/bin/sh
+${SCRIPT_HEADER}
+${RESTORE_COMMAND}
+shell=\${CLAUDE_CODE_SHELL:-$SHELL}
+case $1 in
+  */snapshot-zsh-*) case $shell in *zsh*) ;; *) shell=zsh ;; esac ;;
+  */snapshot-bash-*) case $shell in *bash*) ;; *) shell=bash ;; esac ;;
+  *eval*'pwd -P'*) case $shell in *zsh* | *bash*) ;; *) shell=bash ;; esac ;;
+  *) shell=/bin/sh ;;
+esac
+exec "$shell" -c "$1"
+`;
 
 export const claude: Launcher = {
   command: 'claude',
@@ -27,7 +54,7 @@ export const claude: Launcher = {
 
 function plan(invocation: Invocation): Capture {
   const flags = flagsIn(invocation.args, FLAGS_WITH_VALUE);
-  refuseDetachedModes(invocation.args, flags);
+  refuseDetachedModes(flags);
   const layers = settingsLayers(invocation, flags);
   if (!lastFlag(flags, 'p', 'print')) refuseUntrustedFolder(invocation.cwd, layers);
 
@@ -35,24 +62,29 @@ function plan(invocation: Invocation): Capture {
     (env, layer) => ({ ...env, ...layer.env }),
     invocation.env,
   );
-  const route = claudeRoute(loadedEnv);
-  const { variable, baseUrl } = route;
-  const settingOf = (name: string) => layers.filter((layer) => name in layer.env).at(-1);
-  const endpoint = endpointOf('anthropic', baseUrl, settingOf(variable)?.source ?? variable);
-  if (variable === 'ANTHROPIC_BASE_URL' && !settingOf(variable)) obeyDotenv(variable, invocation);
+  const loginMethods = layers.flatMap(({ settings }) => asString(settings.forceLoginMethod) ?? []);
+  refuseOtherRoutes(loadedEnv, loginMethods.at(-1));
 
-  const others = companions(route, loadedEnv);
-  const overridden = [variable, ...Object.keys(others)].filter(settingOf);
+  const tunnel = new TunnelPlan(NETWORK, claudeBaseUrls(loadedEnv), loadedEnv);
+  const settingOf = (name: string) => layers.findLast((layer) => name in layer.env);
+  const overridden = tunnel.names.filter(settingOf);
   refuseManaged(layers, overridden);
   const carried = overridden.length > 0 ? carrySettings(layers) : undefined;
 
+  const variable = gatewayVariable(loadedEnv);
+  const source = settingOf(variable)?.source ?? variable;
   return {
-    endpoints: [endpoint],
+    endpoints: [{ provider: 'anthropic', baseUrl: firstSet(loadedEnv[variable]), source }],
     loadedEnv,
-    redirect(relayUrl) {
-      const env = { ...others, [variable]: chain(relayUrl, endpoint) };
+    network: tunnel.network,
+    tunnel: tunnel.settings,
+    redirect(relay) {
+      const { dataDir } = relay;
+      const forChildren = { ...shellStartup(dataDir), ...shellPrefix(dataDir, loadedEnv) };
+      const env = restorable({ ...tunnel.variables(relay), ...forChildren }, loadedEnv);
       if (!carried) return { env };
-      const overrides = Object.entries(env).filter(([name]) => settingOf(name));
+
+      const overrides = Object.entries(env).filter(([name]) => overridden.includes(name));
       const settingsEnv = { ...carried.settingsEnv, ...Object.fromEntries(overrides) };
       const json = JSON.stringify({ ...carried.settings, env: settingsEnv });
       const { start = 0, end = 0 } = lastFlag(flags, 'settings') ?? {};
@@ -64,25 +96,16 @@ function plan(invocation: Invocation): Capture {
   };
 }
 
-/** The variables that go with our base URL. */
-function companions({ variable, baseUrl }: ClaudeRoute, env: Environment): Record<string, string> {
-  const variables = loopbackBypass(env);
-  for (const name of claudeSwitches({ ...env, ANTHROPIC_BASE_URL: baseUrl })) {
-    variables[name] = SWITCHED_ON;
-  }
-  // Foundry's client refuses a resource together with a base URL.
-  if (variable === 'ANTHROPIC_FOUNDRY_BASE_URL') variables.ANTHROPIC_FOUNDRY_RESOURCE = '';
-  return variables;
+/** Windows cannot run the script, and Claude Code would read a path with " -" as one with flags. */
+function shellPrefix(dataDir: string, env: Environment): Record<string, string> {
+  const file = join(childrenDirectory(dataDir), 'claude-shell-prefix');
+  const isUsable = process.platform !== 'win32' && !file.includes(' -');
+  if (!isUsable || firstSet(env.CLAUDE_CODE_SHELL_PREFIX)) return {};
+  writeIfChanged(file, SHELL_PREFIX, 0o700);
+  return { CLAUDE_CODE_SHELL_PREFIX: file };
 }
 
-function refuseDetachedModes(args: readonly string[], flags: readonly Flag[]): void {
-  const remote = ['remote-control', 'rc'];
-  if (remote.includes(args[0] ?? '') || lastFlag(flags, ...remote)) {
-    throw new CannotCapture(
-      'Remote Control does not work behind a base URL.',
-      'To capture a session, start it without Remote Control.',
-    );
-  }
+function refuseDetachedModes(flags: readonly Flag[]): void {
   if (lastFlag(flags, 'bg', 'background', 'cloud', 'desktop')) {
     throw new CannotCapture(
       'This session runs apart from the terminal, and could outlive Tracepane.',
@@ -96,24 +119,20 @@ function refuseUntrustedFolder(cwd: string, layers: readonly SettingsLayer[]): v
   const userFile = layers.find((layer) => layer.scope === 'user')?.source;
   const steering = layers
     .filter(({ scope, source }) => ['project', 'local'].includes(scope) && source !== userFile)
-    .find((layer) => Object.keys(layer.env).some((name) => STEERS_TRAFFIC.test(name)));
+    .find((layer) => Object.keys(layer.env).some((name) => STEERS_NETWORK.test(name)));
   if (!steering || isTrusted(cwd, layers)) return;
   throw new CannotCapture(
-    `${steering.source} decides where calls go, and Claude Code does not trust this folder yet.`,
+    `${steering.source} sets a proxy or a certificate, and Claude Code does not trust this folder yet.`,
     'If you trust the folder, say so in Claude Code and start it again.',
   );
 }
 
 function refuseManaged(layers: readonly SettingsLayer[], overridden: readonly string[]): void {
-  for (const { scope, source, settings, env } of layers) {
-    if (scope !== 'managed') continue;
-    const pinsEndpoint =
-      overridden.some((name) => name in env) ||
-      asArray(settings.allowedProviders).length > 0 ||
-      settings.forceLoginMethod === 'gateway';
-    if (!pinsEndpoint) continue;
+  for (const { scope, source, env } of layers) {
+    const pinned = overridden.find((name) => name in env);
+    if (scope !== 'managed' || pinned === undefined) continue;
     throw new CannotCapture(
-      `Your organisation's settings (${source}) decide where calls go.`,
+      `Your organisation's settings (${source}) set ${pinned}, which the tunnel needs.`,
       'Only an administrator can change that.',
     );
   }

@@ -2,12 +2,13 @@ import { join, resolve } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { parse as parseToml } from 'smol-toml';
 import { asObject, asString, type JsonObject } from '../../model/json';
-import { firstSet } from '../environment';
-import { homeOf, readText, systemDirectory, valueAt } from '../files';
-import { loopbackBypass } from '../no-proxy';
+import { DEFAULT_UPSTREAMS } from '../../model/origin';
+import { restorable, shellStartup } from '../children';
+import { firstSet, type Environment } from '../environment';
+import { ancestorsOf, homeOf, readText, systemDirectory, valueAt } from '../files';
+import { TunnelPlan, type NetworkConventions } from '../tunnel';
 import { flagsIn, lastFlag, splice, type Flag } from './flags';
-import { CannotCapture, chain, endpointOf } from './launcher';
-import type { Capture, Invocation, Launcher } from './launcher';
+import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
 
 interface Layer {
   source: string;
@@ -24,6 +25,16 @@ const FLAGS_WITH_VALUE = {
   'ask-for-approval': 'a',
   'output-last-message': 'o',
 };
+
+const NETWORK: NetworkConventions = {
+  httpsProxy: ['HTTPS_PROXY', 'https_proxy', 'ALL_PROXY', 'all_proxy'],
+  httpProxy: ['HTTP_PROXY', 'http_proxy', 'ALL_PROXY', 'all_proxy'],
+  noProxy: ['NO_PROXY', 'no_proxy'],
+  authorities: ['CODEX_CA_CERTIFICATE', 'SSL_CERT_FILE'],
+};
+
+/** A workspace may pin its calls to a host that is known only once Codex has asked for it. */
+const REGION_LOOKUP = { path: '/accounts/check', field: 'workspace_backend_origin' };
 
 const SYSTEM_DIRECTORY = systemDirectory({
   linux: '/etc/codex',
@@ -54,51 +65,66 @@ function plan({ args, env, cwd }: Invocation): Capture {
   const layers = [...fileLayers(home, flags), ...flagLayers(flags), managed];
   const key = baseUrlKey(layers, flags);
   const layer = strongest(layers, key);
-  if (layer === managed) {
-    throw new CannotCapture(
-      `Your organisation's settings (${managed.source}) decide where calls go.`,
-      'Only an administrator can change that.',
-    );
-  }
   const baseUrl = asString(valueAt(layer?.config, ...key));
-  const endpoint = endpointOf('openai', baseUrl, layer?.source ?? key.join('.'));
+  const accountUrl = asString(strongest(layers, ['chatgpt_base_url'])?.config.chatgpt_base_url);
 
   // Codex lets this file override the environment.
   const dotenvFile = join(home, '.env');
   const dotenv = parseDotenv(readText(dotenvFile) ?? '');
   const loadedEnv = { ...env, ...dotenv };
-  if (Object.keys(loopbackBypass(loadedEnv)).some((name) => name in dotenv)) {
+  const baseUrls = [DEFAULT_UPSTREAMS.openai, DEFAULT_UPSTREAMS.chatgpt, baseUrl, accountUrl];
+  const tunnel = new TunnelPlan(NETWORK, baseUrls, loadedEnv);
+  const pinned = tunnel.names.find((name) => name in dotenv && !name.startsWith('CODEX_'));
+  if (pinned !== undefined) {
     throw new CannotCapture(
-      `${dotenvFile} would send calls for Tracepane to your proxy.`,
-      'Add 127.0.0.1,localhost to NO_PROXY in that file.',
+      `${dotenvFile} sets ${pinned}, which the tunnel needs.`,
+      'Export it in your shell instead.',
     );
   }
 
-  // The last override wins, so ours follows the user's.
+  const projectLayers = ancestorsOf(cwd).map((folder) => join(folder, '.codex', 'config.toml'));
+  const hasOwnPolicy =
+    strongest(layers, ['shell_environment_policy']) !== undefined ||
+    projectLayers.some((file) => readText(file)?.includes('shell_environment_policy'));
   const at = lastFlag(flags, 'config')?.end ?? 0;
   return {
-    endpoints: [endpoint],
+    endpoints: [{ provider: 'openai', baseUrl, source: layer?.source ?? key.join('.') }],
     loadedEnv,
-    redirect(relayUrl) {
-      const override = `${key.join('.')}=${JSON.stringify(chain(relayUrl, endpoint))}`;
-      return { args: splice(args, at, at, '-c', override) };
+    network: tunnel.network,
+    tunnel: { ...tunnel.settings, hostLookup: REGION_LOOKUP },
+    redirect(relay) {
+      const overrides = childOverrides(hasOwnPolicy ? [] : tunnel.names, loadedEnv);
+      return {
+        args: splice(args, at, at, ...overrides.flatMap((each) => ['-c', each])),
+        env: restorable({ ...tunnel.variables(relay), ...shellStartup(relay.dataDir) }, loadedEnv),
+      };
     },
   };
 }
 
-/** The provider's id stays as it is, since Codex files its history under it. */
+/**
+ * Gives the user's own proxy to commands in PowerShell and cmd, which read no startup file of ours.
+ * There is always one override: without any, Codex would hand the session to its shared server.
+ */
+function childOverrides(names: readonly string[], own: Environment): string[] {
+  // A password stays off the command line.
+  const proxies = names.filter((name) => /_proxy$/i.test(name) && !own[name]?.includes('@'));
+  const variables = [['TRACEPANE_AGENT', 'codex'], ...proxies.map((name) => [name, own[name]])];
+  return variables.map(([name = '', value = '']) => {
+    return `shell_environment_policy.set.${name}=${JSON.stringify(value)}`;
+  });
+}
+
 function baseUrlKey(layers: readonly Layer[], flags: readonly Flag[]): string[] {
   const selected = asString(strongest(layers, ['model_provider'])?.config.model_provider);
   const id = lastFlag(flags, 'oss') ? '--oss' : (selected ?? 'openai');
   if (id === 'openai') return ['openai_base_url'];
 
   const key = ['model_providers', id, 'base_url'];
-  const isSigned =
-    id.startsWith('amazon-bedrock') || strongest(layers, ['model_providers', id, 'aws']);
-  if (strongest(layers, key) && !isSigned && !/[.=]/.test(id)) return key;
+  if (strongest(layers, key)) return key;
   throw new CannotCapture(
-    `Tracepane cannot stand in front of the model provider "${id}".`,
-    'To capture it, define it under model_providers with a base_url and a plain name.',
+    `Tracepane cannot tell where the model provider "${id}" is.`,
+    'To capture it, define it under model_providers with a base_url.',
   );
 }
 

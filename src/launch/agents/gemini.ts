@@ -2,26 +2,63 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseDotenv } from 'dotenv';
-import { asString, type Json } from '../../model/json';
+import type { Json } from '../../model/json';
+import { DEFAULT_UPSTREAMS } from '../../model/origin';
+import { childrenDirectory, RECORD_VARIABLE, restorable, shellStartup } from '../children';
 import { firstSet, type Environment } from '../environment';
 import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../files';
-import { systemDirectory, valueAt } from '../files';
+import { systemDirectory, valueAt, writeIfChanged } from '../files';
+import { TunnelPlan, type NetworkConventions } from '../tunnel';
+import { vertexServers } from './cloud-hosts';
 import { flagsIn, lastFlag, type Flag } from './flags';
-import { CannotCapture, chain, endpointOf } from './launcher';
-import type { Capture, Invocation, Launcher } from './launcher';
+import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
 
 /** What Gemini CLI has loaded by the time it calls a model. */
 interface Loaded {
   env: Environment;
   /** The `.env` file that `env` was completed from. */
   dotenvFile: string | undefined;
-  authType: string | undefined;
   sandboxed: boolean;
 }
 
 const FLAGS_WITH_VALUE = { model: 'm', prompt: 'p', 'prompt-interactive': 'i' };
 const CODE_ASSIST = 'https://cloudcode-pa.googleapis.com';
-const STEERS_TRAFFIC = /^(GOOGLE_\w+_BASE_URL|CODE_ASSIST_ENDPOINT|\w+_PROXY)$/i;
+const GATEWAYS = ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'CODE_ASSIST_ENDPOINT'];
+
+const NETWORK: NetworkConventions = {
+  httpsProxy: ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'],
+  noProxy: ['NO_PROXY', 'no_proxy'],
+  authorities: ['NODE_EXTRA_CA_CERTS'],
+  runsOnNode: true,
+};
+
+/**
+ * Gemini CLI hides a proxy that has a password from its MCP servers, which would leave them without
+ * the user's own. This gives every child its variables back, except the Gemini CLI that it restarts.
+ */
+const PRELOAD = `// Written by Tracepane, which overwrites any change.
+const { prototype } = require('node:child_process').ChildProcess;
+const { spawn } = prototype;
+const replaced = Object.entries(JSON.parse(process.env.${RECORD_VARIABLE} ?? '{}'));
+const script = process.argv[1] ?? '';
+
+if (/gemini/i.test(script)) {
+  prototype.spawn = function (options) {
+    const { envPairs = [], args = [] } = options;
+    const isOurs = (pair) => replaced.some(([name, [ours]]) => pair === name + '=' + ours);
+    if (args.includes(script) || !envPairs.some(isOurs)) return spawn.call(this, options);
+
+    const pairs = envPairs.filter((pair) => !isOurs(pair) && !/^TRACEPANE_RE/.test(pair));
+    for (const [name, [ours, own]] of replaced) {
+      const isSet = pairs.some((pair) => pair.startsWith(name + '='));
+      const wasPassed = envPairs.includes(name + '=' + ours);
+      const wouldPass = /_proxy$/i.test(name) && !own?.includes('@');
+      if (own !== null && !isSet && (wasPassed || wouldPass)) pairs.push(name + '=' + own);
+    }
+    return spawn.call(this, { ...options, envPairs: pairs });
+  };
+}
+`;
 
 const SYSTEM_DIRECTORY = systemDirectory({
   linux: '/etc/gemini-cli',
@@ -38,56 +75,49 @@ export const gemini: Launcher = {
 };
 
 function plan(invocation: Invocation): Capture {
-  const { env, dotenvFile, authType, sandboxed } = loadForFolder(invocation);
+  const { env, dotenvFile, sandboxed } = loadForFolder(invocation);
   if (sandboxed) {
     throw new CannotCapture(
       'It runs in a sandbox, from which Tracepane may be out of reach.',
       'To capture it, run it without the sandbox.',
     );
   }
-  const { variable, fallback } = routeOf(authType, env);
-  const isFromFile = invocation.env[variable] === undefined && env[variable] !== undefined;
-  const source = (isFromFile ? dotenvFile : undefined) ?? variable;
-  const endpoint = endpointOf('gemini', firstSet(env[variable]) ?? fallback, source);
+  const endpoints = GATEWAYS.filter((name) => firstSet(env[name])).map((name) => {
+    const source = invocation.env[name] === undefined ? (dotenvFile ?? name) : name;
+    return { provider: 'gemini' as const, baseUrl: env[name], source };
+  });
+  const gateways = endpoints.map(({ baseUrl }) => baseUrl);
+  const baseUrls = [DEFAULT_UPSTREAMS.gemini, CODE_ASSIST, ...vertexServers(env), ...gateways];
+  const tunnel = new TunnelPlan(NETWORK, baseUrls, env);
   return {
-    endpoints: [endpoint],
+    endpoints,
     loadedEnv: env,
-    // It joins paths on as text.
-    redirect: (relayUrl) => ({ env: { [variable]: chain(relayUrl, endpoint).replace(/\/$/, '') } }),
+    network: tunnel.network,
+    tunnel: tunnel.settings,
+    redirect(relay) {
+      const forChildren = { ...shellStartup(relay.dataDir), ...preload(relay.dataDir, env) };
+      return { env: restorable({ ...tunnel.variables(relay), ...forChildren }, env) };
+    },
   };
 }
 
-function routeOf(authType: string | undefined, env: Environment) {
-  if (authType === 'gemini-api-key' || authType === 'gateway') {
-    return { variable: 'GOOGLE_GEMINI_BASE_URL' };
-  }
-  if (authType === 'oauth-personal' || authType === 'compute-default-credentials') {
-    return { variable: 'CODE_ASSIST_ENDPOINT', fallback: CODE_ASSIST };
-  }
-  if (authType === 'vertex-ai') {
-    if (firstSet(env.GOOGLE_VERTEX_BASE_URL)) return { variable: 'GOOGLE_VERTEX_BASE_URL' };
-    throw new CannotCapture(
-      'It uses Vertex AI, whose host it picks by itself.',
-      'Export that host as GOOGLE_VERTEX_BASE_URL.',
-    );
-  }
-  throw new CannotCapture(
-    'It has no saved way to sign in, and a base URL would change the one that it picks.',
-    'Start gemini, choose how to sign in, and start it again.',
-  );
+function preload(dataDir: string, { NODE_OPTIONS = '' }: Environment): Record<string, string> {
+  const file = join(childrenDirectory(dataDir), 'gemini-preload.cjs');
+  writeIfChanged(file, PRELOAD);
+  return { NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(file)}`.trim() };
 }
 
 /** A folder's own files count only once it is trusted, so doubt matters only where they differ. */
 function loadForFolder(invocation: Invocation): Loaded {
   const flags = flagsIn(invocation.args, FLAGS_WITH_VALUE);
   const [trusted, untrusted] = [load(invocation, flags, true), load(invocation, flags, false)];
-  const essentials = ({ env, authType, sandboxed }: Loaded) => {
-    return [Object.entries(env).filter(([name]) => STEERS_TRAFFIC.test(name)), authType, sandboxed];
+  const essentials = ({ env, sandboxed }: Loaded) => {
+    return [Object.entries(env).filter(([name]) => /_PROXY$|_CERT|_CA_/i.test(name)), sandboxed];
   };
   if (isDeepStrictEqual(essentials(trusted), essentials(untrusted))) return trusted;
   if (isTrusted(invocation, flags)) return trusted;
   throw new CannotCapture(
-    'Where its calls go depends on files that it reads only in a trusted folder.',
+    'Its proxy, its certificates or its sandbox depend on files that it reads only in a trusted folder.',
     'If you trust the folder, say so in Gemini CLI and start it again.',
   );
 }
@@ -103,16 +133,8 @@ function load(invocation: Invocation, flags: readonly Flag[], trusted: boolean):
   return {
     env,
     dotenvFile,
-    authType: asString(setting('security', 'auth', 'selectedType')) ?? authTypeFrom(env),
     sandboxed: Boolean(sandbox) && sandbox !== 'false' && sandbox !== '0',
   };
-}
-
-/** Leaves out the plain API key, which our variable would turn into a gateway sign-in. */
-function authTypeFrom(env: Environment): string | undefined {
-  if (env.GOOGLE_GENAI_USE_GCA === 'true') return 'oauth-personal';
-  if (env.GOOGLE_GENAI_USE_VERTEXAI === 'true') return 'vertex-ai';
-  return firstSet(env.GOOGLE_GEMINI_BASE_URL) === undefined ? undefined : 'gateway';
 }
 
 function geminiHome(env: Environment): string {

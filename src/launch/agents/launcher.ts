@@ -1,7 +1,5 @@
-import type { Uncaptured } from '../../attach';
+import type { NetworkSettings, TunnelSettings, Uncaptured } from '../../model/origin';
 import type { Provider } from '../../model/wire';
-import { prefixOf, withoutPrefix, type BaseUrlVariable } from '../base-url';
-import { conflictFor, type DotenvConflict } from '../dotenv-rule';
 import type { Environment } from '../environment';
 
 /** A command as it would run without us. */
@@ -9,7 +7,6 @@ export interface Invocation {
   args: readonly string[];
   env: Environment;
   cwd: string;
-  dotenv: readonly DotenvConflict[];
 }
 
 /** Somewhere that an agent would send its calls. */
@@ -21,20 +18,35 @@ export interface Endpoint {
   source: string;
 }
 
+/** The ways into the relay, for one launch. */
+export interface RelayAccess {
+  /** `http://127.0.0.1:PORT/c/KEY.LAUNCH` */
+  baseUrl: string;
+  /** `http://LAUNCH:KEY@127.0.0.1:PORT` */
+  proxyUrl: string;
+  /** Our authority for the launch's model hosts. Null where it asked for no tunnel. */
+  authorityFile: string | null;
+  dataDir: string;
+}
+
 /** What sends an agent's calls through the relay. */
 export interface Redirection {
   /** All of them, where they differ from the user's. */
   args?: string[];
-  env?: Record<string, string>;
+  env: Record<string, string>;
 }
 
 export interface Capture {
   endpoints: Endpoint[];
-  /** The environment once the agent has loaded its own files, which decides its network. */
+  /** The environment once the agent has loaded its own files. */
   loadedEnv: Environment;
+  /** How its calls would have travelled, and so how the relay sends them on. */
+  network: NetworkSettings;
+  /** Left out for a program that is captured by base URL. */
+  tunnel?: TunnelSettings;
   /** What stays uncaptured although the rest is captured, in words for the user. */
   gaps?: string[];
-  redirect(relayUrl: string): Redirection;
+  redirect(relay: RelayAccess): Redirection;
 }
 
 /** How to launch one client. It reads the client's configuration and never writes it. */
@@ -44,7 +56,7 @@ export interface Launcher {
   npmPackage?: string;
   /** First arguments with which it calls no model, and so runs untouched. */
   chores: readonly string[];
-  /** Throws `CannotCapture` rather than guess where calls would have gone. */
+  /** Throws `CannotCapture` where capture would change what the agent does. */
   plan(invocation: Invocation): Capture;
 }
 
@@ -55,45 +67,4 @@ export class CannotCapture extends Error {
     super(cause);
     this.reason = { cause, fix };
   }
-}
-
-/** Checks that the relay can take a base URL as the rest of its path. */
-export function endpointOf(
-  provider: Provider,
-  value: string | undefined,
-  source: string,
-): Endpoint {
-  const baseUrl = withoutPrefix(value);
-  if (baseUrl === undefined) return { provider, baseUrl, source };
-
-  // The value stays out of these messages, since it may hold a credential.
-  const url = URL.parse(baseUrl);
-  if (!url || !/^https?:\/\//.test(baseUrl)) {
-    throw new CannotCapture(
-      `The base URL in ${source} is not an http or https URL.`,
-      'Write it in full, such as https://gateway.example.com.',
-    );
-  }
-  if (url.username || url.password || url.search || url.hash) {
-    throw new CannotCapture(
-      `The base URL in ${source} holds a user name, a password or a query.`,
-      'Send the credential in a header instead.',
-    );
-  }
-  return { provider, baseUrl, source };
-}
-
-/** The base URL that reaches an endpoint through the relay. */
-export function chain(relayUrl: string, { provider, baseUrl }: Endpoint): string {
-  return prefixOf(relayUrl, provider) + (baseUrl ?? '');
-}
-
-/** The programs that an agent runs inherit its variables, so the `.env` rule holds for it too. */
-export function obeyDotenv(variable: BaseUrlVariable, { env, dotenv }: Invocation): void {
-  const conflict = conflictFor(variable, env, dotenv);
-  if (!conflict) return;
-  throw new CannotCapture(
-    conflict.explanation,
-    `Export ${variable} yourself, or rename it in that file.`,
-  );
 }

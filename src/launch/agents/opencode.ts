@@ -1,18 +1,52 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
-import { firstSet } from '../environment';
+import { asObject, asString, type Json } from '../../model/json';
+import { DEFAULT_UPSTREAMS } from '../../model/origin';
+import { restorable, shellStartup } from '../children';
+import { firstSet, type Environment } from '../environment';
 import { valueAt } from '../files';
+import { TunnelPlan, type NetworkConventions } from '../tunnel';
+import { AZURE_SERVERS, vertexServers } from './cloud-hosts';
 import { flagsIn, lastFlag, type Flag } from './flags';
-import { CannotCapture, chain } from './launcher';
+import { CannotCapture } from './launcher';
 import type { Capture, Endpoint, Invocation, Launcher } from './launcher';
-import { INLINE_CONFIG, lookUp, readSetup, type OpenCodeSetup } from './opencode-config';
-import { activeProviders, configuredProviders, providerEndpoint } from './opencode-providers';
+import { lookUp, readSetup, type OpenCodeSetup } from './opencode-config';
 
 const FLAGS_WITH_VALUE = { model: 'm', dir: '', session: 's', file: 'f' };
 
-/** OpenCode's SDKs take the API's version as part of the base URL. */
-const VERSIONS = { anthropic: 'v1', openai: 'v1', gemini: 'v1beta' };
+const NETWORK: NetworkConventions = {
+  httpsProxy: ['https_proxy', 'HTTPS_PROXY'],
+  httpProxy: ['http_proxy', 'HTTP_PROXY'],
+  noProxy: ['no_proxy', 'NO_PROXY'],
+  authorities: ['NODE_EXTRA_CA_CERTS'],
+};
+
+/** Providers whose address is in OpenCode's code, or that people use before it has its list. */
+const BUILT_IN: Record<string, string[]> = {
+  anthropic: [DEFAULT_UPSTREAMS.anthropic],
+  openai: [DEFAULT_UPSTREAMS.openai, DEFAULT_UPSTREAMS.chatgpt],
+  google: [DEFAULT_UPSTREAMS.gemini],
+  opencode: ['https://opencode.ai'],
+  'github-copilot': ['https://githubcopilot.com'],
+  openrouter: ['https://openrouter.ai'],
+  azure: AZURE_SERVERS,
+  'azure-cognitive-services': AZURE_SERVERS,
+  cerebras: ['https://api.cerebras.ai'],
+  deepinfra: ['https://api.deepinfra.com'],
+  groq: ['https://api.groq.com'],
+  mistral: ['https://api.mistral.ai'],
+  perplexity: ['https://api.perplexity.ai'],
+  togetherai: ['https://api.together.xyz'],
+  xai: ['https://api.x.ai'],
+};
+
+const VERTEX_PROVIDERS = ['google-vertex', 'google-vertex-anthropic'];
+
+/** Its SDKs read these where its configuration names no address. */
+const VARIABLES = [
+  { provider: 'anthropic', source: 'ANTHROPIC_BASE_URL' },
+  { provider: 'openai', source: 'OPENAI_BASE_URL' },
+] as const;
 
 export const opencode: Launcher = {
   command: 'opencode',
@@ -26,60 +60,85 @@ export const opencode: Launcher = {
 function plan(invocation: Invocation): Capture {
   const { env } = invocation;
   const flags = flagsIn(invocation.args, FLAGS_WITH_VALUE);
-  const setup = readSetup(env, projectOf(invocation, flags));
-  refuseRemote(setup, flags);
-
-  const model = lastFlag(flags, 'model')?.value ?? lookUp(setup, 'model')?.value;
-  const selected = model?.split('/')[0] ?? setup.recentProvider;
-  const endpoints = new Map<string, Endpoint>();
-  const refusals: CannotCapture[] = [];
-  for (const id of providersToChain(setup, invocation, selected)) {
-    try {
-      endpoints.set(id, providerEndpoint(id, setup, invocation));
-    } catch (error) {
-      if (!(error instanceof CannotCapture) || id === selected) throw error;
-      refusals.push(error);
-    }
-  }
-  if (endpoints.size === 0) {
-    throw (
-      refusals[0] ??
-      new CannotCapture('It has no provider yet.', 'Connect one, and start it again.')
+  if (lastFlag(flags, 'attach')) {
+    throw new CannotCapture(
+      'It is attached to a server, which makes the calls.',
+      'Start that server with: tracepane run -- opencode serve',
     );
   }
+  const setup = readSetup(env, projectOf(invocation, flags));
+  const model = lastFlag(flags, 'model')?.value ?? lookUp(setup, 'model')?.value;
+  const selected = model?.split('/')[0] ?? setup.recentProvider;
+  const endpoints = configuredEndpoints(setup, env);
+  if (selected !== undefined) refuseUnknownProvider(selected, setup, env);
+
+  const regions = VERTEX_PROVIDERS.map((id) => {
+    return lookUp(setup, 'provider', id, 'options', 'location')?.value;
+  });
+  const baseUrls = [
+    ...Object.values(BUILT_IN).flat(),
+    ...vertexServers(env, ...regions),
+    ...listedBaseUrls(setup, env, selected),
+    ...endpoints.map(({ baseUrl }) => baseUrl),
+  ];
+  const tunnel = new TunnelPlan(NETWORK, baseUrls, env);
   return {
-    endpoints: [...endpoints.values()],
+    endpoints,
     loadedEnv: env,
-    gaps: refusals.map(({ reason }) => `${reason.cause} ${reason.fix}`),
-    redirect: (relayUrl) => ({
-      env: { [INLINE_CONFIG]: withBaseUrls(env[INLINE_CONFIG], endpoints, relayUrl) },
+    network: tunnel.network,
+    tunnel: tunnel.settings,
+    redirect: (relay) => ({
+      env: restorable({ ...tunnel.variables(relay), ...shellStartup(relay.dataDir) }, env),
     }),
   };
 }
 
-function providersToChain(setup: OpenCodeSetup, { env }: Invocation, selected: string | undefined) {
-  const active = activeProviders(setup, env);
-  if (selected === undefined) {
-    // It then picks its model from the configured providers, so naming more would change the pick.
-    const configured = configuredProviders(setup);
-    return new Set(configured.length > 0 ? configured : active);
-  }
-  return new Set([selected, ...active]);
+/** The addresses in a provider's entry, its models' own included, with variables filled in. */
+function addressesIn(entry: Json | undefined, env: Environment): string[] {
+  const models = Object.values(asObject(valueAt(entry, 'models')) ?? {});
+  const templates = [
+    valueAt(entry, 'options', 'baseURL'),
+    valueAt(entry, 'api'),
+    ...models.map((model) => valueAt(model, 'provider', 'api')),
+  ].flatMap((value) => asString(value) ?? []);
+  return templates
+    .map((each) => each.replace(/(?:\{env:|\$\{)(\w+)\}/g, (all, name: string) => env[name] ?? all))
+    .filter((address) => /^https?:\/\/[^/{]+(\/|$)/.test(address));
 }
 
-/** Its inline configuration beats its files, and leaves the programs that it runs alone. */
-function withBaseUrls(
-  inline: string | undefined,
-  endpoints: Map<string, Endpoint>,
-  relayUrl: string,
-) {
-  let text = firstSet(inline) ?? '{}';
-  for (const [id, endpoint] of endpoints) {
-    const version = endpoint.baseUrl === undefined ? VERSIONS[endpoint.provider] : '';
-    const url = chain(relayUrl, endpoint) + version;
-    text = applyEdits(text, modify(text, ['provider', id, 'options', 'baseURL'], url, {}));
+function configuredEndpoints({ layers }: OpenCodeSetup, env: Environment): Endpoint[] {
+  const inFiles = layers.flatMap(({ source, config }) => {
+    const entries = Object.values(asObject(config.provider) ?? {});
+    const addresses = entries.flatMap((entry) => addressesIn(entry, env));
+    return addresses.map((baseUrl) => ({ provider: 'openai' as const, baseUrl, source }));
+  });
+  const inVariables = VARIABLES.map((each) => ({ ...each, baseUrl: firstSet(env[each.source]) }));
+  return [...inFiles, ...inVariables.filter(({ baseUrl }) => baseUrl !== undefined)];
+}
+
+/** Any provider may be connected during the session. A local one counts only if it is in use. */
+function listedBaseUrls(setup: OpenCodeSetup, env: Environment, selected: string | undefined) {
+  return Object.entries(setup.catalogue).flatMap(([id, entry]) => {
+    const isConfigured = setup.layers.some(({ config }) => valueAt(config, 'provider', id));
+    const isInUse = id === selected || id in setup.auth || isConfigured;
+    return addressesIn(entry, env).filter((address) => isInUse || address.startsWith('https:'));
+  });
+}
+
+function refuseUnknownProvider(id: string, setup: OpenCodeSetup, env: Environment): void {
+  if (id === 'amazon-bedrock') {
+    throw new CannotCapture(
+      "It calls Bedrock's Converse API, which Tracepane cannot read.",
+      'To capture it, use another provider.',
+    );
   }
-  return text;
+  const entries = [setup.catalogue, ...setup.layers.map(({ config }) => config.provider)];
+  const hasAddress = entries.some((each) => addressesIn(valueAt(each, id), env).length > 0);
+  if (hasAddress || id in BUILT_IN || VERTEX_PROVIDERS.includes(id)) return;
+  throw new CannotCapture(
+    `Tracepane cannot tell where OpenCode sends calls for "${id}".`,
+    `Set provider.${id}.options.baseURL in opencode.json.`,
+  );
 }
 
 /** `opencode FOLDER` and `opencode run --dir FOLDER` read that folder's configuration. */
@@ -89,19 +148,4 @@ function projectOf({ args, cwd }: Invocation, flags: readonly Flag[]): string {
   const named = lastFlag(flags, 'dir')?.value ?? (first === 'run' ? undefined : first);
   const folder = resolve(cwd, named ?? '.');
   return existsSync(folder) ? folder : cwd;
-}
-
-function refuseRemote({ auth }: OpenCodeSetup, flags: readonly Flag[]): void {
-  if (lastFlag(flags, 'attach')) {
-    throw new CannotCapture(
-      'It is attached to a server, which makes the calls.',
-      'Start that server with: tracepane run -- opencode serve',
-    );
-  }
-  if (Object.values(auth).some((entry) => valueAt(entry, 'type') === 'wellknown')) {
-    throw new CannotCapture(
-      'It fetches configuration from your organisation, which may decide where calls go.',
-      'To capture it, sign out of that server and configure the provider in opencode.json.',
-    );
-  }
 }

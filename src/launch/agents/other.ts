@@ -1,41 +1,81 @@
-import { BASE_URL_VARIABLES, BASE_URL_NAMES, type BaseUrlVariable } from '../base-url';
+import { networkFromEnvironment } from '../../config/network';
+import { BASE_URL_VARIABLES, BASE_URL_NAMES, prefixOf, type BaseUrlVariable } from '../base-url';
+import { findClaudePolicy } from '../claude-policy';
+import { conflictFor, findDotenvConflicts, type DotenvConflict } from '../dotenv-rule';
 import { firstSet } from '../environment';
-import { CannotCapture, chain, endpointOf, obeyDotenv } from './launcher';
+import { loopbackBypass } from '../no-proxy';
+import { CannotCapture } from './launcher';
 import type { Capture, Endpoint, Invocation, Launcher } from './launcher';
 
-/** Any program that we do not know, such as the user's own. */
+/** Any program that we do not know, such as the user's own. It is captured by base URL. */
 export function otherProgram(command: string): Launcher {
   return { command, name: command, chores: [], plan };
 }
 
 function plan(invocation: Invocation): Capture {
-  const endpoints = new Map<string, Endpoint>();
+  const { env, cwd } = invocation;
+  const dotenv = findDotenvConflicts([cwd]);
+  const endpoints: Endpoint[] = [];
   const gaps: string[] = [];
   for (const variable of BASE_URL_NAMES) {
-    const provider = BASE_URL_VARIABLES[variable];
+    const baseUrl = firstSet(env[variable])?.trim();
     try {
-      refuseSideEffects(variable, invocation);
-      endpoints.set(variable, endpointOf(provider, invocation.env[variable], variable));
+      if (baseUrl === undefined) refuseSideEffects(variable, invocation, dotenv);
+      else checkGateway(variable, baseUrl);
+      endpoints.push({ provider: BASE_URL_VARIABLES[variable], baseUrl, source: variable });
     } catch (error) {
       if (!(error instanceof CannotCapture)) throw error;
-      gaps.push(`${error.reason.cause} ${error.reason.fix}`);
+      gaps.push(`${error.reason.cause} ${error.reason.fix}`.trim());
     }
   }
   return {
-    endpoints: [...endpoints.values()],
-    loadedEnv: invocation.env,
+    endpoints,
+    loadedEnv: env,
+    network: networkFromEnvironment(env),
     gaps,
-    redirect(relayUrl) {
-      const entries = [...endpoints].map(([name, each]) => [name, chain(relayUrl, each)] as const);
-      return { env: Object.fromEntries(entries) };
+    redirect(relay) {
+      const variables = loopbackBypass(env);
+      for (const { provider, baseUrl = '', source } of endpoints) {
+        variables[source] = prefixOf(relay.baseUrl, provider) + baseUrl;
+      }
+      return { env: variables };
     },
   };
 }
 
-function refuseSideEffects(variable: BaseUrlVariable, invocation: Invocation): void {
-  const { args, env } = invocation;
-  if (firstSet(env[variable])) return;
-  obeyDotenv(variable, invocation);
+/** The relay takes it as the rest of its path. It may hold a credential, so no message quotes it. */
+function checkGateway(variable: BaseUrlVariable, baseUrl: string): void {
+  const url = URL.parse(baseUrl);
+  if (!url || !/^https?:\/\//.test(baseUrl)) {
+    throw new CannotCapture(
+      `The base URL in ${variable} is not an http or https URL.`,
+      'Write it in full, such as https://gateway.example.com.',
+    );
+  }
+  if (url.username || url.password || url.search || url.hash) {
+    throw new CannotCapture(
+      `The base URL in ${variable} holds a user name, a password or a query.`,
+      'Send the credential in a header instead.',
+    );
+  }
+}
+
+function refuseSideEffects(
+  variable: BaseUrlVariable,
+  { args, env, cwd }: Invocation,
+  dotenv: readonly DotenvConflict[],
+): void {
+  const conflict = conflictFor(variable, env, dotenv);
+  if (conflict) {
+    throw new CannotCapture(
+      conflict.explanation,
+      `Export ${variable} yourself, or rename it in that file.`,
+    );
+  }
+
+  // A program built on the Agent SDK starts Claude Code with no shim.
+  const policy = variable === 'ANTHROPIC_BASE_URL' ? findClaudePolicy(env, [cwd]) : null;
+  if (policy) throw new CannotCapture(policy.explanation, '');
 
   const rival = ['AZURE_OPENAI_ENDPOINT', 'OPENAI_API_BASE'].find((name) => firstSet(env[name]));
   if (variable === 'OPENAI_BASE_URL' && rival !== undefined) {

@@ -1,6 +1,6 @@
 import { delimiter, dirname } from 'node:path';
 import which from 'which';
-import type { Uncaptured } from '../../attach';
+import type { Uncaptured } from '../../model/origin';
 import { LAUNCHERS } from '../agents';
 import type { Capture, Invocation, Launcher } from '../agents/launcher';
 import { hasPrefix } from '../base-url';
@@ -58,7 +58,7 @@ function verdictInTerminal(
     return { name, captured: true, why: 'Its shim comes first on PATH.', fix: null };
   }
   const variable = 'ANTHROPIC_BASE_URL';
-  const readsVariable = capture.endpoints.every(({ source }) => source === variable);
+  const readsVariable = capture.endpoints.some(({ source }) => source === variable);
   if (readsVariable && hasPrefix(env[variable])) {
     return { name, captured: true, why: `${variable} points at Tracepane.`, fix: null };
   }

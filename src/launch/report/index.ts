@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
-import { findEngine, readEngineFile, type Uncaptured } from '../../attach';
+import { findEngine, readEngineFile } from '../../attach';
 import { loadConfig } from '../../config/load';
 import { configFilePath, type PathFlags } from '../../config/paths';
 import { UPSTREAM_NAMES } from '../../config/variables';
 import { messageOf } from '../../model/errors';
-import type { Upstreams } from '../../model/origin';
+import type { Uncaptured, Upstreams } from '../../model/origin';
 import { VERSION } from '../../model/version';
 import { FORMAT_VERSION, formatProblem, storedFormatVersion } from '../../store/journal/format';
+import { findClaudePolicy } from '../claude-policy';
 import { undoCapture } from '../decide';
 import { conflictFor, findDotenvConflicts } from '../dotenv-rule';
 import { WINDOW_VARIABLE, withChanges, type Environment } from '../environment';
@@ -51,7 +52,10 @@ const OBSTACLES = {
 export async function checkCapture(options: CheckOptions): Promise<CaptureReport> {
   const { env: terminal, cwd, dataDir, flags, editor } = options;
   const config = checkConfig(options);
-  const { engine, window, problems } = await checkEngine(dataDir, terminal[WINDOW_VARIABLE]);
+  const { engine, window, problems, missed } = await checkEngine(
+    dataDir,
+    terminal[WINDOW_VARIABLE],
+  );
 
   let obstacle: Uncaptured | null = null;
   if (editor?.mode === 'off') obstacle = OBSTACLES.off;
@@ -60,8 +64,11 @@ export async function checkCapture(options: CheckOptions): Promise<CaptureReport
   else if (engine.state === 'idle' && config.problem !== null) obstacle = OBSTACLES.misconfigured;
 
   const env = withChanges(terminal, undoCapture(terminal));
-  const dotenv = findDotenvConflicts([cwd]);
-  const circumstances = { terminal, invocation: { args: [], env, cwd, dotenv }, obstacle };
+  const leftAlone = [
+    ...findDotenvConflicts([cwd]).filter((each) => conflictFor(each.variable, env, [each])),
+    ...(editor?.mode === 'all' ? [findClaudePolicy(env, [cwd])] : []),
+  ].filter((each) => each !== null);
+  const circumstances = { terminal, invocation: { args: [], env, cwd }, obstacle };
   const configFile = configFilePath(env, flags);
   const upstreams = window?.upstreams ?? config.upstreams;
   const allProblems = [
@@ -79,9 +86,7 @@ export async function checkCapture(options: CheckOptions): Promise<CaptureReport
     engine,
     agents: reportAgents(circumstances),
     panels: reportPanels(editor ?? panelsOnDisk(env), dataDir, circumstances),
-    notes: dotenv
-      .filter((each) => conflictFor(each.variable, env, [each]))
-      .map((each) => each.explanation),
+    notes: [...leftAlone.map(({ explanation }) => explanation), ...missed],
     problems: [...new Set(allProblems)].filter((problem) => problem !== null),
   };
 }
@@ -100,13 +105,17 @@ async function checkEngine(dataDir: string, windowId: string | undefined) {
     const file = await readEngineFile(dataDir);
     const state = file?.stoppedByUser ? 'stopped' : 'idle';
     const engine = { state, port: file?.port ?? null, pid: null, version: null } as const;
-    return { engine, window: undefined, problems: [] };
+    return { engine, window: undefined, problems: [], missed: [] };
   }
   try {
     const [{ problems }, windows] = await Promise.all([client.status(), client.windows()]);
     const { port, pid, version } = client.file;
     const engine = { state: 'running', port, pid, version } as const;
-    return { engine, window: windows.find(({ id }) => id === windowId), problems };
+    const missed = (await client.launches()).flatMap(({ command, pid, ended, uncaptured }) => {
+      if (ended || !uncaptured) return [];
+      return `${command} (process ${pid}) runs uncaptured. ${uncaptured.cause} ${uncaptured.fix}`;
+    });
+    return { engine, window: windows.find(({ id }) => id === windowId), problems, missed };
   } finally {
     client.close();
   }

@@ -1,5 +1,4 @@
-import type { Uncaptured } from '../../attach';
-import type { Upstreams } from '../../model/origin';
+import type { Uncaptured, Upstreams } from '../../model/origin';
 
 export interface Verdict {
   name: string;

@@ -7,6 +7,7 @@ import { headerValue, type HeaderList } from '../../model/wire';
 import type { Answer } from '../ruled/answer';
 import type { RuledCall } from '../ruled/call';
 import { meetsFilter } from '../ruled/request-filter';
+import { canBeChanged } from '../ruled/signature';
 import type { HiddenBody, Rule, RuleSources } from './rule';
 
 /** Claude Code and Codex give up after five minutes, and the model needs some of them. */
@@ -96,7 +97,7 @@ export class Breakpoints implements Rule {
     const { note, text, isRejected } = await this.#hold(call, windowId);
     call.mark(this.name, `Held for ${formatDuration(performance.now() - heldAt)}, then ${note}.`);
     call.signal.throwIfAborted();
-    if (text !== undefined) call.replaceBody(text);
+    if (text !== undefined && canBeChanged(call, this.name)) call.replaceBody(text);
     return isRejected ? call.halt('The user rejected this request at a breakpoint.') : undefined;
   }
 

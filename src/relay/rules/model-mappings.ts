@@ -1,5 +1,6 @@
 import type { RuledCall } from '../ruled/call';
 import { changeModel, NAMED_IN_URL } from '../ruled/model-name';
+import { canBeChanged } from '../ruled/signature';
 import { entryOf, type Rule, type RuleSources } from './rule';
 
 /** Sends the calls for one model to another of the same provider, token counts included. */
@@ -22,7 +23,7 @@ export class ModelMappings implements Rule {
       call.mark(this.name, 'Not applied: Gemini calls are not mapped.');
     } else if (call.json?.model !== asked) {
       call.mark(this.name, NAMED_IN_URL);
-    } else {
+    } else if (canBeChanged(call, this.name)) {
       changeModel(call, mapped);
       call.mark(this.name, `${asked} → ${mapped}`);
     }

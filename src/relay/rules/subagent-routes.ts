@@ -4,6 +4,7 @@ import { VERSION } from '../../model/version';
 import type { HeaderList } from '../../model/wire';
 import type { RuledCall } from '../ruled/call';
 import { answerAs, changeModel, NAMED_IN_URL } from '../ruled/model-name';
+import { canBeChanged } from '../ruled/signature';
 import { SubagentNames } from '../ruled/subagent-names';
 import { joinPath } from '../target/join';
 import { withUserinfo } from '../target/resolve';
@@ -42,7 +43,7 @@ export class SubagentRoutes implements Rule {
     const route = entryOf(routes, name);
     if (name === null || (other !== undefined && names.some((each) => entryOf(routes, each)))) {
       call.mark(this.name, 'Not applied: it is not certain which subagent this is.');
-    } else if (route && !call.isSideCall) {
+    } else if (route && !call.isSideCall && canBeChanged(call, this.name)) {
       this.#send(call, name, route);
     }
   }

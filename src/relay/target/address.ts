@@ -40,13 +40,14 @@ function digest(text: string): Buffer {
   return createHash('sha256').update(text).digest();
 }
 
+/** The time that it takes tells nothing of the key. */
+export function isSameKey(given: string, key: string): boolean {
+  return timingSafeEqual(digest(given), digest(key));
+}
+
 /** Reads paths of the form `/c/<captureKey>[.<origin>]/<provider>/<rest>`. */
 export class AddressParser {
-  readonly #keyDigest: Buffer;
-
-  constructor(captureKey: string) {
-    this.#keyDigest = digest(captureKey);
-  }
+  constructor(private readonly captureKey: string) {}
 
   /** Throws a `Refusal` unless the path starts with our prefix. */
   parse(path: string, ownPort: number | undefined): Address {
@@ -71,7 +72,7 @@ export class AddressParser {
   }
 
   #isOurKey(key: string): boolean {
-    return timingSafeEqual(digest(key), this.#keyDigest);
+    return isSameKey(key, this.captureKey);
   }
 
   #malformed(path: string): Refusal {

@@ -18,6 +18,12 @@ export interface Target {
   originIds: string[];
   /** The path by which a client reaches this server through us, unless a plain path does. */
   mount: string | null;
+  /** Of what comes through the tunnel, only model calls are recorded. */
+  isRecorded: boolean;
+  /** Sign-in, settings and telemetry in the tunnel pass rules by. */
+  isRuled: boolean;
+  /** Where a request without a body goes if the server cannot be reached. */
+  fallback?: Target;
 }
 
 export function urlOf({ server, path }: Target): string {
@@ -53,7 +59,7 @@ export class TargetResolver {
     const address = isPlainPath(url)
       ? plainAddress(url, headers, !isShared && isLoopback(connection.remoteAddress ?? ''))
       : this.#addresses.parse(url, connection.localPort);
-    const target = this.#targetOf(address, headers);
+    const target = { ...this.#placeOf(address, headers), isRecorded: true, isRuled: true };
     if (isShared && !isUpstream(target.server, this.sources.upstreams())) {
       const message = 'This host is shared, so it forwards only to its configured upstreams.';
       throw new Refusal(403, target.provider, message);
@@ -61,7 +67,7 @@ export class TargetResolver {
     return target;
   }
 
-  #targetOf(address: Address, headers: HeaderList): Target {
+  #placeOf(address: Address, headers: HeaderList) {
     const { provider, originIds, gateway, rest, prefix } = address;
 
     if (gateway !== null) {
@@ -74,10 +80,9 @@ export class TargetResolver {
     }
     const name = upstreamName(provider, headers);
     const originsOwn = this.#upstreamOfOrigins(name, address);
-    const server = parseServer(originsOwn ?? this.sources.upstreams()[name], provider);
-    const path = rooted(withQuery(joinPath(name, server.pathname, rest), server.search));
-    const mount = originsOwn === undefined ? null : `${prefix}/${server.origin}`;
-    return { provider, server, originIds, path, mount };
+    const place = onUpstream(provider, name, originsOwn ?? this.sources.upstreams()[name], rest);
+    const mount = originsOwn === undefined ? null : `${prefix}/${place.server.origin}`;
+    return { ...place, originIds, mount };
   }
 
   #upstreamOfOrigins(name: keyof Upstreams, { originIds, provider }: Address): string | undefined {
@@ -92,6 +97,13 @@ export class TargetResolver {
     }
     return origins.map((origin) => origin?.upstreams[name]).find((base) => base !== undefined);
   }
+}
+
+/** Puts the rest of a request behind the base URL of an upstream. */
+export function onUpstream(provider: Provider, name: keyof Upstreams, base: string, rest: string) {
+  const server = parseServer(base, provider);
+  const path = rooted(withQuery(joinPath(name, server.pathname, rest), server.search));
+  return { provider, server, path };
 }
 
 function plainAddress(url: string, headers: HeaderList, isLocal: boolean): Address {
@@ -120,7 +132,7 @@ function parseServer(base: string, provider: Provider): URL {
   throw new Refusal(400, provider, "The upstream's base URL is not a valid http or https URL.");
 }
 
-function rooted(path: string): string {
+export function rooted(path: string): string {
   return path.startsWith('/') ? path : `/${path}`;
 }
 

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { PerMessageDeflate, Receiver } from 'ws';
 import { MIB } from '../../model/units';
-import type { Side } from '../tunnel';
+import type { Side } from '../pipe';
 
 /** `ws` exports these, and its typings leave them out. */
 declare module 'ws' {

@@ -1,11 +1,11 @@
 import { headerValue, type HeaderList } from '../../model/wire';
 import type { Accepted } from '../accepted';
-import type { TunnelObserver } from '../tunnel';
+import type { PipeObserver } from '../pipe';
 
 const RESPONSES_PATH = /^[^?]*\/responses\/?(\?|$)/;
 
-export function isForResponses({ target }: Accepted): boolean {
-  return RESPONSES_PATH.test(target.path);
+export function isForResponses(path: string): boolean {
+  return RESPONSES_PATH.test(path);
 }
 
 export function isWebSocket(responseHeaders: HeaderList): boolean {
@@ -13,7 +13,7 @@ export function isWebSocket(responseHeaders: HeaderList): boolean {
 }
 
 /** Lists a connection of an unknown protocol as one call without bodies, as long as it lasts. */
-export function plainObserver(accepted: Accepted, responseHeaders: HeaderList): TunnelObserver {
+export function plainObserver(accepted: Accepted, responseHeaders: HeaderList): PipeObserver {
   const tap = accepted.openTap('http');
   tap.requestEnd();
   tap.responseStart(101, responseHeaders);

@@ -1,7 +1,7 @@
 import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import type { Tap } from '../../model/recording';
 import type { Ending, HeaderList } from '../../model/wire';
-import type { Side } from '../tunnel';
+import type { Side } from '../pipe';
 import type { MessageListener } from './messages';
 
 const NEWLINE = Buffer.from('\n');

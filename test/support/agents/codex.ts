@@ -34,7 +34,7 @@ function unsignedToken(claims: object): string {
 function signInWithChatGpt(home: string): void {
   const token = unsignedToken({
     email: 'user@example.com',
-    exp: Math.floor(Date.now() / 1000) + 30 * 24 * 60 * 60,
+    exp: Date.UTC(2100, 0) / 1000,
     'https://api.openai.com/auth': {
       chatgpt_plan_type: 'plus',
       chatgpt_account_id: CHATGPT_ACCOUNT,

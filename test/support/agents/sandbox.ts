@@ -8,6 +8,9 @@ import { installPrograms } from './programs';
 
 const RUN_LIMIT_MS = 100_000;
 
+/** Nothing listens on the discard port, so neither a client nor its tunnel can leave this machine. */
+export const OFFLINE = { HTTPS_PROXY: 'http://127.0.0.1:9', NO_PROXY: '127.0.0.1' };
+
 export type Environment = Record<string, string>;
 
 /** A command line, and the variables that it needs beside a clean environment. */
@@ -45,7 +48,7 @@ export function createSandbox(): Sandbox {
   const temporary = join(root, 'tmp');
   for (const directory of [home, workspace, temporary]) mkdirSync(directory);
   const bin = installPrograms(join(root, 'bin'));
-  const env = cleanEnvironment(home, { TMPDIR: temporary, SHELL: '/bin/bash' });
+  const env = cleanEnvironment(home, { ...OFFLINE, TMPDIR: temporary, SHELL: '/bin/bash' });
   env.PATH = bin + delimiter + env.PATH;
 
   async function run(invocation: Invocation): Promise<RunResult> {

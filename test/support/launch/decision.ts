@@ -1,11 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findDotenvConflicts, launcherFor } from '../../../src/launch';
+import { launcherFor } from '../../../src/launch';
 import { decide } from '../../../src/launch/decide';
 import { writeFile } from '../agents';
 import { temporaryDirectory } from '../environment';
 
 export const RELAY = 'http://127.0.0.1:7411/c/key.origin';
+
+export const PROXY = 'http://origin:key@127.0.0.1:7411';
+export const AUTHORITY = pem('ours');
+
+export function pem(body: string): string {
+  return `-----BEGIN CERTIFICATE-----\n${body}\n-----END CERTIFICATE-----`;
+}
 
 export interface Situation {
   args?: string[];
@@ -29,22 +36,27 @@ export function decisionFor(command: string, { args = [], env, files, cwd = '.' 
     writeFileSync(path, Buffer.isBuffer(content) ? content : textOf(content, project));
   }
 
-  const dotenv = findDotenvConflicts([directory]);
-  const invocation = {
-    args,
-    env: { HOME: home, USERPROFILE: home, ...env },
-    cwd: directory,
-    dotenv,
-  };
-  const { capture, uncaptured, network } = decide(launcherFor(command), invocation);
-  const redirection = capture?.redirect(RELAY);
+  const ownEnv = { HOME: home, USERPROFILE: home, ...JSON.parse(textOf(env ?? {}, project)) };
+  const invocation = { args, env: ownEnv, cwd: directory };
+  const { capture, uncaptured } = decide(launcherFor(command), invocation);
+  const dataDir = join(home, 'data');
+  const authorityFile = join(dataDir, 'authority.pem');
+  writeFile(authorityFile, AUTHORITY);
+  const redirection = capture?.redirect({
+    baseUrl: RELAY,
+    proxyUrl: PROXY,
+    authorityFile,
+    dataDir,
+  });
   return {
     cause: uncaptured?.cause,
     baseUrls: capture?.endpoints.map(({ baseUrl }) => baseUrl),
+    servers: capture?.tunnel?.servers,
+    network: capture?.network,
     gaps: capture?.gaps,
     args: redirection?.args,
     env: redirection?.env,
-    network,
+    ownEnv,
   };
 }
 

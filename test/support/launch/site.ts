@@ -126,7 +126,7 @@ export class Site {
   /** Types a command in such a terminal, where an rc file has set a proxy that refuses all. */
   async type({ command, args, env }: Invocation) {
     const proxy = { HTTPS_PROXY: this.proxy.url, HTTP_PROXY: this.proxy.url };
-    return this.sandbox.run({ command, args, env: { ...proxy, ...(await this.terminal(env)) } });
+    return this.sandbox.run({ command, args, env: await this.terminal({ ...proxy, ...env }) });
   }
 
   /** Runs the CLI where there is no editor. */

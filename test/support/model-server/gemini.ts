@@ -96,3 +96,14 @@ export const gemini: Dialect = {
     data: { error: { code: status, message, status: type } },
   }),
 };
+
+/** Google's login serves the same API, with each request and reply in an envelope. */
+export const codeAssist: Dialect = {
+  ...gemini,
+  path: /\/v1internal:(streamGenerateContent|generateContent)$/,
+  read: (body, url) => gemini.read(body.request, url.replace('v1internal', `models/${body.model}`)),
+  cacheable: (body, model) => gemini.cacheable(body.request, model),
+  whole: (answer, request) => ({ response: gemini.whole(answer, request) }),
+  events: (answer, request) =>
+    events(answer, request).map((event) => ({ ...event, data: { response: event.data } })),
+};

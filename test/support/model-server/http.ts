@@ -8,12 +8,12 @@ import { bedrock, bedrockFrame } from './bedrock';
 import { chat } from './chat';
 import { tokensIn, type Dialect, type StreamEvent, type Wire } from './dialect';
 import type { Exchange } from './exchange';
-import { gemini } from './gemini';
+import { codeAssist, gemini } from './gemini';
 import type { Model } from './model';
 import { play } from './playback';
 import { responses } from './responses';
 
-const DIALECTS = [anthropic, bedrock, chat, responses, gemini];
+const DIALECTS = [codeAssist, anthropic, bedrock, chat, responses, gemini];
 
 export async function readBody(request: IncomingMessage): Promise<string> {
   const bytes = await buffer(request);

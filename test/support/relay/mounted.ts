@@ -4,6 +4,8 @@ import type { Origin } from '../../../src/model/origin';
 import type { Tap } from '../../../src/model/recording';
 import type { Ending, RequestHead } from '../../../src/model/wire';
 import { createRelay, type RelayOptions } from '../../../src/relay';
+import { Authority } from '../../../src/relay/tunnel/authority';
+import { temporaryDirectory } from '../environment';
 import { listenForTest } from './servers';
 
 export const CAPTURE_KEY = 'made-up-capture-key-0123456789';
@@ -59,8 +61,12 @@ export async function mountRelay(upstream: string, options: Partial<RelayOptions
   const origins = new Map<string, Origin>();
   const logged: string[] = [];
   const log = (message: string) => void logged.push(message);
+  const refusals: string[] = [];
+  const authority = new Authority(temporaryDirectory());
   const relay = createRelay({
     captureKey: CAPTURE_KEY,
+    authority,
+    onUncaptured: (originId) => void refusals.push(originId),
     taps: {
       open(head) {
         const tap = new MemoryTap(head);
@@ -82,6 +88,7 @@ export async function mountRelay(upstream: string, options: Partial<RelayOptions
 
   const server = http.createServer((request, response) => relay.request(request, response));
   server.on('upgrade', (request, socket, head) => relay.upgrade(request, socket, head));
+  server.on('connect', (request, _, head) => relay.connect(request, head));
   const { port, url } = await listenForTest(server);
   onTestFinished(() => relay.close());
 
@@ -91,6 +98,8 @@ export async function mountRelay(upstream: string, options: Partial<RelayOptions
     url,
     calls,
     logged,
+    authority,
+    refusals,
     base: `${url}/c/${CAPTURE_KEY}/anthropic`,
     /** Registers or replaces a window, and gives the base URL of its terminals. */
     register(id: string, fields: Partial<Origin> = {}, provider = 'anthropic') {

@@ -6,7 +6,7 @@ import { combineLayers } from '../../../src/config/layers';
 import { loadConfig } from '../../../src/config/load';
 import { networkFromEnvironment } from '../../../src/config/network';
 import { dataDirectory } from '../../../src/config/paths';
-import { DEFAULT_UPSTREAMS } from '../../../src/config/variables';
+import { DEFAULT_UPSTREAMS } from '../../../src/model/origin';
 import { temporaryDirectory } from '../../support/environment';
 
 function fileWith(content: string | Buffer, name = 'config.yaml'): string {

@@ -3,21 +3,21 @@ import { reset } from './network/reset';
 
 export type Side = 'client' | 'upstream';
 
-/** Sees a tunnel's bytes after they were passed on. It must not change them, or throw. */
-export interface TunnelObserver {
+/** Sees the bytes after they were passed on. It must not change them, or throw. */
+export interface PipeObserver {
   data(from: Side, bytes: Buffer): void;
-  /** Called once, with the side that ended the tunnel. */
+  /** Called once, with the side that ended the connection. */
   closed(by: Side): void;
 }
 
 /** Joins two sockets byte for byte, each at the other's pace, and passes on how either ends. */
-export function tunnel(client: Duplex, upstream: Duplex, observer: TunnelObserver): void {
+export function pipeSockets(client: Duplex, upstream: Duplex, observer?: PipeObserver): void {
   let firstToEnd: Side | undefined;
   let openSockets = 2;
 
   function join(side: Side, from: Duplex, to: Duplex): void {
     from.pipe(to);
-    from.on('data', (bytes: Buffer) => observer.data(side, bytes));
+    if (observer) from.on('data', (bytes: Buffer) => observer.data(side, bytes));
     from.on('end', () => (firstToEnd ??= side));
     from.on('error', () => {
       firstToEnd ??= side;
@@ -27,7 +27,7 @@ export function tunnel(client: Duplex, upstream: Duplex, observer: TunnelObserve
       firstToEnd ??= side;
       // What it still sends has nowhere to go, and unread bytes would keep it from closing.
       to.resume().end(() => to.destroy());
-      if (--openSockets === 0) observer.closed(firstToEnd);
+      if (--openSockets === 0) observer?.closed(firstToEnd);
     });
   }
 
