@@ -21,6 +21,8 @@ export interface Trace {
   calls: ReadonlyMap<string, Timed<Call>>;
   toolCalls: ReadonlyMap<string, Timed<ToolCall>>;
   revision: string;
+  /** What differs from the trace at an earlier revision. Null where all of it was loaded afresh. */
+  changes: { since: string; calls: Timed<Call>[]; toolCalls: Timed<ToolCall>[] } | null;
 }
 
 interface Work {
@@ -29,18 +31,18 @@ interface Work {
   durationMs: Ms | null;
 }
 
-function merge<T extends Work>(
-  known: ReadonlyMap<string, Timed<T>> | undefined,
+function timed<T extends Work>(item: T, isRunning: boolean): Timed<T> {
+  const start = Date.parse(item.startedAt);
+  return Object.assign(item, { start, end: isRunning ? Infinity : start + (item.durationMs ?? 0) });
+}
+
+function merge<T extends Timed<Work>>(
+  known: ReadonlyMap<string, T> | undefined,
   changed: readonly T[],
-  isRunning: (item: T) => boolean,
-): ReadonlyMap<string, Timed<T>> {
+): ReadonlyMap<string, T> {
   if (known && changed.length === 0) return known;
   const merged = new Map(known);
-  for (const item of changed) {
-    const start = Date.parse(item.startedAt);
-    const end = isRunning(item) ? Infinity : start + (item.durationMs ?? 0);
-    merged.set(item.id, Object.assign(item, { start, end }));
-  }
+  for (const item of changed) merged.set(item.id, item);
   const items = [...merged.values()];
   const isInOrder = items.every(({ start }, at) => start >= (items[at - 1]?.start ?? start));
   return isInOrder ? merged : byId(items.sort((first, second) => first.start - second.start));
@@ -48,13 +50,16 @@ function merge<T extends Work>(
 
 export function applyDetail(previous: Trace | undefined, detail: SessionDetail): Trace {
   const base = detail.delta ? previous : undefined;
+  const calls = detail.calls.map((call) => timed(call, call.outcome === 'running'));
+  const toolCalls = detail.toolCalls.map((tool) => timed(tool, tool.status === 'running'));
   return {
     session: detail.session,
     agents: byId(detail.agents),
     turns: byId(detail.turns),
-    calls: merge(base?.calls, detail.calls, (call) => call.outcome === 'running'),
-    toolCalls: merge(base?.toolCalls, detail.toolCalls, (tool) => tool.status === 'running'),
+    calls: merge(base?.calls, calls),
+    toolCalls: merge(base?.toolCalls, toolCalls),
     revision: detail.revision,
+    changes: base ? { since: base.revision, calls, toolCalls } : null,
   };
 }
 

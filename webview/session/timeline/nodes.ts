@@ -1,4 +1,5 @@
 import type { Agent, Call, ToolCall, Turn } from '../../../src/model/trace';
+import type { Totals } from '../../../src/model/usage';
 import type { Selection } from '../selection';
 import type { Span, Timed } from '../trace';
 
@@ -18,6 +19,14 @@ export interface TreeNode extends Span {
   selection: Selection | null;
   parent: TreeNode | null;
   children: TreeNode[];
+  /** Kept by `totalsOfNode` until something under it changes. */
+  totals?: NodeTotals;
+}
+
+export interface NodeTotals {
+  subtree: Totals;
+  /** Without its subagents, where it has any. */
+  own: Totals | undefined;
 }
 
 export interface Tree {

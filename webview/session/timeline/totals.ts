@@ -1,15 +1,6 @@
 import { tallyOf } from '../../../src/model/figures';
 import type { Call } from '../../../src/model/trace';
-import type { Totals } from '../../../src/model/usage';
-import type { TreeNode } from './nodes';
-
-export interface NodeTotals {
-  subtree: Totals;
-  /** Without its subagents, where it has any. */
-  own: Totals | undefined;
-}
-
-const known = new WeakMap<TreeNode, NodeTotals>();
+import type { NodeTotals, TreeNode } from './nodes';
 
 function isAgent({ subject }: TreeNode): boolean {
   return subject.kind === 'agent';
@@ -24,10 +15,9 @@ function callsUnder({ subject, children }: TreeNode, scope: 'subtree' | 'own'): 
 /** Worked out when first asked for, since few rows are ever in view. A tool call has none. */
 export function totalsOfNode(node: TreeNode): NodeTotals | undefined {
   if (node.subject.kind === 'tool') return undefined;
-  const totals = known.get(node) ?? {
+  node.totals ??= {
     subtree: tallyOf(callsUnder(node, 'subtree')),
     own: node.children.some(isAgent) ? tallyOf(callsUnder(node, 'own')) : undefined,
   };
-  known.set(node, totals);
-  return totals;
+  return node.totals;
 }
