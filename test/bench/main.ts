@@ -2,9 +2,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { missesTarget, table, type Workload } from './harness/report';
+import { budget } from './workloads/budget';
+import { contexts } from './workloads/contexts';
 import { extension } from './workloads/extension';
 import { history } from './workloads/history';
 import { latency } from './workloads/latency';
+import { live } from './workloads/live';
 import { panel } from './workloads/panel';
 import { profile } from './workloads/profile';
 import { scale } from './workloads/scale';
@@ -15,7 +18,10 @@ import { throughput } from './workloads/throughput';
 const WORKLOADS: Record<string, Workload> = {
   latency,
   throughput,
+  budget,
   session,
+  live,
+  contexts,
   panel,
   profile,
   scale,

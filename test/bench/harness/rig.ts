@@ -1,5 +1,8 @@
+import assert from 'node:assert/strict';
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import type { Status } from '../../../src/model/api';
+import { startTestEngine, type TestEngine, type TestEngineOptions } from '../../support/engine';
 import { RecordedTarget } from './recorded';
 import { Target } from './target';
 
@@ -32,5 +35,23 @@ export async function withRig<T>(measure: (rig: Rig) => Promise<T>): Promise<T> 
   } finally {
     await tracepane?.engine.stop();
     for (const child of children) child.kill();
+  }
+}
+
+/** Measures an engine of its own in front of the rig's upstream, which must drop no call. */
+export async function withEngine<T>(
+  { direct }: Rig,
+  options: TestEngineOptions,
+  measure: (relay: Target, engine: TestEngine) => Promise<T>,
+): Promise<T> {
+  const engine = await startTestEngine({ upstream: direct.baseUrl, ...options });
+  try {
+    await engine.settled();
+    const baseUrl = engine.baseUrl('anthropic').replace(/\/$/, '');
+    const result = await measure(new Target(baseUrl, engine.pid), engine);
+    assert.equal((await engine.api<Status>('/api/status')).dropped, 0);
+    return result;
+  } finally {
+    await engine.stop();
   }
 }

@@ -81,12 +81,13 @@ function librarySource(): string {
 
 /** An agent's conversation, which reads one file after another and resends all of it each time. */
 export class Conversation {
-  readonly #session = randomUUID();
+  readonly #session: string;
   readonly #history: Buffer[];
   #sourceRead = 0;
 
   /** `systemBytes` is the size of the system prompt. */
-  constructor(systemBytes = 1000) {
+  constructor(systemBytes = 1000, session: string = randomUUID()) {
+    this.#session = session;
     const start = JSON.stringify({
       model: MODEL,
       max_tokens: 32_000,
@@ -98,8 +99,24 @@ export class Conversation {
     this.#history = [Buffer.from(start.slice(0, -']}'.length))];
   }
 
+  /** A conversation that has already come to about `bytes`. */
+  static of(bytes: number): Conversation {
+    const conversation = new Conversation();
+    while (conversation.#bytes < bytes) {
+      conversation.growTo(Math.min(bytes, conversation.#bytes + BYTES_PER_STEP));
+    }
+    return conversation;
+  }
+
   get #bytes(): number {
     return this.#history.reduce((sum, part) => sum + part.length, 0);
+  }
+
+  /** A request with the whole history, after which the history holds its reply and a result. */
+  next(resultBytes = BYTES_PER_STEP): BenchRequest {
+    const request = this.request();
+    this.growTo(this.#bytes + resultBytes, request.serial);
+    return request;
   }
 
   /** Adds the reply to call `serial` and its tool's result, which brings the history to `bytes`. */
@@ -129,10 +146,7 @@ export class Conversation {
 
   /** Requests of about `bytes` that share one history and each end in a message of their own. */
   static requestsOf(bytes: number): () => BenchRequest {
-    const conversation = new Conversation();
-    while (conversation.#bytes < bytes) {
-      conversation.growTo(Math.min(bytes, conversation.#bytes + BYTES_PER_STEP));
-    }
+    const conversation = Conversation.of(bytes);
     const history = Buffer.concat(conversation.#history);
     return () => {
       const serial = ++lastSerial;
@@ -143,6 +157,7 @@ export class Conversation {
 
   /** The next unread source, as much as takes `bytes` once it is written as JSON. */
   #readSource(bytes: number): string {
+    if (this.#sourceRead + bytes > librarySource().length) this.#sourceRead = 0;
     let text = librarySource().slice(this.#sourceRead, this.#sourceRead + Math.max(bytes, 0));
     const excess = Buffer.byteLength(JSON.stringify(text)) - '""'.length - text.length;
     text = text.slice(0, Math.ceil(text.length ** 2 / (text.length + excess || 1)));

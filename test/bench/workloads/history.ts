@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'yaml';
 import type { Breakdown, CallFigures } from '../../../src/model/analytics';
-import type { SessionList, Status } from '../../../src/model/api';
+import type { FilterValues, SearchSlice, SessionList, Status } from '../../../src/model/api';
 import { DAY, SECOND, toTimestamp } from '../../../src/model/units';
 import { startTestEngine, type TestEngine } from '../../support/engine';
 import type { Figure } from '../harness/report';
@@ -10,6 +12,8 @@ import { storedYear } from '../harness/stored-year';
 
 const CALLS = 100_000;
 const TARGET_MS = 300;
+const POLL_MS = 50;
+const ABSENT_PHRASES = ['marmot', 'zq7x', 'ECONNRESET by peer', 'useLayoutEffect', 'the lost sock'];
 const [MODEL, TOOL] = ['model=claude-opus-5-6', 'tool=Read'];
 const WORKSPACE = 'workspace=/home/dev/api-server';
 
@@ -50,7 +54,55 @@ async function timeOf(engine: TestEngine, query: string): Promise<number> {
   return ms;
 }
 
-/** The slowest query of each page of history. */
+/** Asks for slice after slice, as the Search page does, until all of history is searched. */
+async function timeSearch(engine: TestEngine, phrase: string): Promise<number> {
+  const startedAt = performance.now();
+  const query = new URLSearchParams({ q: `"${phrase}"` });
+  for (;;) {
+    const { hits, next, ...counts } = await engine.api<SearchSlice>(`/api/search?${query}`);
+    assert.deepEqual(hits, []);
+    if (next === null) {
+      assert.equal(counts.searchedSessions, counts.totalSessions);
+      return (performance.now() - startedAt) / SECOND;
+    }
+    query.set('cursor', next);
+  }
+}
+
+/** Each round asks for other words, so that no answer can be remembered. */
+async function searchSeconds(engine: TestEngine): Promise<number> {
+  const phrases = [...ABSENT_PHRASES];
+  const round = async () => ({ seconds: await timeSearch(engine, phrases.pop()!) });
+  return (await medianOfRounds(round)).seconds;
+}
+
+/** From saving a setting that changes the price of every call until all of history shows it. */
+async function repriceSeconds(engine: TestEngine): Promise<number> {
+  const cost = async () => {
+    return (await engine.api<Breakdown<CallFigures>>('/api/analytics/calls')).total.costUsd ?? 0;
+  };
+  const status = () => engine.api<Status>('/api/status');
+  const { upstream: hosts } = await engine.api<FilterValues>('/api/filter-values');
+  const listUsd = await cost();
+  let factor = 1;
+  const { seconds } = await medianOfRounds(async () => {
+    factor++;
+    const multipliers = Object.fromEntries(hosts.map((host) => [host, factor]));
+    const startedAt = performance.now();
+    writeFileSync(engine.configFile, stringify({ pricing: { multipliers } }));
+    while ((await status()).pending === 0) await sleep(POLL_MS);
+    while ((await status()).pending > 0) await sleep(POLL_MS);
+    const elapsedMs = performance.now() - startedAt;
+    assert.ok(
+      Math.abs((await cost()) / listUsd - factor) < 1e-9,
+      'Some prices stayed as they were.',
+    );
+    return { seconds: elapsedMs / SECOND };
+  });
+  return seconds;
+}
+
+/** The slowest query of each page of history, a search of all of it, and a change of its prices. */
 export async function history(): Promise<Figure[]> {
   const engine = await startTestEngine({ dataDir: storedYear(CALLS) });
   try {
@@ -65,7 +117,19 @@ export async function history(): Promise<Figure[]> {
       const measure = `${CALLS.toLocaleString('en')} calls: slowest query of the ${page} page (ms)`;
       figures.push({ measure, value, target: { atMost: TARGET_MS } });
     }
-    return figures;
+    const at = `${CALLS.toLocaleString('en')} calls`;
+    return figures.concat(
+      {
+        measure: `${at}: a search that finds nothing (s)`,
+        value: await searchSeconds(engine),
+        target: { atMost: 2 },
+      },
+      {
+        measure: `${at}: new prices for all (s)`,
+        value: await repriceSeconds(engine),
+        target: { atMost: 5 },
+      },
+    );
   } finally {
     await engine.stop();
   }

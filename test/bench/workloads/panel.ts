@@ -106,7 +106,7 @@ export async function panel(): Promise<Figure[]> {
       {
         measure: 'From sending a new call to its paint (ms)',
         value: newCallMs,
-        target: { atMost: 200 },
+        target: { atMost: 100 },
       },
     ];
   } finally {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Random } from '../../../src/demo/random';
 import type { CallList, Status } from '../../../src/model/api';
 import { startTestEngine } from '../../support/engine';
+import { peakMemoryMb, REPORT_PEAK_MEMORY } from '../harness/peak-memory';
 import type { Figure } from '../harness/report';
 import { withRig } from '../harness/rig';
 import { inParallel, percentile } from '../harness/rounds';
@@ -77,7 +78,7 @@ function figuresOf(name: string, ours: Soak, baseline: Soak, target?: Figure['ta
 export function soak(): Promise<Figure[]> {
   return withRig(async ({ direct, pipe }) => {
     const baselines = [await soakIn(pipe), await soakIn(pipe)];
-    const engine = await startTestEngine({ upstream: direct.baseUrl });
+    const engine = await startTestEngine({ upstream: direct.baseUrl, env: REPORT_PEAK_MEMORY });
     const relay = new Target(engine.baseUrl('anthropic').replace(/\/$/, ''), engine.pid);
     const [first, second] = [await soakIn(relay), await soakIn(relay)];
 
@@ -87,11 +88,15 @@ export function soak(): Promise<Figure[]> {
     assert.equal(await count(''), 2 * STREAMS);
     assert.equal(await count('status:aborted'), first.aborted + second.aborted);
     assert.equal((await engine.api<Status>('/api/status')).dropped, 0);
-    await engine.stop();
 
     return [
       ...figuresOf('The first', first, baselines[0]),
       ...figuresOf('The next', second, baselines[1], { atMost: 1.1 }),
+      {
+        measure: 'Peak memory, from the start through both to the stop (MB)',
+        value: await peakMemoryMb(engine),
+        target: { atMost: 300 },
+      },
     ];
   });
 }

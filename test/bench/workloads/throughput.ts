@@ -25,7 +25,8 @@ async function load(target: Target, streams: Streams, settle?: () => Promise<voi
   const lagMs = performance.now() - endedAt;
   const cpuMs = ((await target.usage()).cpuMs - before.cpuMs) / times.length;
   const rate = (times.length * 1000) / (endedAt - startedAt);
-  return { rate, p99: percentile(times, 99), cpuMs, residentMb, lagMs };
+  const settledRate = (times.length * 1000) / (endedAt - startedAt + lagMs);
+  return { rate, settledRate, p99: percentile(times, 99), cpuMs, residentMb, lagMs };
 }
 
 async function round({ pipe, tracepane }: Rig, streams: Streams) {
@@ -34,6 +35,7 @@ async function round({ pipe, tracepane }: Rig, streams: Streams) {
   return {
     ...ours,
     ratio: ours.rate / baseline.rate,
+    settledRatio: ours.settledRate / baseline.rate,
     pipeRate: baseline.rate,
     pipeP99: baseline.p99,
     pipeCpuMs: baseline.cpuMs,
@@ -52,6 +54,13 @@ export async function throughput(): Promise<Figure[]> {
       value: median.rate,
       pipe: median.pipeRate,
       ratio: median.ratio,
+      target: { atLeast: 0.4 },
+    },
+    {
+      measure: 'The same, counted until all are queryable',
+      value: median.settledRate,
+      pipe: median.pipeRate,
+      ratio: median.settledRatio,
       target: { atLeast: 0.4 },
     },
     { measure: `Time to first byte ${at}, p99 (ms)`, value: median.p99, pipe: median.pipeP99 },
