@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
@@ -29,8 +30,26 @@ const common = {
   plugins: watch ? [watchMarkers] : [],
 };
 
+/** Names the code that makes facts of a call. Stored facts last until it changes. */
+async function readerHash() {
+  const { outputFiles } = await esbuild.build({
+    entryPoints: [
+      'src/facts/reader.ts',
+      'src/store/index/text-filter.ts',
+      'src/store/journal/reader.ts',
+    ],
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    outdir: 'unwritten',
+    write: false,
+  });
+  return hash('sha256', outputFiles.map(({ text }) => text).join('')).slice(0, 16);
+}
+
 const node = {
   ...common,
+  define: { READER_HASH: JSON.stringify(await readerHash()) },
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],

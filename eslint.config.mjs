@@ -10,18 +10,20 @@ const LAYERS = {
   secrets: ['model', 'dialects', 'clients'],
   pricing: ['model'],
   clients: ['model'],
-  trace: ['model', 'clients'],
-  profile: ['model', 'pricing', 'clients', 'trace'],
-  store: ['model', 'secrets', 'dialects', 'pricing', 'clients', 'trace'],
+  facts: ['model', 'dialects', 'pricing', 'clients'],
+  trace: ['model', 'pricing', 'clients', 'facts'],
+  profile: ['model', 'pricing', 'clients', 'facts', 'trace'],
+  store: ['model', 'secrets', 'dialects', 'pricing', 'clients', 'facts', 'trace'],
   relay: ['model', 'dialects', 'clients'],
   demo: ['model', 'dialects'],
-  transfer: ['model', 'secrets', 'dialects', 'clients', 'trace', 'store', 'relay'],
+  transfer: ['model', 'secrets', 'dialects', 'clients', 'facts', 'trace', 'store', 'relay'],
   api: [
     'model',
     'secrets',
     'dialects',
     'pricing',
     'clients',
+    'facts',
     'trace',
     'profile',
     'store',
@@ -53,7 +55,7 @@ const LAYERS = {
 /** The route table and its client, which every caller of the engine shares. */
 const API_CALLERS = 'api/(routes|client)';
 const FOLDER_DEPTHS = [0, 1, 2, 3];
-const WITHOUT_IO = ['model', 'dialects', 'pricing', 'trace', 'profile', 'assistant'];
+const WITHOUT_IO = ['model', 'dialects', 'pricing', 'facts', 'trace', 'profile', 'assistant'];
 
 const NO_VSCODE = { regex: '^vscode$', message: 'Only src/extension imports vscode.' };
 const NO_IO = { regex: '^node:(?!crypto$|path$)', message: 'This folder does no I/O.' };

@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import * as z from 'zod';
 import { streamEvents } from '../dialects';
 import { callsIn } from '../store/analytics/selection';
-import { promptOf, responseOf } from '../store/index/parse-call';
+import { promptOf, responseOf } from '../facts/parse';
 import { callDetail } from '../store/queries/call';
 import { Bodies, requireCall } from '../store/queries/history';
 import { CALL_SORTS, listCalls } from '../store/queries/lists';

@@ -13,7 +13,7 @@ export function ruleRoutes({ history, indexer }: Store) {
     .post('/spend', async (c) => {
       const query = await c.req.json<SpendQuery>();
       await indexer.update([]);
-      return c.json(await indexer.enqueue(() => spendBefore(history, query)));
+      return c.json(spendBefore(history, query));
     })
     .post('/replay', async (c) => c.json(await player.match(await c.req.json<ReplayQuery>())));
 }

@@ -8,6 +8,8 @@ export interface Reading {
   kind: Exclude<CallKind, 'other'>;
   /** What a side call is for. */
   purpose?: string;
+  /** A later step may continue this side call's history. */
+  mayBeContinued?: boolean;
   /** Tells apart the subagents that share an identity header. */
   agentKey?: string;
   /** The subagent that started this one; absent when the main agent did. */
@@ -37,7 +39,7 @@ export interface Client {
   name: string;
   recognises(headers: HeaderList): boolean;
   /** Whether a side call goes under an identity of its own, naming no thread that it serves. */
-  isAdrift?(headers: HeaderList): boolean;
+  isDetached?(headers: HeaderList): boolean;
   read(headers: HeaderList, prompt: Prompt): Reading;
   /** What the user typed in a text of a user message: empty when the client wrote all of it. */
   typedText(text: string): string;

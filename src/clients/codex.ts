@@ -29,9 +29,11 @@ function turnMetadata(headers: HeaderList, prompt: Prompt): JsonObject {
   return parseObject(inFrame ?? headerValue(headers, TURN_METADATA));
 }
 
-function classify(metadata: JsonObject, prompt: Prompt): Pick<Reading, 'kind' | 'purpose'> {
+function classify(metadata: JsonObject, prompt: Prompt): Reading {
   if (metadata.request_kind === 'compaction') return { kind: 'compaction' };
-  if (prompt.settings.generate === false) return { kind: 'side', purpose: 'prewarm' };
+  if (prompt.settings.generate === false) {
+    return { kind: 'side', purpose: 'prewarm', mayBeContinued: true };
+  }
   if (metadata.thread_source === TITLE_THREAD) return { kind: 'side', purpose: 'title' };
   return { kind: 'step' };
 }
@@ -49,7 +51,7 @@ export const codex: Client = {
   name: 'Codex',
   recognises: (headers) =>
     /^codex/i.test(headerValue(headers, 'originator') ?? headerValue(headers, 'user-agent') ?? ''),
-  isAdrift: (headers) =>
+  isDetached: (headers) =>
     parseObject(headerValue(headers, TURN_METADATA)).thread_source === TITLE_THREAD,
   read(headers, prompt) {
     const metadata = turnMetadata(headers, prompt);

@@ -18,9 +18,6 @@ export { streamEvents } from './events';
 export { createMessage } from './prompt-parts';
 export { judged } from './reply';
 
-/** Raise it when a reader changes, so that stored calls are read again. */
-export const READERS_VERSION = 2;
-
 const DIALECTS: Record<DialectName, Dialect> = {
   anthropic,
   'openai-chat': openaiChat,

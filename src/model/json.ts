@@ -36,3 +36,19 @@ export function indentedJson(text: string): string {
   const json = tryParseJson(text);
   return json === undefined ? text : JSON.stringify(json, null, 2);
 }
+
+/** For JSON values. It runs on every row that may have changed, and is much quicker than Node's. */
+export function isSameJson(first: unknown, second: unknown): boolean {
+  if (first === second) return true;
+  if (!isRecord(first) || !isRecord(second)) return false;
+  let keys = 0;
+  for (const key in first) {
+    if (!isSameJson(first[key], second[key])) return false;
+    keys++;
+  }
+  return keys === Object.keys(second).length;
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}

@@ -138,3 +138,17 @@ export function textOf(blocks: readonly Block[]): string {
   });
   return texts.filter((text) => text !== '').join('\n');
 }
+
+/** What a search looks at in a block. */
+export function searchableText(block: Block): string {
+  if (block.type === 'reasoning') return block.text;
+  return block.type === 'tool-use' ? valuesOf(block.input) : textOf([block]);
+}
+
+/** Arguments as they read, without JSON's escapes. */
+export function valuesOf(value: Json | undefined): string {
+  if (typeof value !== 'object') return String(value ?? '');
+  return Object.values(value ?? {})
+    .map(valuesOf)
+    .join('\n');
+}

@@ -68,3 +68,6 @@ export function quotaText(limit: QuotaLimit, now: EpochMs): string {
     return `reset since its last reading (${share} at ${formatWhen(limit.at)})`;
   return `${share} used, resets in ${timeLeft(resetsAt, now)} (${formatWhen(resetsAt)})`;
 }
+
+/** How far back readings of limits are kept at hand. */
+export const QUOTA_DAYS = 31;

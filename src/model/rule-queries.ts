@@ -1,5 +1,7 @@
 import type { JsonObject } from './json';
+import type { Prompt } from './message';
 import type { EpochMs, Ms, Usd } from './units';
+import type { Billing } from './usage';
 import type { RequestHead } from './wire';
 
 // What rules ask of history. It passes between the engine's threads, and is no part of the API.
@@ -10,17 +12,51 @@ export interface UnsentRequest {
   body: JsonObject | null;
 }
 
+/** Estimated prices are part of it. */
+export type Spent = Record<Billing, Usd>;
+
 export interface SpendQuery {
-  request: UnsentRequest;
+  /** Only the calls that started before this count. */
+  before: EpochMs;
   dayStart: EpochMs;
-  countSubscription: boolean;
+  /** The revision of the last report. */
+  changedSince: number;
 }
 
-/** Estimated prices are part of it. */
-export interface Spend {
-  /** Null where the request would begin a session. */
-  session: { id: string; title: string; usd: Usd } | null;
-  dayUsd: Usd;
+export interface StoredSpend {
+  /** What the session's requests can be known by: the ids of its journals, or its latest keys. */
+  names: string[];
+  peerName: string | null;
+  title: string;
+  lastAt: EpochMs;
+  spent: { total: Spent; today: Spent };
+}
+
+export interface SpendReport {
+  sessions: StoredSpend[];
+  revision: number;
+}
+
+/** A call that is over, with its response decoded. */
+export interface AnsweredRequest extends UnsentRequest {
+  /** The model that the client asked for. */
+  named: string | null;
+  subscription: boolean;
+  startedAt: EpochMs;
+  status: number;
+  response: Uint8Array;
+}
+
+/** The session of one request, as budgets see it. */
+export interface Spender {
+  standing(): { id: number; title: string | null; session: Spent; dayStart: EpochMs; today: Spent };
+  charge(call: AnsweredRequest): Promise<void>;
+}
+
+/** Counts spend for as long as a budget is on. */
+export interface Spending {
+  spenderOf(head: RequestHead, readPrompt: () => Prompt | null): Promise<Spender>;
+  close(): void;
 }
 
 export interface ReplayQuery {
@@ -43,7 +79,7 @@ export interface RecordedReply {
 export type ReplayMatch = { reply: RecordedReply } | { diff: string };
 
 export interface RuleHistory {
-  /** Counts every call that has ended. */
-  spend(query: SpendQuery): Promise<Spend>;
+  /** Answers once all that is recorded has been indexed. */
+  spend(query: SpendQuery): Promise<SpendReport>;
   replay(query: ReplayQuery): Promise<ReplayMatch>;
 }

@@ -4,8 +4,7 @@ import type { Call } from '../model/trace';
 import type { Tokens, Usd } from '../model/units';
 import { totalTokens } from '../model/usage';
 import { addTo, bandsOf, chargePieces } from './bands';
-import { pathOf } from './labels';
-import type { Piece } from './piece';
+import { pathOf, type Piece } from './piece';
 import type { MeasuredCall, MeasuredSession } from './session';
 
 /** Less than this is left over from adding floats, not from any work. */

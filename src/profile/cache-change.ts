@@ -1,8 +1,8 @@
+import { labelOf } from '../facts/labels';
 import { formatCount } from '../model/format';
 import type { Json } from '../model/json';
 import type { MissCause } from '../model/profile';
-import { labelOf, pathOf } from './labels';
-import { sharedLength, type Piece, type Section } from './piece';
+import { pathOf, sharedLength, type Piece, type Section } from './piece';
 import type { MeasuredCall } from './session';
 
 const MAX_LISTED_TOOLS = 6;

@@ -38,7 +38,7 @@ function describe(
     ...amountOf(call, isByServer ? passUsd : (call.costUsd ?? call.estimatedUsd ?? 0)),
     tokensBefore: holder.reading.reportedTokens,
     tokensAfter: isByServer ? call.contextTokens : (next?.reading.reportedTokens ?? null),
-    summary: reading.summary,
+    summary: reading.facts.summary,
     dropped: listPieces(session, dropped, holder.scale),
   };
 }

@@ -1,33 +1,7 @@
-import type { PieceKind } from '../model/profile';
-import type { Tokens } from '../model/units';
-import type { BlockPlace } from '../trace/digest';
+import type { BlockPlace, Content } from '../facts/facts';
+import { COST_KINDS, type Source } from '../model/profile';
 
 export type Section = 'tools' | 'system' | 'messages';
-
-export interface SeenSecret {
-  kind: string;
-  masked: string;
-  /** Tells two secrets apart without holding either. */
-  fingerprint: string;
-}
-
-/** What a stretch of a prompt is, wherever it stands. It holds no more text than a label. */
-export interface Content {
-  kind: PieceKind;
-  group: string | null;
-  name: string | null;
-  /** From the length of its text alone. */
-  estimate: Tokens;
-  /** Its text says little of its size: an image, or encrypted reasoning. */
-  opaque?: boolean;
-  /** The MCP server that a tool definition comes from. */
-  server?: string;
-  /** The wire's id of the tool use that it is or answers. */
-  toolUseId?: string | null;
-  /** Of a tool's result: equal for the same text, and for the same but for its numbers. */
-  result?: { text: string; wording: string };
-  secrets?: SeenSecret[];
-}
 
 /** One copy of some content, the same object in every call that carries it. */
 export interface Piece extends Content {
@@ -50,4 +24,9 @@ export function sharedLength(first: readonly Piece[], second: readonly Piece[]):
   let length = 0;
   while (length < most && first[length] === second[length]) length++;
   return length;
+}
+
+/** From the general to the particular: "Tool results", "Read", "package-lock.json". */
+export function pathOf({ kind, group, name }: Pick<Source, 'kind' | 'group' | 'name'>): string[] {
+  return [COST_KINDS[kind], group, name].flatMap((part) => (part ? part : []));
 }

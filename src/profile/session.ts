@@ -1,10 +1,11 @@
+import { labelOf } from '../facts/labels';
 import type { PieceKind, Source } from '../model/profile';
 import type { Agent, Call } from '../model/trace';
 import type { EpochMs } from '../model/units';
+import type { CallRows } from '../trace/call-rows';
 import type { PlacedToolCall } from '../trace/tool-calls';
-import { labelOf } from './labels';
+import type { ProfileFold, Reading } from './fold';
 import type { Piece } from './piece';
-import type { Reading, SessionReader } from './reader';
 import { Sizes, type Measure } from './sizes';
 
 /** A call with what was read of it and the size of its context. */
@@ -18,13 +19,6 @@ export interface MeasuredCall extends Measure {
   previous: MeasuredCall | null;
   /** Its agent compacted between the two. */
   followsCompaction: boolean;
-}
-
-export interface SessionRows {
-  agents: Agent[];
-  /** In order of start. */
-  calls: Call[];
-  toolCalls: PlacedToolCall[];
 }
 
 export function isCompaction({ call, reading }: Pick<MeasuredCall, 'call' | 'reading'>): boolean {
@@ -47,7 +41,6 @@ function closerOf(
 /** A session with its contexts measured: what attribution and every finding start from. */
 export class MeasuredSession {
   readonly calls: MeasuredCall[] = [];
-  readonly agents: Agent[];
   readonly toolCalls: PlacedToolCall[];
   readonly pieces: readonly Piece[];
   readonly usedServers: ReadonlySet<string>;
@@ -56,13 +49,19 @@ export class MeasuredSession {
   private readonly toolCallOfPiece = new Map<Piece, PlacedToolCall>();
   private readonly results = new Map<PlacedToolCall, Piece>();
 
-  constructor(rows: SessionRows, reader: SessionReader) {
-    this.agents = rows.agents;
-    this.toolCalls = rows.toolCalls;
-    this.pieces = [...reader.pieces];
-    this.usedServers = reader.usedServers;
+  /** `calls` are in order of start, and `fold` has had them all. */
+  constructor(
+    readonly agents: Agent[],
+    calls: CallRows[],
+    fold: ProfileFold,
+  ) {
+    this.toolCalls = calls
+      .toSorted((first, second) => first.facts.endedAt - second.facts.endedAt)
+      .flatMap(({ toolCalls }) => toolCalls);
+    this.pieces = [...fold.pieces];
+    this.usedServers = fold.usedServers;
     this.sizes = new Sizes(this.pieces);
-    this.place(rows.calls, reader.readings);
+    this.place(calls, fold.readings);
     this.linkResults();
   }
 
@@ -92,11 +91,11 @@ export class MeasuredSession {
     };
   }
 
-  private place(calls: Call[], readings: ReadonlyMap<string, Reading>): void {
+  private place(calls: CallRows[], readings: ReadonlyMap<string, Reading>): void {
     const steps = new Map<string, number>();
     const latestSteps = new Map<string, MeasuredCall>();
     const compactedAt = new Map<string, EpochMs>();
-    for (const call of calls) {
+    for (const { call } of calls) {
       const reading = readings.get(call.id);
       if (!reading) continue;
       const { agentId, kind } = call;
@@ -108,7 +107,7 @@ export class MeasuredSession {
         reading,
         previous?.call.model === call.model ? previous : null,
       );
-      const startedAt = Date.parse(call.startedAt);
+      const { startedAt } = reading.facts;
       const measured: MeasuredCall = {
         call,
         reading,

@@ -1,7 +1,7 @@
 import type { Tokens } from '../model/units';
 import { promptTokens } from '../model/usage';
 import { startsWith, type Piece } from './piece';
-import type { Reading } from './reader';
+import type { Reading } from './fold';
 
 /** Outside these, a count holds something other than the text: a hidden tool, stripped reasoning. */
 const LEAST_RATIO = 0.4;

@@ -1,7 +1,7 @@
+import { isHeldByServer } from '../facts/lineage';
 import type { CallDetail } from '../model/api';
 import type { JsonObject } from '../model/json';
 import type { Prompt } from '../model/message';
-import { carriesNoHistory } from './history';
 
 /** Fields that name the call or its place in a thread, and so differ every time. */
 const PER_CALL_SETTINGS = [
@@ -31,7 +31,7 @@ function isSame(first: { hash: string }[], second: { hash: string }[]): boolean 
 export function changesBetween(before: Prompt, after: Prompt): CallDetail['changed'] {
   const changed: CallDetail['changed'] = before.model === after.model ? [] : ['model'];
   // The server holds what such a request leaves out.
-  if (carriesNoHistory(before) || carriesNoHistory(after)) return changed;
+  if (isHeldByServer(before) || isHeldByServer(after)) return changed;
   if (!isSame(before.system, after.system)) changed.push('system');
   if (!isSame(before.tools, after.tools)) changed.push('tools');
   if (JSON.stringify(lastingSettings(before)) !== JSON.stringify(lastingSettings(after))) {

@@ -1,7 +1,7 @@
 import type { Client } from '../clients';
+import { typedTextsOf } from '../clients/typed-text';
 import type { ConversationEntry } from '../model/api';
 import type { Block, Message, TextBlock, ToolResultBlock, ToolUseBlock } from '../model/message';
-import { typedTextsOf } from './typed-text';
 
 type ToolEntry = Extract<ConversationEntry, { type: 'tool' }>;
 

@@ -1,6 +1,11 @@
-import type { ToolCall } from '../model/trace';
-import type { BlockPlace, CallDigest, RequestDigest, ResultDigest, ToolUseDigest } from './digest';
-import { isUnanswered, type Thread } from './threads';
+import type { BlockPlace, ResultFacts, ToolUseFacts } from '../facts/facts';
+import type { ToolCall, ToolCallStatus } from '../model/trace';
+import { toTimestamp, type Ms } from '../model/units';
+import { isUnanswered, type PlacedCall } from './threads';
+import type { UndoLog } from './undo-log';
+
+/** Bounds the pairing when a program never answers its tools. */
+const MAX_OPEN_TOOLS = 500;
 
 /** A tool call, with where its input and result stand in the stored bodies. */
 export interface PlacedToolCall extends ToolCall {
@@ -9,121 +14,110 @@ export interface PlacedToolCall extends ToolCall {
 }
 
 export interface TracedTool {
-  toolCall: PlacedToolCall;
-  use: ToolUseDigest;
-  result: ResultDigest | null;
-  askedBy: CallDigest;
-  answeredBy: CallDigest | null;
+  id: string;
+  use: ToolUseFacts;
+  askedBy: PlacedCall;
+  answer: Answer | null;
+}
+
+interface Answer {
+  result: ResultFacts;
+  carrier: PlacedCall;
+  /** As the client timed it. */
+  measuredMs: Ms | null;
 }
 
 /** Pairs each tool use with the result that a later request of the same agent carries. */
-export function traceTools(threads: readonly Thread[]): TracedTool[] {
-  const tools = threads.flatMap(traceThread);
-  tools.sort((first, second) => first.askedBy.startedAt - second.askedBy.startedAt);
+export class ToolPairing {
+  /** The tools that start subagents, in order. */
+  readonly spawning: TracedTool[] = [];
+  private readonly byId = new Map<string, TracedTool>();
 
-  const takenIds = new Set<string>();
-  for (const { toolCall, use } of tools) {
-    if (use.wireId && !takenIds.has(use.wireId)) toolCall.id = use.wireId;
-    takenIds.add(toolCall.id);
+  constructor(private readonly log: UndoLog) {}
+
+  /** To be called before the call joins its thread. */
+  add(call: PlacedCall): void {
+    const { thread, facts } = call;
+    const { kind } = facts.request;
+    if (kind === 'side' || kind === 'other') return;
+    this.answer(call);
+    let open = thread.openTools.filter(({ answer }) => answer === null);
+    if (kind === 'step') {
+      if (thread.lastStep?.tools.length) call.settles.push(thread.lastStep);
+      call.tools = facts.toolUses.map((use) => this.open(use, call));
+      // One agent id can hold several conversations at once, so only this one's tools are given up.
+      const others = open.filter(({ askedBy }) => askedBy.facts.id !== call.continues);
+      open = [...others.slice(-MAX_OPEN_TOOLS), ...call.tools];
+    }
+    this.log.assign(thread, 'openTools', open);
   }
-  return tools;
+
+  private open(use: ToolUseFacts, askedBy: PlacedCall): TracedTool {
+    const { wireId, block } = use;
+    const id = wireId && !this.byId.has(wireId) ? wireId : `${askedBy.facts.id}.${block}`;
+    const tool = { id, use, askedBy, answer: null };
+    this.log.set(this.byId, id, tool);
+    if (use.spawn) this.log.push(this.spawning, tool);
+    askedBy.shapesTree ||= use.spawn !== null;
+    return tool;
+  }
+
+  private answer(carrier: PlacedCall): void {
+    const { request } = carrier.facts;
+    const unclaimed = [...request.results];
+    const answered = new Map<ResultFacts, TracedTool>();
+    // From the end, since a rewritten history also holds old results, perhaps under the same ids.
+    for (const tool of unclaimed.length > 0 ? carrier.thread.openTools.toReversed() : []) {
+      const result = takeLast(unclaimed, (candidate) => answers(candidate, tool, carrier));
+      if (result) answered.set(result, tool);
+    }
+    // A client lists its timings by name, in the order of the results: parallel tools as they ended.
+    const durations = [...(request.toolDurations ?? [])];
+    for (const result of request.results.toReversed()) {
+      const tool = answered.get(result);
+      if (!tool) continue;
+      const measuredMs = takeLast(durations, ({ name }) => name === tool.use.name)?.durationMs;
+      this.log.assign(tool, 'answer', { result, carrier, measuredMs: measuredMs ?? null });
+      carrier.settles.push(tool.askedBy);
+      carrier.shapesTree ||= tool.use.spawn !== null;
+    }
+  }
 }
 
-function traceThread(thread: Thread): TracedTool[] {
-  const tools: TracedTool[] = [];
-  let open: TracedTool[] = [];
-  for (const digest of thread.calls) {
-    const { kind } = digest.request;
-    if (kind === 'side' || kind === 'other') continue;
-    open = answer(open, digest);
-    if (kind !== 'step') continue;
-
-    // One agent id can hold several conversations at once, so only this one's tools are given up.
-    const passedOver = ({ askedBy }: TracedTool) => askedBy.call.id === digest.request.continues;
-    for (const tool of open.filter(passedOver)) tool.toolCall.status = 'unanswered';
-    open = open.filter((tool) => !passedOver(tool)).slice(-MAX_OPEN_TOOLS);
-
-    const asked = digest.toolUses.map((use) => openTool(use, digest, thread.id));
-    tools.push(...asked);
-    open.push(...asked);
-  }
-  markLeftBehind(tools, thread);
-  return tools;
-}
-
-/** Bounds the pairing when a program never answers its tools. */
-const MAX_OPEN_TOOLS = 500;
-
-/** A tool is not running once its agent has gone on to a later step. */
-function markLeftBehind(tools: TracedTool[], thread: Thread): void {
-  const lastStep = thread.calls.findLast(({ request }) => request.kind === 'step');
-  for (const { toolCall, use, askedBy } of tools) {
-    if (toolCall.status !== 'running') continue;
-    if (askedBy !== lastStep || isUnanswered(askedBy)) toolCall.status = 'unanswered';
-    else if (use.closing) toolCall.status = 'ok';
-  }
-}
-
-function openTool(use: ToolUseDigest, askedBy: CallDigest, agentId: string): TracedTool {
-  const toolCall: PlacedToolCall = {
-    id: `${askedBy.call.id}.${use.block}`,
+/** `isLeft` says that its session is over, or that its agent was stopped. */
+export function toolCallOf(tool: TracedTool, isLeft: boolean): PlacedToolCall {
+  const { id, use, askedBy, answer } = tool;
+  const { endedAt } = askedBy.facts;
+  const inferredMs = answer && Math.max(0, answer.carrier.facts.startedAt - endedAt);
+  return {
+    id,
     name: use.name,
     target: use.target,
     files: use.files,
-    callId: askedBy.call.id,
-    resultCallId: null,
-    agentId,
-    status: 'running',
-    startedAt: askedBy.endTimestamp,
-    durationMs: null,
-    durationInferred: true,
-    resultTokens: null,
+    callId: askedBy.facts.id,
+    resultCallId: answer?.carrier.facts.id ?? null,
+    agentId: askedBy.thread.id,
+    status: statusOf(tool, isLeft),
+    startedAt: toTimestamp(endedAt),
+    durationMs: answer?.measuredMs ?? inferredMs,
+    durationInferred: (answer?.measuredMs ?? null) === null,
+    resultTokens: answer?.result.tokens ?? null,
     inputBlock: use.block,
-    resultPlace: null,
+    resultPlace: answer?.result.place ?? null,
   };
-  return { toolCall, use, result: null, askedBy, answeredBy: null };
 }
 
-/** Gives open tools their results from one request, and returns those still open. */
-function answer(open: TracedTool[], carrier: CallDigest): TracedTool[] {
-  if (open.length === 0 || carrier.request.results.length === 0) return open;
-  const results = [...carrier.request.results];
-  const answered = new Map<ResultDigest, ToolCall>();
-  // From the end, since a rewritten history also holds old results, perhaps under the same ids.
-  for (const tool of open.toReversed()) {
-    const result = takeLast(results, (candidate) => answers(candidate, tool, carrier));
-    if (!result) continue;
-    answered.set(result, tool.toolCall);
-    tool.result = result;
-    tool.answeredBy = carrier;
-    Object.assign(tool.toolCall, {
-      status: result.isError ? 'error' : 'ok',
-      resultCallId: carrier.call.id,
-      resultPlace: result.place,
-      resultTokens: result.tokens,
-      durationMs: Math.max(0, carrier.startedAt - tool.askedBy.endedAt),
-    } satisfies Partial<PlacedToolCall>);
-  }
-  if (carrier.request.toolDurations) applyDurations(carrier.request, answered);
-  return open.filter((tool) => tool.result === null);
+function statusOf({ use, askedBy, answer }: TracedTool, isLeft: boolean): ToolCallStatus {
+  if (answer) return answer.result.isError ? 'error' : 'ok';
+  // A tool is not running once its agent has gone on to a later step.
+  if (askedBy !== askedBy.thread.lastStep || isUnanswered(askedBy)) return 'unanswered';
+  if (use.closing) return 'ok';
+  return isLeft ? 'unanswered' : 'running';
 }
 
-/** A client lists its timings by name, in the order of the results: parallel tools as they ended. */
-function applyDurations(request: RequestDigest, answered: Map<ResultDigest, ToolCall>): void {
-  const durations = [...(request.toolDurations ?? [])];
-  for (const result of request.results.toReversed()) {
-    const toolCall = answered.get(result);
-    const measured = takeLast(durations, ({ name }) => name === toolCall?.name);
-    if (!toolCall || !measured) continue;
-    toolCall.durationMs = measured.durationMs;
-    toolCall.durationInferred = false;
-  }
-}
-
-function answers(result: ResultDigest, { use, askedBy }: TracedTool, carrier: CallDigest): boolean {
+function answers(result: ResultFacts, { use, askedBy }: TracedTool, carrier: PlacedCall): boolean {
   if (use.wireId && result.wireId) return use.wireId === result.wireId;
-  const { continues } = carrier.request;
-  const followsIt = continues === null || continues === askedBy.call.id;
+  const followsIt = carrier.continues === null || carrier.continues === askedBy.facts.id;
   return followsIt && (result.name ?? use.name) === use.name;
 }
 

@@ -1,87 +1,46 @@
+import type { CallFacts } from '../facts/facts';
 import { firstWords } from '../model/text';
 import type { Turn } from '../model/trace';
-import type { EpochMs } from '../model/units';
-import type { CallDigest } from './digest';
-import { isUnanswered, type Thread } from './threads';
-import type { Branch } from './tree';
+import { toTimestamp } from '../model/units';
+import { isUnanswered, type PlacedCall } from './threads';
+import type { UndoLog } from './undo-log';
 
-export interface Turns {
-  turns: Turn[];
-  turnByCall: Map<string, Turn>;
+/**
+ * Gives a call its turn, before it joins its thread. A later call may yet show that the thread is
+ * a subagent, so this works out both cases.
+ */
+export function placeInTurn(call: PlacedCall, log: UndoLog): void {
+  const { thread, facts } = call;
+  const { lastStep, typedAt } = thread;
+  const previous = thread.calls.at(-1);
+  call.turn = previous?.turn ?? null;
+  call.wokenAt = previous?.wokenAt ?? null;
+  if (facts.request.kind === 'compaction') log.assign(thread, 'mayRepeat', true);
+  if (facts.request.kind !== 'step') return;
+
+  const typed = facts.request.typed.filter((text) => !(thread.mayRepeat && typedAt.has(text)));
+  if (!lastStep || opensTurn(facts, typed, lastStep.facts)) {
+    call.turn = turnOpenedBy(facts, typed, thread.id);
+  }
+  if (lastStep && wakes(facts, lastStep)) call.wokenAt = facts.startedAt;
+  for (const text of typed) log.set(typedAt, text, typedAt.get(text) ?? facts.startedAt);
+  log.assign(thread, 'mayRepeat', isUnanswered(call));
 }
 
-export function traceTurns(branches: readonly Branch[]): Turns {
-  const result: Turns = { turns: [], turnByCall: new Map() };
-  for (const { thread, parent } of branches) {
-    if (!parent) traceRoot(thread, result);
-  }
-  for (const branch of branches) {
-    if (branch.parent) traceSubagent(branch, result.turnByCall);
-  }
-  result.turns.sort((first, second) => Date.parse(first.startedAt) - Date.parse(second.startedAt));
-  return result;
-}
-
-function traceRoot(thread: Thread, { turns, turnByCall }: Turns): void {
-  const everTyped = new Set<string>();
-  let turn: Turn | undefined;
-  let lastStep: CallDigest | undefined;
-  // A retry carries its prompt again, and so may the history that a compaction leaves.
-  let mayRepeat = false;
-
-  for (const digest of thread.calls) {
-    const { request, call } = digest;
-    if (request.kind === 'step') {
-      const typed = request.typed.filter((text) => !(mayRepeat && everTyped.has(text)));
-      if (!turn || opensTurn(digest, typed, lastStep)) {
-        const prompt =
-          firstWords(typed.join(' ')) || (request.typed.at(-1) ?? request.lastTyped ?? '');
-        turn = { id: call.id, agentId: thread.id, prompt, startedAt: call.startedAt };
-        turns.push(turn);
-      }
-      for (const text of typed) everTyped.add(text);
-      lastStep = digest;
-      mayRepeat = isUnanswered(digest);
-    }
-    mayRepeat ||= request.kind === 'compaction';
-    if (turn) turnByCall.set(call.id, turn);
-  }
+function turnOpenedBy(facts: CallFacts, newlyTyped: string[], agentId: string): Turn {
+  const { id, request, hasText, startedAt } = facts;
+  const prompt = firstWords(newlyTyped.join(' ')) || (request.typed.at(-1) ?? request.lastTyped);
+  return { id, agentId, prompt: (hasText && prompt) || '', startedAt: toTimestamp(startedAt) };
 }
 
 /** Where the client numbers its turns, that also tells a prompt typed again from one resent. */
-function opensTurn({ request }: CallDigest, newlyTyped: string[], lastStep?: CallDigest): boolean {
-  const lastKey = lastStep?.request.turnKey;
+function opensTurn({ request }: CallFacts, newlyTyped: string[], lastStep: CallFacts): boolean {
+  const lastKey = lastStep.request.turnKey;
   if (request.turnKey === undefined || lastKey === undefined) return newlyTyped.length > 0;
   return request.turnKey !== lastKey && request.typed.length > 0;
 }
 
-/** A subagent works in the turn that started it, until a later one wakes it with a new task. */
-function traceSubagent(branch: Branch, turnByCall: Map<string, Turn>): void {
-  const { thread, spawnedBy } = branch;
-  const rootTurnAt = (time: EpochMs) => {
-    const latest = rootOf(branch).calls.findLast(({ startedAt }) => startedAt <= time);
-    return turnByCall.get(latest?.call.id ?? '');
-  };
-  let turn =
-    turnByCall.get(spawnedBy?.askedBy.call.id ?? '') ?? rootTurnAt(thread.calls[0].startedAt);
-  let lastStep: CallDigest | undefined;
-
-  for (const digest of thread.calls) {
-    if (digest.request.kind === 'step') {
-      if (lastStep && wakes(digest, lastStep)) turn = rootTurnAt(digest.startedAt);
-      lastStep = digest;
-    }
-    if (turn) turnByCall.set(digest.call.id, turn);
-  }
-}
-
-function wakes({ request }: CallDigest, lastStep: CallDigest): boolean {
-  const hadFinished = lastStep.call.outcome === 'ok' && lastStep.toolUses.length === 0;
-  return hadFinished && (request.typed.length > 0 || request.turnKey !== lastStep.request.turnKey);
-}
-
-function rootOf(branch: Branch): Thread {
-  let root = branch;
-  while (root.parent) root = root.parent;
-  return root.thread;
+function wakes({ request }: CallFacts, { outcome, facts: last }: PlacedCall): boolean {
+  const hadFinished = outcome === 'ok' && last.toolUses.length === 0;
+  return hadFinished && (request.typed.length > 0 || request.turnKey !== last.request.turnKey);
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { tryParseJson, type JsonObject } from '../../src/model/json';
 import { assembleJson, joinPieces } from '../../src/store/journal/assemble';
-import { decodeRuns, encodeRuns } from '../../src/store/journal/runs';
+import { decodeRuns, encodeRuns } from '../../src/model/runs';
 import { MAX_NESTING, MAX_PIECES, splitBody } from '../../src/store/journal/split';
 import { Secrets } from '../../src/store/recorder/masking/secrets';
 import { PieceCache } from '../../src/store/recorder/piece-cache';

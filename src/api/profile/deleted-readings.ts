@@ -4,7 +4,7 @@ import { writeFileSync } from 'atomically';
 import * as z from 'zod';
 import { tryParseJson } from '../../model/json';
 import { DAY } from '../../model/units';
-import type { QuotaReading } from '../../profile/quota/readings';
+import type { QuotaReading } from '../../profile/quota/limits';
 import { isMissing, PRIVATE_FILE } from '../../store/journal/files';
 
 const storedReadings = z.array(

@@ -2,8 +2,10 @@ import type { ApiError } from '../../model/api';
 import type { Logger } from '../../model/logger';
 import type { RuleHistory } from '../../model/rule-queries';
 import { MIB } from '../../model/units';
+import type { Pricer, PricingSettings } from '../../pricing';
 import { Rules } from '../../relay/rules';
 import { BodyDecoder, codingsOf } from '../../store/recorder/body-decoder';
+import { RunningSpending } from '../../store/spend/spending';
 import type { LiveConfig } from '../live-config';
 import type { OriginRegistry } from '../origins/registry';
 import type { Recording } from '../recording';
@@ -13,6 +15,7 @@ import { hideCredentials } from './hide-credentials';
 const MAX_DECODED_BYTES = 256 * MIB;
 
 export interface RuleParts {
+  dataDir: string;
   config: LiveConfig;
   origins: OriginRegistry;
   recording: Recording;
@@ -37,15 +40,29 @@ function historyOf(recording: Recording): RuleHistory {
   };
 }
 
+/** Only budgets price calls on this thread, so the catalogue is loaded when one first asks. */
+function lazyPricer({ config }: RuleParts): () => Promise<Pricer> {
+  let latest: { settings: PricingSettings; pricer: Pricer } | undefined;
+  return async () => {
+    const { createPricer } = await import('../../pricing');
+    const settings = config.current.pricing;
+    if (latest?.settings !== settings) latest = { settings, pricer: createPricer(settings) };
+    return latest.pricer;
+  };
+}
+
 export function createRules(parts: RuleParts): Rules {
-  const { config, origins, secrets, logger, onStatus } = parts;
+  const { dataDir, config, origins, secrets, logger, onStatus } = parts;
+  const history = historyOf(parts.recording);
+  const pricer = lazyPricer(parts);
   return new Rules({
     settings: () => config.current.rules,
     upstreams: () => config.current.upstreams,
     windowOf: (originId) => origins.windowFor(originId),
     liveWindowIds: () => origins.windows().flatMap(({ id, alive }) => (alive ? id : [])),
     hasLiveReplay: () => origins.hasLiveReplay,
-    history: historyOf(parts.recording),
+    history,
+    startSpending: (options) => new RunningSpending({ dataDir, history, pricer, logger }, options),
     createDecoder: (side, headers) => new BodyDecoder(side, codingsOf(headers), MAX_DECODED_BYTES),
     hideCredentials: (head, json) => {
       return hideCredentials(head, json, { secrets, secretHeaders: config.current.secretHeaders });

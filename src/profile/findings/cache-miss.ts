@@ -147,7 +147,8 @@ export const cacheMiss: Detector = (session, ledger) => {
     const { call, followsCompaction, previous } = measured;
     // Gemini's cache is a matter of luck, so no hit is owed.
     if (call.kind !== 'step' || call.dialect === 'gemini') return [];
-    if (measured.reading.isReplayed || previous?.reading.isReplayed) return [];
+    if (measured.reading.facts.charge.isReplayed || previous?.reading.facts.charge.isReplayed)
+      return [];
     if (followsCompaction || isCompaction(measured)) return [];
     return (
       findMiss(session, ledger, measured, cachingModels.has(previous?.call.model ?? null)) ?? []

@@ -8,7 +8,7 @@ const NEARLY_FULL = 0.85;
 const LONG_WINDOW = 1_000_000;
 
 function windowOf({ call, reading }: MeasuredCall): number | null {
-  return reading.hasLongWindow
+  return reading.facts.context?.hasLongWindow
     ? Math.max(LONG_WINDOW, call.contextWindow ?? 0)
     : call.contextWindow;
 }

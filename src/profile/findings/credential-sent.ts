@@ -1,6 +1,6 @@
 import { plural } from '../../model/format';
 import { groupBy } from '../../model/group-by';
-import { pathOf } from '../labels';
+import { pathOf } from '../piece';
 import { type Detector, type Draft } from './finding';
 
 /** A file of keys is one finding for each kind of key in it. */
@@ -12,7 +12,7 @@ export const credentialSent: Detector = (session) => {
       ? []
       : (piece.secrets ?? []).filter((it) => !reported.has(it.fingerprint));
     const first = session.call(piece.callId);
-    if (secrets.length === 0 || !first || first.reading.isReplayed) return [];
+    if (secrets.length === 0 || !first || first.reading.facts.charge.isReplayed) return [];
     for (const { fingerprint } of secrets) reported.add(fingerprint);
 
     const source = session.sourceOf(piece);

@@ -1,7 +1,7 @@
 import { sumAmounts, type Amount } from '../../model/amount';
 import { groupBy } from '../../model/group-by';
 import type { PlacedToolCall } from '../../trace/tool-calls';
-import { labelOf } from '../labels';
+import { labelOf } from '../../facts/labels';
 import type { Ledger } from '../ledger';
 import type { MeasuredCall, MeasuredSession } from '../session';
 import { type Detector, type Draft } from './finding';
@@ -15,7 +15,8 @@ function loopsOf(session: MeasuredSession, toolCalls: PlacedToolCall[]): Loop[] 
   const loops: Loop[] = [];
   const open = new Map<string, { wording: string | undefined; loop: Loop }>();
   for (const toolCall of toolCalls) {
-    const input = session.call(toolCall.callId)?.reading.toolInputs.get(toolCall.inputBlock);
+    const uses = session.call(toolCall.callId)?.reading.facts.toolUses;
+    const input = uses?.find(({ block }) => block === toolCall.inputBlock)?.inputKey;
     if (toolCall.status === 'ok' && toolCall.files.some(({ action }) => action === 'change'))
       open.clear();
     if (input === undefined) continue;

@@ -65,7 +65,9 @@ function netSaving(repeats: Repeat[], ledger: Ledger): Amount {
 
 export const noCaching: Detector = (session, ledger) => {
   const counted = session.calls.filter(({ call, reading }) => {
-    return call.kind === 'step' && reading.reportedTokens !== null && !reading.isReplayed;
+    return (
+      call.kind === 'step' && reading.reportedTokens !== null && !reading.facts.charge.isReplayed
+    );
   });
   return [...groupBy(counted, ({ call }) => call.model ?? '')].flatMap(([model, calls]) => {
     const neverCached = !calls.some(usedCache);

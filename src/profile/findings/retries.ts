@@ -3,7 +3,7 @@ import { formatDuration, plural } from '../../model/format';
 import { groupBy } from '../../model/group-by';
 import { MINUTE, type Ms } from '../../model/units';
 import { bandsOf, costUpTo } from '../bands';
-import { labelOf } from '../labels';
+import { labelOf } from '../../facts/labels';
 import type { Ledger } from '../ledger';
 import type { MeasuredCall } from '../session';
 import { type Detector, type Draft } from './finding';

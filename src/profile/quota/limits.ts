@@ -1,7 +1,12 @@
+import type { LimitReading } from '../../clients/limits';
 import { groupBy } from '../../model/group-by';
 import type { QuotaLimit, QuotaPoint, QuotaShare } from '../../model/quota';
 import { MINUTE, toTimestamp, type Ms } from '../../model/units';
-import type { QuotaReading } from './readings';
+
+export interface QuotaReading extends LimitReading {
+  /** Null once the session is deleted. */
+  sessionId: string | null;
+}
 
 /** The reset of one window wanders by a few seconds from reading to reading. */
 const RESET_JITTER: Ms = 2 * MINUTE;

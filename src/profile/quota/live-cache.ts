@@ -3,22 +3,21 @@ import type { LiveCache } from '../../model/quota';
 import type { Call } from '../../model/trace';
 import { HOUR, toTimestamp } from '../../model/units';
 import type { Pricer } from '../../pricing';
+import type { CallRows } from '../../trace/call-rows';
 import { amountOf } from '../bands';
-import { cacheTermsOf } from '../cache-terms';
-import { meterOfCall, type CallSource } from '../reader';
+import { meterOfCall } from '../fold';
 
 /**
  * What a step left in the cache, where the provider says how long it lives. `later` are the calls
  * of its agent since then: one that reads the same prefix starts the lifetime again.
  */
 export function liveCacheOf(
-  step: Call,
-  source: CallSource,
+  { call: step, facts }: CallRows,
   pricer: Pricer,
   later: Call[],
 ): LiveCache | null {
-  const meter = meterOfCall(step, source, pricer);
-  const terms = source.prompt && cacheTermsOf(source.prompt);
+  const meter = meterOfCall(step, facts, pricer);
+  const terms = facts.context?.terms;
   if (!meter || !terms?.ttlMs) return null;
   const tokens = meter.pass.usage.cacheRead + meter.pass.usage.cacheWrite;
   if (tokens === 0 || later.some(({ kind }) => kind === 'compaction')) return null;

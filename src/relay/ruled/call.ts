@@ -30,11 +30,11 @@ export class RuledCall {
   exchange: (send: () => Promise<Answer>) => Promise<Answer> = (send) => send();
   /** Change what the client gets, after the record is taken. The first one has the last word. */
   readonly alterations: ((answer: Answer) => Answer)[] = [];
-  /** Run once the call is over. */
-  readonly afterwards: (() => void)[] = [];
 
   #json: JsonObject | null | undefined;
   #prompt: Prompt | null | undefined;
+  /** Set once a rule has replaced the body. */
+  #namedModel: string | null | undefined;
 
   constructor(
     readonly accepted: Accepted,
@@ -61,6 +61,11 @@ export class RuledCall {
 
   get model(): string | null {
     return asString(this.json?.model) ?? this.prompt?.model ?? null;
+  }
+
+  /** The model that the client asked for. */
+  get namedModel(): string | null {
+    return this.#namedModel === undefined ? this.model : this.#namedModel;
   }
 
   get wantsStream(): boolean {
@@ -99,6 +104,7 @@ export class RuledCall {
   }
 
   replaceBody(text: string): void {
+    this.#namedModel = this.namedModel;
     const length = String(Buffer.byteLength(text));
     this.headers = [...forNewBody(this.headers), ['content-length', length]];
     this.text = text;

@@ -102,13 +102,7 @@ export class RuledExchange {
       tap.requestData(this.#sent);
       tap.requestEnd(isSent ? this.#replacedBody() : undefined);
     }
-    return (this.#tap = {
-      ...tap,
-      end(ending, cause) {
-        tap.end(ending, cause);
-        for (const step of call.afterwards.splice(0)) step();
-      },
-    });
+    return (this.#tap = tap);
   }
 
   #send(): Promise<Answer> {

@@ -47,12 +47,18 @@ export class Rules implements RuleSet {
 
   /** Takes in a change of settings. */
   changed(): void {
+    this.#budgets.changed();
     const on = this.#all.filter((rule) => rule !== this.#replays && rule.isOn);
     const names = on.map(({ name }) => name).join(', ');
     if (names !== this.#namesOn) this.sources.logger.info(`Rules that are on: ${names || 'none'}.`);
     this.#namesOn = names;
     for (const listener of this.#listeners) listener();
     this.sources.onStatus();
+  }
+
+  /** Saves what rules must remember. */
+  close(): void {
+    this.#budgets.close();
   }
 
   onChange(listener: () => void): void {

@@ -1,6 +1,6 @@
 import type { Logger } from '../../model/logger';
 import type { Upstreams } from '../../model/origin';
-import type { RuleHistory } from '../../model/rule-queries';
+import type { RuleHistory, Spending } from '../../model/rule-queries';
 import type { RuleName, RuleSettings } from '../../model/rules';
 import type { RequestHead } from '../../model/wire';
 import type { Answer } from '../ruled/answer';
@@ -30,6 +30,8 @@ export interface RuleSources {
   liveWindowIds(): string[];
   hasLiveReplay(): boolean;
   history: RuleHistory;
+  /** `wasOn` says that no call has passed uncounted since the engine started. */
+  startSpending(options: { wasOn: boolean }): Spending;
   createDecoder: CreateDecoder;
   hideCredentials(head: RequestHead, json: string): HiddenBody;
   env: NodeJS.ProcessEnv;

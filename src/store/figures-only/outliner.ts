@@ -1,15 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import { clientOf, isKnownAgent } from '../../clients';
-import { parsePrompt, routeOf } from '../../dialects';
-import { asObject } from '../../model/json';
+import { replyKeysOf } from '../../facts/lineage';
+import { replyOutline, requestOutline } from '../../facts/outline';
+import { promptIn, routeOfRequest } from '../../facts/parse';
+import { RequestReader } from '../../facts/request';
 import type { Prompt, Reply } from '../../model/message';
 import type { RequestHead } from '../../model/wire';
-import { digestRequest } from '../../trace/digest-request';
-import { Histories, keysOffered, keyWanted } from '../../trace/history';
 import { assembleJson, type ParsedOnce } from '../journal/assemble';
 import { digestOf, type CallStart, type Piece } from '../journal/writer';
 import { folderHolding } from '../upkeep/folders';
-import { replyOutline, requestOutline } from './outline';
 import { OutlinedResponse } from './outlined-response';
 import { StandIns } from './stand-ins';
 
@@ -20,7 +19,7 @@ const ERROR_TYPE = /^[\w.-]{1,60}$/;
 interface Memory {
   /** The folders that its agents have said they work in. */
   workspaces: Set<string>;
-  histories: Histories;
+  requests: RequestReader;
 }
 
 export interface OutlinedCall {
@@ -43,23 +42,18 @@ export class Outliner {
   ): OutlinedCall | null {
     if (folders.length === 0) return null;
     const { request } = start;
-    const route = routeOf(request.transport === 'websocket' ? 'POST' : request.method, request.url);
-    const body = route && asObject(assembleJson(pieces));
-    const prompt = route && body ? parsePrompt(route.dialect, body, request.url) : null;
-    const { workspaces, histories } = this.memoryOf(journalId);
+    const route = routeOfRequest(request);
+    const prompt = promptIn(request, () => assembleJson(pieces));
+    const { workspaces, requests } = this.memoryOf(journalId);
     const named = prompt && clientOf(request.headers).workspaceOf?.(prompt);
     if (named) workspaces.add(named);
     const generation = route?.generation ?? false;
     if (!isWithin(folders, workspaces, request, generation ? prompt : null)) return null;
 
-    const digest = digestRequest({ wire: start, generation, prompt }, histories);
-    const outline = requestOutline.parse({
-      ...digest,
-      ...this.standIns.request(digest),
-      model: prompt?.model ?? null,
-      wants: prompt && keyWanted(prompt),
-      offers: prompt ? keysOffered(prompt, null) : [],
-    });
+    const facts = requests.read(request, route, prompt);
+    requests.file(start.id, facts.offers);
+    const model = prompt?.model ?? null;
+    const outline = requestOutline.parse({ ...facts, ...this.standIns.request(facts), model });
     const bytes = Buffer.from(JSON.stringify(outline));
     const asked = { prompt, subscription: start.subscription };
     const forwarded = request.forwarded && withoutQuery(request.forwarded);
@@ -67,7 +61,7 @@ export class Outliner {
       start: { ...start, request: { ...withoutQuery(request), forwarded, figuresOnly: true } },
       pieces: [{ bytes, digest: digestOf(bytes) }],
       response: new OutlinedResponse(route?.dialect ?? null, request.transport, asked, (reply) => {
-        histories.addReply(start.id, reply);
+        requests.file(start.id, replyKeysOf(facts.offers[0] ?? null, reply));
         return this.outlineReply(reply, request);
       }),
     };
@@ -79,7 +73,7 @@ export class Outliner {
 
   private memoryOf(journalId: string): Memory {
     const known = this.memories.get(journalId);
-    const memory = known ?? { workspaces: new Set<string>(), histories: new Histories() };
+    const memory = known ?? { workspaces: new Set<string>(), requests: new RequestReader() };
     this.memories.set(journalId, memory);
     return memory;
   }

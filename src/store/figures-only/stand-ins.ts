@@ -1,10 +1,12 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Spawn } from '../../clients';
+import type { RequestFacts } from '../../facts/facts';
+import type { ReplyOutline } from '../../facts/outline';
 import type { ToolUseBlock } from '../../model/message';
-import type { RequestDigest } from '../../trace/digest';
-import { STAND_IN_MARK, type ReplyOutline } from './outline';
 
+/** Opens each stand-in. It is a control character, so no one types it. */
+const STAND_IN_MARK = '\u001f';
 const STAND_IN_LENGTH = 16;
 const REMEMBERED_SPAWNS = 200;
 
@@ -17,7 +19,7 @@ export class StandIns {
   /** The task of each recent tool use that started a subagent. */
   private readonly spawns = new LRUCache<string, { task: string }>({ max: REMEMBERED_SPAWNS });
 
-  request({ typed, taskTexts, results }: RequestDigest) {
+  request({ typed, taskTexts, results }: RequestFacts) {
     return {
       typed: typed.map((text) => this.of(text)),
       taskTexts: taskTexts.flatMap((text) => [this.of(text), ...this.tasksWithin(text)]),

@@ -1,128 +1,140 @@
+import type { CallFacts } from '../../facts/facts';
 import type { EngineEvent } from '../../model/api';
-import { VERSION } from '../../model/version';
-import type { JournalReader } from '../journal/reader';
-import { sql, type Database } from './database';
-import { Links, type Move } from './links';
-import { LiveSession, type Growth } from './live-session';
-import type { ParseContext } from './parse-call';
-import { threadKeys } from './schema';
-import { SessionCache } from './session-cache';
-import { deleteSessionRows, SessionWriter } from './session-writer';
-import type { Shelf } from './shelf';
+import { sql } from './database';
+import type { JournalFacts } from './journal-facts';
+import type { Links, Move } from './links';
+import {
+  ROW_STAMP,
+  type LiveSession,
+  type LiveSessionParts,
+  type LiveSessions,
+} from './live-sessions';
+import { deleteSessionRows } from './session-writer';
 
 /** Past this, one event for the session says as much as an event for each call. */
 const MAX_CALL_EVENTS = 100;
 
-interface Live {
-  session: LiveSession;
-  writer: SessionWriter;
-}
-
 /** Brings the index's rows in line with journals. Its methods must not overlap. */
 export class Deriver {
   readonly links: Links;
-  readonly exitedOrigins = new Set<string>();
-  private readonly live = new SessionCache<Live>();
 
   constructor(
-    private readonly db: Database,
-    private readonly shelf: Shelf,
-    private current: ParseContext,
+    private readonly parts: LiveSessionParts,
+    readonly sessions: LiveSessions,
     private readonly emit: (event: EngineEvent) => void,
   ) {
-    this.links = new Links(db);
-  }
-
-  get context(): ParseContext {
-    return this.current;
-  }
-
-  set context(context: ParseContext) {
-    this.current = context;
-    this.live.clear();
-  }
-
-  /** Journals indexed under another stamp are read again, so new parsers and prices mend them. */
-  get stamp(): string {
-    return `${VERSION} ${this.current.pricer.fingerprint.slice(0, 16)}`;
+    this.links = parts.links;
   }
 
   async index(journalId: string): Promise<void> {
-    const isNew = !this.links.journal(journalId);
-    const moves = this.links.place(journalId, await this.shelf.open(journalId));
-    if (!isNew) await this.follow(moves);
     const sessionId = this.links.journal(journalId)?.sessionId;
-    if (sessionId === undefined) return;
-    await this.derive(sessionId, journalId);
-    await this.follow(this.links.adoptFollowers(journalId));
-  }
-
-  /** Removes a session from the index, and returns the journals that it had. */
-  forget(sessionId: string): string[] {
-    const journalIds = this.links.journalIdsOf(sessionId);
-    this.links.remove(journalIds);
-    for (const id of journalIds) this.shelf.forget(id);
-    this.removeRows(sessionId, null);
-    return journalIds;
-  }
-
-  private async follow(moves: Move[]): Promise<void> {
-    const changed = new Set(moves.flatMap(({ from, to }) => [from, to]));
-    for (const sessionId of changed) {
-      this.live.delete(sessionId);
-      const mergedInto = this.links.journal(sessionId)?.sessionId ?? null;
-      if (mergedInto === sessionId) await this.derive(sessionId, null);
-      else this.removeRows(sessionId, mergedInto);
+    try {
+      const session = sessionId === undefined ? null : await this.sessions.open(sessionId);
+      const journal = session?.journals.get(journalId);
+      await (session && journal ? this.follow(session, journal) : this.takeIn(journalId));
+    } catch (error) {
+      // What is in memory may be half read, or ahead of the rows.
+      this.sessions.drop(this.links.journal(journalId)?.sessionId ?? journalId, { save: false });
+      throw error;
     }
+  }
+
+  /** Removes a session from the index, with the facts of its journals. */
+  forget(sessionId: string): void {
+    const journalIds = this.links.journalIdsOf(sessionId);
+    this.sessions.drop(sessionId, { save: false });
+    this.links.remove(journalIds);
+    for (const id of journalIds) {
+      this.parts.shelf.forget(id);
+      this.parts.files.remove(id);
+    }
+    this.removeRows(sessionId, null);
+  }
+
+  /** Removes the facts of all journals but these. */
+  removeStrayFacts(journalIds: ReadonlySet<string>): void {
+    const { files } = this.parts;
+    for (const { id } of files.list()) if (!journalIds.has(id)) files.remove(id);
+  }
+
+  /** Reads a journal that the index does not have yet, and adds it to its session. */
+  private async takeIn(journalId: string): Promise<void> {
+    const { sessions, links } = this;
+    const journal = await sessions.caughtUp(sessions.stored(journalId));
+    const { calls } = journal;
+    const wasPlaced = links.journal(journalId) !== undefined;
+    const moves = links.place(journalId, calls);
+    const sessionId = links.journal(journalId)?.sessionId;
+    if (sessionId === undefined) return;
+    if (wasPlaced) await this.merge(moves);
+
+    const session = await sessions.open(sessionId);
+    session.journals.set(journalId, journal);
+    this.write(session, journal, calls);
+    await this.merge(links.adoptFollowers(journalId));
+  }
+
+  private async follow(session: LiveSession, journal: JournalFacts): Promise<void> {
+    const { links } = this;
+    const changed = await journal.readOn(this.parts.shelf);
+    if (!changed) {
+      this.sessions.drop(session.id, { save: false });
+      await this.deriveAgain(session.id);
+      return;
+    }
+    // Loading a session with outdated rows has already read on.
+    const mayLink = session.writer.rowState === 'outdated' ? journal.calls : changed;
+    this.write(session, journal, changed);
+    await this.merge(links.place(journal.id, mayLink));
+    if (mayLink.some(({ request }) => request.identity === null)) {
+      await this.merge(links.adoptFollowers(journal.id));
+    }
+  }
+
+  private async merge(moves: Move[]): Promise<void> {
+    const sessionIds = new Set(moves.flatMap(({ from, to }) => [from, to]));
+    for (const id of sessionIds) this.sessions.drop(id, { save: true });
+    for (const id of sessionIds) {
+      const mergedInto = this.links.journal(id)?.sessionId ?? null;
+      if (mergedInto === id) await this.deriveAgain(id);
+      else this.removeRows(id, mergedInto);
+    }
+  }
+
+  private async deriveAgain(sessionId: string): Promise<void> {
+    this.parts.db.run(sql`UPDATE journals SET stamp = NULL WHERE sessionId = ${sessionId}`);
+    this.write(await this.sessions.open(sessionId), null, []);
   }
 
   private removeRows(sessionId: string, mergedInto: string | null): void {
-    this.live.delete(sessionId);
-    deleteSessionRows(this.db, sessionId);
+    deleteSessionRows(this.parts.db, sessionId);
     this.emit({ type: 'session-removed', sessionId, mergedInto });
   }
 
-  private async derive(sessionId: string, grownJournalId: string | null): Promise<void> {
-    const known = this.live.get(sessionId);
-    const { session, writer } = known ?? {
-      session: new LiveSession(sessionId, this.current),
-      writer: new SessionWriter(this.db),
-    };
-    // Out of the cache until it is written, so that a failure leaves no half-read state behind.
-    this.live.delete(sessionId);
-
-    const ids = known && grownJournalId ? [grownJournalId] : this.links.journalIdsOf(sessionId);
-    const readers = new Map<string, JournalReader>();
-    for (const id of ids) readers.set(id, await this.shelf.open(id));
-    const growth = await session.read(readers);
-    const trace = session.trace({ now: Date.now(), hasExited: (id) => this.exitedOrigins.has(id) });
-    if (!trace) {
+  private write(session: LiveSession, grown: JournalFacts | null, changed: CallFacts[]): void {
+    const { sessions } = this;
+    const { id: sessionId, trace, writer } = session;
+    trace.add(changed);
+    const changes = trace.takeChanges(sessions.notesOf(session));
+    if (!changes) {
       this.forget(sessionId);
       return;
     }
-    this.db.transaction(() => {
-      writer.write(trace, !session.holdsOnlyProbes);
-      this.noteProgress(session, ids, growth);
+    const { rowState } = writer;
+    const journals = grown && rowState === 'current' ? [grown] : [...session.journals.values()];
+    const prices = sessions.context.pricer.fingerprint;
+    this.parts.db.transaction(() => {
+      writer.write(changes);
+      for (const { id, state, lastAt } of journals) {
+        this.parts.db.run(sql`
+          UPDATE journals SET indexedBytes = ${state.readBytes}, lastAt = ${lastAt},
+            stamp = ${ROW_STAMP}, prices = ${prices} WHERE id = ${id}`);
+      }
     });
-    this.live.set(
-      sessionId,
-      { session, writer },
-      session.size,
-      Date.parse(trace.session.lastActiveAt),
-    );
+    sessions.keep(session);
 
-    const callIds = growth.callIds.length > MAX_CALL_EVENTS ? [] : growth.callIds;
-    for (const callId of callIds) this.emit({ type: 'call', sessionId, callId });
-    if (callIds.length === 0) this.emit({ type: 'session', sessionId });
-  }
-
-  private noteProgress(session: LiveSession, journalIds: string[], growth: Growth): void {
-    for (const key of growth.threadKeys) threadKeys.put(this.db, key);
-    for (const id of journalIds) {
-      const { indexedBytes = 0, lastAt = 0 } = session.journals.get(id) ?? {};
-      this.db.run(sql`
-        UPDATE journals SET indexedBytes = ${indexedBytes}, lastAt = ${lastAt}, stamp = ${this.stamp}
-        WHERE id = ${id}`);
-    }
+    const announced = changed.length > MAX_CALL_EVENTS ? [] : changed;
+    for (const { id } of announced) this.emit({ type: 'call', sessionId, callId: id });
+    if (announced.length === 0) this.emit({ type: 'session', sessionId });
   }
 }

@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../model/api';
 import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
-import { SECOND, type Ms } from '../../model/units';
-import { IDLE_MS } from '../../trace/build';
+import { QUOTA_DAYS } from '../../model/quota';
+import { DAY, SECOND, type Ms } from '../../model/units';
+import { IDLE_MS, type FoldContext } from '../../trace/fold';
 import type { JournalFile } from '../journal/files';
+import { breathe } from './breath';
 import { sql, type Database } from './database';
 import type { Deriver } from './deriver';
-import type { ParseContext } from './parse-call';
+import { ROW_STAMP } from './live-sessions';
 import { journals } from './schema';
 import type { Snapshots } from './snapshots';
 
@@ -69,17 +71,17 @@ export class Indexer {
   }
 
   /** Indexes again what depends on prices or on the recorder's run. */
-  reconfigure(context: Partial<ParseContext>): Promise<void> {
+  reconfigure(context: Partial<FoldContext>): Promise<void> {
     return this.enqueue(() => {
-      const { deriver } = this.parts;
-      deriver.context = { ...deriver.context, ...context };
+      const { sessions } = this.parts.deriver;
+      sessions.context = { ...sessions.context, ...context };
       this.catchUp();
     });
   }
 
   launchEnded(originId: string): Promise<void> {
     const { db, deriver } = this.parts;
-    deriver.exitedOrigins.add(originId);
+    deriver.sessions.exitedOrigins.add(originId);
     return this.update(db.texts(sql`SELECT id FROM sessions WHERE originId = ${originId}`));
   }
 
@@ -90,10 +92,12 @@ export class Indexer {
     for (const { id, sessionId, indexedBytes } of journals.select(db, sql``)) {
       if ((files.get(id)?.size ?? -1) < indexedBytes) deriver.forget(sessionId);
     }
+    deriver.removeStrayFacts(new Set(files.keys()));
+    db.run(sql`DELETE FROM limitReadings WHERE startedAt < ${Date.now() - QUOTA_DAYS * DAY}`);
     // Calls that were open may have been interrupted since.
     db.run(sql`
       UPDATE journals SET stamp = NULL
-      WHERE sessionId IN (SELECT id FROM sessions WHERE status = 'running')`);
+      WHERE sessionId IN (SELECT id FROM sessions WHERE hasOpenCall)`);
 
     const wasWorking = this.backlogTotal > 0;
     this.backlog = [...files.values()].filter((file) => this.isBehind(file));
@@ -112,13 +116,15 @@ export class Indexer {
   private isBehind({ id, size }: JournalFile): boolean {
     const { deriver } = this.parts;
     const row = deriver.links.journal(id);
-    return row?.stamp !== deriver.stamp || row.indexedBytes < size;
+    const { fingerprint } = deriver.sessions.context.pricer;
+    return row?.stamp !== ROW_STAMP || row.prices !== fingerprint || row.indexedBytes < size;
   }
 
   private async workOffBacklog(): Promise<void> {
     const file = this.backlog.pop();
     if (file) {
       if (this.isBehind(file)) await this.index(file.id);
+      await breathe();
       void this.enqueue(() => this.workOffBacklog());
     } else {
       this.backlogTotal = 0;
@@ -156,9 +162,8 @@ export class Indexer {
   private watchForIdle(): void {
     clearTimeout(this.idleTimer);
     const open = this.parts.db.lists(sql`
-      SELECT id, lastActiveAt FROM sessions WHERE status IN ('running', 'waiting') AND NOT EXISTS
-        (SELECT 1 FROM calls WHERE sessionId = sessions.id AND outcome = 'running')
-      ORDER BY lastActiveAt`);
+      SELECT id, lastActiveAt FROM sessions WHERE status IN ('running', 'waiting') AND NOT hasOpenCall
+      ORDER BY lastActiveAt LIMIT ${this.failures.size + 1}`);
     const [id, lastActiveAt] = open.find(([id]) => !this.failures.has(String(id))) ?? [];
     if (typeof id !== 'string') return;
     const wait = Math.min(Number(lastActiveAt) + IDLE_MS - Date.now(), IDLE_MS);

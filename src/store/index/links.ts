@@ -1,19 +1,8 @@
-import { clientOf } from '../../clients';
-import { identityOf, parentIdentityOf, productOf } from '../../clients/identity';
-import { peerOf } from '../../clients/peer';
-import type { Prompt } from '../../model/message';
-import { MINUTE, type Ms } from '../../model/units';
-import { headerValue, type RequestHead } from '../../model/wire';
-import { keyWanted } from '../../trace/history';
-import { requestOutlineOf } from '../figures-only/reading';
+import { SAME_SESSION_GAP } from '../../clients/peer';
+import type { CallFacts } from '../../facts/facts';
 import { journalIdOf } from '../journal/files';
-import type { JournalReader, StoredCall } from '../journal/reader';
 import { listOf, sql, type Database } from './database';
-import { promptOf } from './parse-call';
 import { journals, threadKeys, type JournalRow } from './schema';
-
-/** With no header to go by, a client's calls in one workspace are one session up to this gap. */
-const SAME_SESSION_GAP: Ms = MINUTE;
 
 /** Journals that went from one session to another. */
 export interface Move {
@@ -33,35 +22,23 @@ export class Links {
     return this.db.texts(sql`SELECT id FROM journals WHERE sessionId = ${sessionId}`);
   }
 
-  /** Notes a journal that is new or has grown, and hangs it under its parent. */
-  place(id: string, reader: JournalReader): Move[] {
-    const calls = [...reader.calls.values()];
-    const known = this.journal(id);
-    const [first] = calls;
-    if (!first || (known && (known.peer !== null || known.wants !== null))) return [];
-    const row = known ?? describe(id, first);
-
-    // A parent header may come on any call.
-    if (row.peer === null) row.wants = namedParentOf(calls) ?? this.noteSource(row, first.request);
-    journals.put(this.db, row);
-    return this.link(row);
+  journalsOf(sessionId: string): JournalRow[] {
+    return journals.select(this.db, sql`WHERE sessionId = ${sessionId}`);
   }
 
-  /** The session that a request would join if it were recorded now. */
-  sessionAwaiting(request: RequestHead, prompt: Prompt | null): string | undefined {
-    const { headers } = request;
-    const isNamed = identityOf(headers) !== null;
-    // Codex names its root thread on every call of a subagent, whose parent may not be indexed yet.
-    const names = [
-      identityOf(headers),
-      parentIdentityOf(headers),
-      headerValue(headers, 'session-id'),
-    ];
-    const wants = prompt && keyWanted(prompt);
-    const ids = isNamed
-      ? names.flatMap((name) => (name ? journalIdOf(name) : []))
-      : [this.findParentId({ id: '', peer: peerOf(request), wants, firstAt: Date.now() })];
-    return ids.map((id) => this.journal(id ?? '')?.sessionId).find((id) => id !== undefined);
+  /** Notes a journal that is new or has new calls, and hangs it under its parent. */
+  place(id: string, calls: CallFacts[]): Move[] {
+    const [first] = calls;
+    // A parent header may come on any call.
+    const parent = calls.find(({ request }) => request.parentIdentity)?.request.parentIdentity;
+    const known = this.journal(id);
+    const isSettled = known && (known.peer !== null || known.wants !== null || !parent);
+    if (!first || isSettled) return [];
+
+    const row = known ?? describe(id, first);
+    if (row.peer === null) row.wants = parent ? journalIdOf(parent) : this.noteSource(row, first);
+    journals.put(this.db, row);
+    return this.link(row);
   }
 
   /** Takes in the journals that were indexed before the one they follow from. */
@@ -92,14 +69,12 @@ export class Links {
   }
 
   /**
-   * A side call that is adrift belongs to the thread that its source began last. So threads offer
-   * their source as a key, and what is adrift wants it.
+   * A detached side call belongs to the thread that its source began last. Threads are filed under
+   * their source's key, and this gives the key that a detached call waits under.
    */
-  private noteSource({ id, firstAt }: JournalRow, { headers, origin }: RequestHead): string | null {
-    const isAdrift = clientOf(headers).isAdrift?.(headers);
-    if (isAdrift === undefined) return null;
-    const key = JSON.stringify([productOf(headers), origin?.id ?? null]);
-    if (isAdrift) return key;
+  private noteSource({ id, firstAt }: JournalRow, { request }: CallFacts): string | null {
+    const { sourceKey: key, isDetached } = request;
+    if (key === null || isDetached) return key;
     threadKeys.put(this.db, { key, journalId: id, at: firstAt });
     return null;
   }
@@ -123,10 +98,7 @@ export class Links {
     return [{ from: row.sessionId, to: parent.sessionId }];
   }
 
-  private findParentId(
-    row: Pick<JournalRow, 'id' | 'peer' | 'wants' | 'firstAt'>,
-  ): string | null | undefined {
-    const { id, peer, wants, firstAt } = row;
+  private findParentId({ id, peer, wants, firstAt }: JournalRow): string | null | undefined {
     const [continued] = this.db.texts(sql`
       SELECT journalId FROM threadKeys
       WHERE key = ${wants} AND journalId != ${id} AND at <= ${firstAt} ORDER BY at DESC LIMIT 1`);
@@ -139,30 +111,17 @@ export class Links {
   }
 }
 
-function describe(id: string, first: StoredCall): JournalRow {
-  const isNamed = identityOf(first.request.headers) !== null;
+function describe(id: string, { request, startedAt }: CallFacts): JournalRow {
   return {
     id,
     sessionId: id,
     parentId: null,
-    wants: isNamed ? null : keyWantedBy(first),
-    peer: isNamed ? null : peerOf(first.request),
-    firstAt: first.startedAt,
-    lastAt: first.startedAt,
+    wants: request.peer === null ? null : request.wants,
+    peer: request.peer,
+    firstAt: startedAt,
+    lastAt: startedAt,
     indexedBytes: 0,
     stamp: null,
+    prices: null,
   };
-}
-
-function keyWantedBy(call: StoredCall): string | null {
-  const prompt = promptOf(call);
-  return prompt ? keyWanted(prompt) : (requestOutlineOf(call)?.wants ?? null);
-}
-
-function namedParentOf(calls: StoredCall[]): string | null {
-  for (const { request } of calls) {
-    const identity = parentIdentityOf(request.headers);
-    if (identity !== null) return journalIdOf(identity);
-  }
-  return null;
 }

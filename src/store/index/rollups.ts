@@ -1,9 +1,10 @@
 import { NONE } from '../../model/analytics';
-import { tallyOf } from '../../model/figures';
-import { hasFailed, type Call, type ToolCall } from '../../model/trace';
+import { isSameJson } from '../../model/json';
+import { hasFailed, isModelCall, type Call, type ToolCall } from '../../model/trace';
 import { MINUTE, type EpochMs, type Ms } from '../../model/units';
-import type { Trace } from '../../trace/build';
-import { allOf, raw, sql, type Database, type SqlValue } from './database';
+import type { CallRows } from '../../trace/call-rows';
+import { Tally, TotalsTally, type Sign } from '../../trace/tally';
+import { raw, sql, type Database } from './database';
 import { callRollups, toolRollups, type CallRollup, type ToolRollup } from './rollup-tables';
 import type { Table } from './table';
 
@@ -14,122 +15,156 @@ export function slotOf(time: EpochMs): EpochMs {
   return Math.floor(time / SLOT) * SLOT;
 }
 
-/** Keeps one session's sums equal to its trace, writing only those that changed. */
-export class RollupWriter {
-  private readonly calls;
-  private readonly tools;
-  private readonly slots = new Map<string, EpochMs>();
+/** One row of sums. */
+interface Bucket<Row, Item> {
+  readonly row: Row;
+  readonly isEmpty: boolean;
+  add(item: Item, sign: Sign): void;
+}
 
-  constructor(db: Database) {
-    this.calls = new Rows(db, callRollups, ['sessionId', 'slot', 'model', 'subagent']);
-    this.tools = new Rows(db, toolRollups, ['sessionId', 'slot', 'tool']);
-  }
+/** The sums of one session. A call that changes is taken out of them and added again. */
+export class Rollups {
+  private readonly calls = new Buckets<CallRollup, Call>(callRollups);
+  private readonly tools = new Buckets<ToolRollup, ToolCall>(toolRollups);
+  private sessionId = '';
 
-  write({ session, agents, calls, toolCalls }: Trace): void {
-    const sessionId = session.id;
-    const subagents = new Map(agents.map(({ id, parentId, name }) => [id, parentId && name]));
-    const generations = calls.filter(({ kind }) => kind !== 'other');
-    const { slots } = this;
-    for (const { id, startedAt } of generations) {
-      if (!slots.has(id)) slots.set(id, slotOf(Date.parse(startedAt)));
-    }
-
-    const placeOfCall = (call: Call) => ({
-      slot: slots.get(call.id) ?? 0,
-      model: call.model ?? NONE,
-      subagent: subagents.get(call.agentId) ?? NONE,
-    });
+  add({ facts, call, toolCalls, subagent }: CallRows, sign: Sign): void {
+    if (!isModelCall(call)) return;
+    const { sessionId } = call;
+    const slot = slotOf(facts.startedAt);
+    const place = { sessionId, slot, model: call.model ?? NONE, subagent: subagent ?? NONE };
+    const key = `${slot} ${place.model}\0${place.subagent}`;
+    this.sessionId = sessionId;
+    this.calls.touch(key, () => new CallBucket(place)).add(call, sign);
     // A tool call counts when the call that asked for it does, so both tables agree.
-    const placeOfTool = ({ callId, name }: ToolCall) => ({
-      slot: slots.get(callId) ?? 0,
-      tool: name,
-    });
-    this.calls.write(
-      groups(generations, placeOfCall).map(([at, of]) => ({ sessionId, ...at, ...sumCalls(of) })),
-    );
-    this.tools.write(
-      groups(toolCalls, placeOfTool).map(([at, of]) => ({ sessionId, ...at, ...sumTools(of) })),
-    );
-  }
-}
-
-class Rows<Row extends object> {
-  private written = new Map<string, { row: Row; values: SqlValue[] }>();
-
-  constructor(
-    private readonly db: Database,
-    private readonly table: Table<Row>,
-    private readonly key: (keyof Row & string)[],
-  ) {}
-
-  write(rows: Row[]): void {
-    const left = this.written;
-    this.written = new Map();
-    for (const row of rows) {
-      const id = this.key.map((column) => row[column]).join('\0');
-      const values = this.table.encode(row);
-      const isSame = left.get(id)?.values.every((value, at) => value === values[at]);
-      if (!isSame) this.table.put(this.db, row);
-      this.written.set(id, { row, values });
-      left.delete(id);
+    for (const toolCall of toolCalls) {
+      const create = () => new ToolBucket({ sessionId, slot, tool: toolCall.name });
+      this.tools.touch(`${slot} ${toolCall.name}`, create).add(toolCall, sign);
     }
-    // A reply can name another model, and a late link can give an agent its type.
-    for (const { row } of left.values()) {
-      const matches = this.key.map((column) => sql`${raw(column)} = ${row[column] as SqlValue}`);
-      this.db.run(sql`DELETE FROM ${raw(this.table.name)} WHERE ${allOf(matches)}`);
+  }
+
+  /** `areAllWrong` is for the first write, where the index may hold other rows. */
+  write(db: Database, { areAllWrong }: { areAllWrong: boolean }): void {
+    for (const buckets of [this.calls, this.tools]) {
+      const table = raw(buckets.table.name);
+      if (areAllWrong) db.run(sql`DELETE FROM ${table} WHERE sessionId = ${this.sessionId}`);
+      buckets.write(db);
     }
   }
 }
 
-/** A slot has only a few places, so comparing them is quicker than making a key for each item. */
-function groups<Item, Place extends { slot: EpochMs }>(
-  items: Item[],
-  placeOf: (item: Item) => Place,
-) {
-  const bySlot = new Map<EpochMs, [Place, Item[]][]>();
-  for (const item of items) {
-    const place = placeOf(item);
-    const inSlot = bySlot.get(place.slot) ?? [];
-    const group = inSlot.find(([other]) => isSamePlace(place, other));
-    if (group) group[1].push(item);
-    else bySlot.set(place.slot, [...inSlot, [place, [item]]]);
+class Buckets<Row extends object, Item> {
+  private readonly byKey = new Map<string, Bucket<Row, Item>>();
+  private readonly written = new Map<string, Row>();
+  private readonly touched = new Set<string>();
+
+  constructor(readonly table: Table<Row>) {}
+
+  touch(key: string, create: () => Bucket<Row, Item>): Bucket<Row, Item> {
+    const bucket = this.byKey.get(key) ?? create();
+    this.byKey.set(key, bucket);
+    this.touched.add(key);
+    return bucket;
   }
-  return [...bySlot.values()].flat();
+
+  write(db: Database): void {
+    for (const key of this.touched) {
+      const bucket = this.byKey.get(key);
+      if (!bucket) continue;
+      const { row } = bucket;
+      if (bucket.isEmpty) {
+        // A reply can name another model, and a late link can give an agent its type.
+        this.table.delete(db, row);
+        this.written.delete(key);
+      } else if (!isSameJson(row, this.written.get(key))) {
+        this.table.put(db, row);
+        this.written.set(key, row);
+      }
+    }
+    this.touched.clear();
+  }
 }
 
-function isSamePlace<Place extends object>(first: Place, second: Place): boolean {
-  for (const key in first) if (first[key] !== second[key]) return false;
-  return true;
+type CallPlace = Pick<CallRollup, 'sessionId' | 'slot' | 'model' | 'subagent'>;
+
+class CallBucket implements Bucket<CallRollup, Call> {
+  private readonly totals = new TotalsTally();
+  private readonly tally = new Tally<keyof CallRollup>();
+
+  constructor(private readonly place: CallPlace) {}
+
+  get isEmpty(): boolean {
+    return this.tally.count('callCount') === 0;
+  }
+
+  get row(): CallRollup {
+    const { tally } = this;
+    return {
+      callCount: tally.count('callCount'),
+      failedCallCount: tally.count('failedCallCount'),
+      toolCallCount: tally.count('toolCallCount'),
+      ttftCount: tally.count('ttftCount'),
+      ttftMs: tally.count('ttftMs'),
+      timedOutput: tally.count('timedOutput'),
+      timedMs: tally.count('timedMs'),
+      ...this.place,
+      ...this.totals.totals,
+    };
+  }
+
+  add(call: Call, sign: Sign): void {
+    const { kind, outcome, toolNames, usage, durationMs } = call;
+    const ttftMs = outcome === 'ok' ? call.ttftMs : null;
+    const isTimed = outcome === 'ok' && usage && durationMs;
+    this.totals.add(call, sign);
+    this.tally.add(
+      {
+        callCount: 1,
+        failedCallCount: Number(hasFailed(outcome)),
+        toolCallCount: kind === 'step' ? toolNames.length : 0,
+        ttftCount: Number(ttftMs !== null),
+        ttftMs,
+        timedOutput: isTimed ? usage.output : 0,
+        timedMs: isTimed ? durationMs : 0,
+      },
+      sign,
+    );
+  }
 }
 
-function sum<Item>(items: Item[], amountOf: (item: Item) => number | null | undefined): number {
-  return items.reduce((total, item) => total + (amountOf(item) ?? 0), 0);
-}
+class ToolBucket implements Bucket<ToolRollup, ToolCall> {
+  private readonly tally = new Tally<keyof ToolRollup>();
 
-function sumCalls(calls: Call[]): Omit<CallRollup, 'sessionId' | 'slot' | 'model' | 'subagent'> {
-  const succeeded = calls.filter(({ outcome }) => outcome === 'ok');
-  const begun = succeeded.filter(({ ttftMs }) => ttftMs !== null);
-  const timed = succeeded.filter(({ usage, durationMs }) => usage && durationMs);
-  const steps = calls.filter(({ kind }) => kind === 'step');
-  return {
-    ...tallyOf(calls),
-    failedCallCount: calls.filter(({ outcome }) => hasFailed(outcome)).length,
-    toolCallCount: sum(steps, ({ toolNames }) => toolNames.length),
-    ttftCount: begun.length,
-    ttftMs: sum(begun, ({ ttftMs }) => ttftMs),
-    timedOutput: sum(timed, ({ usage }) => usage?.output),
-    timedMs: sum(timed, ({ durationMs }) => durationMs),
-  };
-}
+  constructor(private readonly place: Pick<ToolRollup, 'sessionId' | 'slot' | 'tool'>) {}
 
-function sumTools(toolCalls: ToolCall[]): Omit<ToolRollup, 'sessionId' | 'slot' | 'tool'> {
-  const answered = toolCalls.filter(({ durationMs }) => durationMs !== null);
-  return {
-    toolCallCount: toolCalls.length,
-    failedToolCallCount: toolCalls.filter(({ status }) => status === 'error').length,
-    answeredCount: answered.length,
-    inferredDurationCount: answered.filter(({ durationInferred }) => durationInferred).length,
-    durationMs: sum(answered, ({ durationMs }) => durationMs),
-    resultTokens: answered.length > 0 ? sum(answered, ({ resultTokens }) => resultTokens) : null,
-  };
+  get isEmpty(): boolean {
+    return this.tally.count('toolCallCount') === 0;
+  }
+
+  get row(): ToolRollup {
+    const { tally } = this;
+    return {
+      toolCallCount: tally.count('toolCallCount'),
+      failedToolCallCount: tally.count('failedToolCallCount'),
+      answeredCount: tally.count('answeredCount'),
+      inferredDurationCount: tally.count('inferredDurationCount'),
+      durationMs: tally.count('durationMs'),
+      resultTokens: tally.amount('resultTokens'),
+      ...this.place,
+    };
+  }
+
+  add({ status, durationMs, durationInferred, resultTokens }: ToolCall, sign: Sign): void {
+    this.tally.add(
+      {
+        toolCallCount: 1,
+        failedToolCallCount: Number(status === 'error'),
+        answeredCount: Number(durationMs !== null),
+        inferredDurationCount: Number(durationMs !== null && durationInferred),
+        durationMs,
+        resultTokens,
+      },
+      sign,
+    );
+  }
 }

@@ -1,6 +1,8 @@
-import type { Agent, Session, Turn } from '../../model/trace';
+import type { LimitReading } from '../../clients/limits';
+import type { Agent, Turn } from '../../model/trace';
 import type { EpochMs } from '../../model/units';
-import type { TracedCall } from '../../trace/build';
+import type { TracedCall } from '../../trace/call-rows';
+import type { TracedSession } from '../../trace/fold';
 import type { PlacedToolCall } from '../../trace/tool-calls';
 import { callRollups, ROLLUP_INDEXES, toolRollups } from './rollup-tables';
 import { Table } from './table';
@@ -14,11 +16,9 @@ interface InSession {
   sessionId: string;
 }
 
-export interface SessionRow extends Session, Revised {
+export interface SessionRow extends TracedSession, Revised {
   /** The revision of its last full rewrite; older readers cannot be given a delta. */
   baseRevision: number;
-  /** False while it holds nothing but a client's start-up probes. */
-  listed: boolean;
 }
 
 export type CallRow = TracedCall & Revised;
@@ -35,9 +35,10 @@ export interface JournalRow {
   peer: string | null;
   firstAt: EpochMs;
   lastAt: EpochMs;
-  /** How far it has been indexed, and under which parser and prices. */
+  /** How far it has been indexed, by which release, and at which prices. */
   indexedBytes: number;
   stamp: string | null;
+  prices: string | null;
 }
 
 /** A key under which a call of a journal without identity can be continued. */
@@ -67,6 +68,7 @@ export const journals = new Table<JournalRow>('journals', ['id'], {
   lastAt: 'plain',
   indexedBytes: 'plain',
   stamp: 'plain',
+  prices: 'plain',
 });
 
 export const threadKeys = new Table<ThreadKeyRow>('threadKeys', ['journalId', 'key'], {
@@ -97,6 +99,7 @@ export const sessions = new Table<SessionRow>('sessions', ['id'], {
   revision: 'plain',
   baseRevision: 'plain',
   listed: 'flag',
+  hasOpenCall: 'flag',
 });
 
 export const agents = new Table<Agent & InSession>('agents', ['sessionId', 'id'], {
@@ -171,8 +174,30 @@ export const toolCalls = new Table<ToolCallRow>('toolCalls', ['sessionId', 'id']
   revision: 'plain',
 });
 
+interface LimitsRow extends InSession {
+  callId: string;
+  startedAt: EpochMs;
+  readings: LimitReading[];
+}
+
+/** What the recent calls' responses said of limits. */
+export const limitReadings = new Table<LimitsRow>('limitReadings', ['sessionId', 'callId'], {
+  sessionId: 'plain',
+  callId: 'plain',
+  startedAt: 'plain',
+  readings: 'json',
+});
+
 /** The tables whose rows belong to one session, beside `sessions` itself. */
-export const SESSION_PARTS = [agents, turns, calls, toolCalls, callRollups, toolRollups];
+export const SESSION_PARTS = [
+  agents,
+  turns,
+  calls,
+  toolCalls,
+  limitReadings,
+  callRollups,
+  toolRollups,
+];
 
 export const SCHEMA = [
   ...[journals, threadKeys, sessions, ...SESSION_PARTS].map((table) => table.definition),

@@ -1,45 +1,105 @@
-import { LRUCache } from 'lru-cache';
-import type { EpochMs } from '../../model/units';
-import { IDLE_MS } from '../../trace/build';
+import type { EpochMs, Ms } from '../../model/units';
+import { IDLE_MS } from '../../trace/fold';
 
-// Budgets are in calls. Each entry counts as a few calls more, and as half a budget at most.
-const ACTIVE_CALLS = 10_000;
-const PAST_CALLS = 300;
+/** Each entry counts as this many calls more. */
 const CALLS_PER_ENTRY = 10;
+
+/** When entries are let go, least recently used first. Sizes are in calls. */
+interface Limits {
+  /** Up to this many entries, or up to this many calls, all stay. */
+  entries: number;
+  calls: number;
+  /** Past both, an entry stays this long after its last use for each call, which is dear to reread. */
+  stayPerCall: Ms;
+  /** Past this, all but the last go. */
+  mostCalls: number;
+}
+
+const ACTIVE: Limits = { entries: 8, calls: 2000, stayPerCall: 50, mostCalls: 40_000 };
+const PAST: Limits = { entries: 2, calls: 300, stayPerCall: 0, mostCalls: 10_000 };
+
+interface Entry<Value> {
+  value: Value;
+  size: number;
+  usedAt: number;
+}
+
+class Tier<Value> {
+  /** The least recently used comes first. */
+  readonly entries = new Map<string, Entry<Value>>();
+  private calls = 0;
+
+  constructor(private readonly limits: Limits) {}
+
+  add(id: string, value: Value, size: number): void {
+    this.entries.set(id, { value, size, usedAt: performance.now() });
+    this.calls += size;
+  }
+
+  take(id: string): Entry<Value> | undefined {
+    const entry = this.entries.get(id);
+    this.entries.delete(id);
+    this.calls -= entry?.size ?? 0;
+    return entry;
+  }
+
+  /** Takes out what has no room, and gives it. */
+  shrink(): Value[] {
+    const { entries, limits } = this;
+    const now = performance.now();
+    const evicted: Value[] = [];
+    for (const [id, { value, size, usedAt }] of entries) {
+      const isFull = this.calls > limits.mostCalls && entries.size > 1;
+      if (!isFull && (entries.size <= limits.entries || this.calls <= limits.calls)) break;
+      if (!isFull && now - usedAt < size * limits.stayPerCall) continue;
+      this.take(id);
+      evicted.push(value);
+    }
+    return evicted;
+  }
+}
 
 /**
  * Keeps what was read of sessions. Those that may still grow get room, since each new call needs
  * them again. Past ones get little, so that a rebuild or a search passes through in flat memory.
  */
 export class SessionCache<Value extends object> {
-  private readonly active: LRUCache<string, Value>;
-  private readonly past: LRUCache<string, Value>;
+  private readonly active = new Tier<Value>(ACTIVE);
+  private readonly past = new Tier<Value>(PAST);
 
-  constructor(onEvict?: (value: Value) => void) {
-    const dispose = (value: Value, _: string, reason: LRUCache.DisposeReason) => {
-      if (reason === 'evict') onEvict?.(value);
-    };
-    this.active = new LRUCache({ maxSize: ACTIVE_CALLS, dispose });
-    this.past = new LRUCache({ maxSize: PAST_CALLS, dispose });
-  }
+  constructor(private readonly onEvict: (value: Value) => void) {}
 
   get(id: string): Value | undefined {
-    return this.active.get(id) ?? this.past.get(id);
+    const tier = this.active.entries.has(id) ? this.active : this.past;
+    const entry = tier.take(id);
+    if (entry) tier.add(id, entry.value, entry.size);
+    return entry?.value;
+  }
+
+  /** Does not count as a use. */
+  peek(id: string): Value | undefined {
+    return (this.active.entries.get(id) ?? this.past.entries.get(id))?.value;
+  }
+
+  values(): Value[] {
+    return [...this.active.entries.values(), ...this.past.entries.values()].map(
+      ({ value }) => value,
+    );
   }
 
   set(id: string, value: Value, calls: number, lastActiveAt: EpochMs): void {
     this.delete(id);
-    const cache = Date.now() - lastActiveAt < IDLE_MS ? this.active : this.past;
-    cache.set(id, value, { size: Math.min(calls + CALLS_PER_ENTRY, cache.maxSize / 2) });
+    const tier = Date.now() - lastActiveAt < IDLE_MS ? this.active : this.past;
+    tier.add(id, value, calls + CALLS_PER_ENTRY);
+    for (const evicted of tier.shrink()) this.onEvict(evicted);
   }
 
   delete(id: string): void {
-    this.active.delete(id);
-    this.past.delete(id);
+    this.active.take(id);
+    this.past.take(id);
   }
 
   clear(): void {
-    this.active.clear();
-    this.past.clear();
+    for (const id of [...this.active.entries.keys(), ...this.past.entries.keys()]) this.delete(id);
   }
 }

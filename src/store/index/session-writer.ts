@@ -1,8 +1,29 @@
-import type { Trace } from '../../trace/build';
-import { raw, sql, type Database } from './database';
-import { RollupWriter } from './rollups';
-import { agents, calls, SESSION_PARTS, sessions, toolCalls, turns } from './schema';
-import type { Table } from './table';
+import { offeredKeysOf } from '../../facts/facts';
+import { isSameJson } from '../../model/json';
+import { QUOTA_DAYS } from '../../model/quota';
+import { DAY } from '../../model/units';
+import type { CallRows } from '../../trace/call-rows';
+import type { TraceChanges, TraceFold } from '../../trace/fold';
+import { listOf, raw, sql, type Database } from './database';
+import { Rollups } from './rollups';
+import {
+  agents,
+  calls,
+  limitReadings,
+  SESSION_PARTS,
+  sessions,
+  threadKeys,
+  toolCalls,
+  turns,
+} from './schema';
+
+/** How the index's rows stand to a session that was just loaded. */
+export type RowState = 'current' | 'mispriced' | 'outdated';
+
+interface Stamp {
+  sessionId: string;
+  revision: number;
+}
 
 let lastRevision = 0;
 
@@ -19,70 +40,118 @@ export function deleteSessionRows(db: Database, sessionId: string): void {
   }
 }
 
-/** For JSON values. It runs on every row at every change, and `isDeepStrictEqual` takes far longer. */
-function isSame(first: unknown, second: unknown): boolean {
-  if (first === second) return true;
-  if (!isRecord(first) || !isRecord(second)) return false;
-  let keys = 0;
-  for (const key in first) {
-    if (!isSame(first[key], second[key])) return false;
-    keys++;
-  }
-  return keys === Object.keys(second).length;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
-}
-
-/** Keeps one session's rows equal to its trace, writing only those that changed. */
+/** Writes the changes of one session's trace to the index. */
 export class SessionWriter {
-  /** By table and id, the part of the trace that was last written. */
-  private written = new Map<string, Map<string, object>>();
-  private baseRevision = 0;
-  private rollups: RollupWriter | undefined;
+  private readonly rollups = new Rollups();
+  /** The revision of its last write that a delta cannot describe. Null before its first write. */
+  private baseRevision: number | null = null;
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly trace: TraceFold,
+    public rowState: RowState,
+  ) {}
 
-  write(trace: Trace, listed: boolean): void {
-    const sessionId = trace.session.id;
-    const revision = nextRevision();
-    if (this.baseRevision === 0 || this.hasLostRows(trace)) {
-      deleteSessionRows(this.db, sessionId);
-      this.written = new Map();
-      this.rollups = new RollupWriter(this.db);
-      this.baseRevision = revision;
+  /** Takes changes into the sums that it keeps. */
+  count({ calls: changed }: TraceChanges): void {
+    for (const { before, after } of changed) {
+      if (before) this.rollups.add(before, -1);
+      this.rollups.add(after, 1);
     }
-    const { baseRevision } = this;
-    sessions.put(this.db, { ...trace.session, revision, baseRevision, listed });
-
-    const stamp = { sessionId, revision };
-    this.update(agents, trace.agents, (agent) => ({ ...agent, ...stamp }));
-    this.update(turns, trace.turns, (turn) => ({ ...turn, ...stamp }));
-    this.update(calls, trace.calls, (call) => ({ ...call, ...stamp }));
-    this.update(toolCalls, trace.toolCalls, (toolCall) => ({ ...toolCall, ...stamp }));
-    this.rollups?.write(trace);
   }
 
-  /** A delta cannot say that a row is gone, so that takes a full rewrite. */
-  private hasLostRows(trace: Trace): boolean {
-    return (['agents', 'turns', 'toolCalls'] as const).some((name) => {
-      const written = this.written.get(name);
-      return written && trace[name].filter(({ id }) => written.has(id)).length < written.size;
+  write(changes: TraceChanges): void {
+    const { db, rowState } = this;
+    const { session } = changes;
+    const stamp = { sessionId: session.id, revision: nextRevision() };
+    this.count(changes);
+    if (rowState === 'outdated') {
+      this.writeAll(stamp);
+    } else {
+      if (this.baseRevision === null) this.resume(stamp);
+      if (rowState === 'mispriced') this.writePrices(stamp);
+      this.writeChanges(changes, stamp);
+    }
+    this.rollups.write(db, { areAllWrong: rowState !== 'current' });
+    const baseRevision = this.baseRevision ?? stamp.revision;
+    sessions.put(db, { ...session, revision: stamp.revision, baseRevision });
+    this.rowState = 'current';
+  }
+
+  private writeAll(stamp: Stamp): void {
+    deleteSessionRows(this.db, stamp.sessionId);
+    for (const rows of this.trace.calls) this.writeCall(undefined, rows, stamp);
+    for (const agent of this.trace.agents.values()) agents.put(this.db, { ...agent, ...stamp });
+    this.baseRevision = stamp.revision;
+  }
+
+  /** Takes over rows that were written earlier, when tools that had no result may have been running. */
+  private resume(stamp: Stamp): void {
+    const { db } = this;
+    this.baseRevision = db.number(
+      sql`SELECT baseRevision FROM sessions WHERE id = ${stamp.sessionId}`,
+    );
+    for (const rows of this.trace.rows.values()) {
+      for (const toolCall of rows.toolCalls) {
+        if (toolCall.resultCallId === null) toolCalls.put(db, { ...toolCall, ...stamp });
+      }
+    }
+  }
+
+  private writePrices(stamp: Stamp): void {
+    const prices = [...this.trace.rows.values()].map(({ call }) => call);
+    const fields = ['model', 'costUsd', 'estimatedUsd', 'partial', 'contextWindow'] as const;
+    calls.update(this.db, fields, prices);
+    for (const agent of this.trace.agents.values()) agents.put(this.db, { ...agent, ...stamp });
+    this.baseRevision = stamp.revision;
+  }
+
+  private writeChanges(changes: TraceChanges, stamp: Stamp): void {
+    const { db } = this;
+    const { sessionId } = stamp;
+    const remove = (table: string, ids: string[]) => {
+      if (ids.length === 0) return;
+      db.run(
+        sql`DELETE FROM ${raw(table)} WHERE sessionId = ${sessionId} AND id IN ${listOf(ids)}`,
+      );
+    };
+    const keptTools = new Set(changes.calls.flatMap(({ after }) => toolIdsOf(after)));
+    const formerTools = changes.calls.flatMap(({ before }) => toolIdsOf(before));
+    const lostTools = formerTools.filter((id) => !keptTools.has(id));
+    const lostTurns = changes.calls.flatMap(({ before, after }) => {
+      return before?.turn && !after.turn ? before.turn.id : [];
     });
+    remove(toolCalls.name, lostTools);
+    remove(turns.name, lostTurns);
+    remove(agents.name, changes.removedAgentIds);
+    // A delta has every agent and turn, but cannot say that a tool call is gone.
+    if (lostTools.length > 0) this.baseRevision = stamp.revision;
+
+    for (const { before, after } of changes.calls) this.writeCall(before, after, stamp);
+    for (const agent of changes.agents) agents.put(db, { ...agent, ...stamp });
   }
 
-  private update<Part extends { id: string }, Row extends object>(
-    table: Table<Row>,
-    parts: Part[],
-    rowOf: (part: Part) => Row,
-  ): void {
-    const written = this.written.get(table.name) ?? new Map<string, object>();
-    this.written.set(table.name, written);
-    for (const part of parts) {
-      if (isSame(part, written.get(part.id))) continue;
-      written.set(part.id, part);
-      table.put(this.db, rowOf(part));
+  private writeCall(before: CallRows | undefined, after: CallRows, stamp: Stamp): void {
+    const { db } = this;
+    const { call, turn, facts } = after;
+    if (!isSameJson(call, before?.call)) calls.put(db, { ...call, ...stamp });
+    if (turn && !isSameJson(turn, before?.turn)) turns.put(db, { ...turn, ...stamp });
+    for (const [at, toolCall] of after.toolCalls.entries()) {
+      if (!isSameJson(toolCall, before?.toolCalls[at]))
+        toolCalls.put(db, { ...toolCall, ...stamp });
+    }
+    const { limits: readings, startedAt, request, journalId } = facts;
+    const hasNewKeys = before?.facts.replyId !== facts.replyId;
+    if (hasNewKeys && request.identity === null && request.kind === 'step') {
+      for (const key of offeredKeysOf(facts)) threadKeys.put(db, { key, journalId, at: startedAt });
+    }
+    const isShown = readings.length > 0 && startedAt > Date.now() - QUOTA_DAYS * DAY;
+    if (isShown && !isSameJson(readings, before?.facts.limits)) {
+      limitReadings.put(db, { sessionId: stamp.sessionId, callId: call.id, startedAt, readings });
     }
   }
+}
+
+function toolIdsOf(rows: CallRows | undefined): string[] {
+  return rows?.toolCalls.map(({ id }) => id) ?? [];
 }

@@ -1,4 +1,5 @@
-import { MIB } from '../../model/units';
+import { statSync } from 'node:fs';
+import { MIB, type EpochMs } from '../../model/units';
 import { journalPath } from '../journal/files';
 import { JournalReader } from '../journal/reader';
 import { breathe } from './breath';
@@ -19,6 +20,11 @@ export class Shelf {
     while (reader.readMore(READ_STRETCH).more) await breathe();
     if (this.readers.get(id)) this.keep(id, reader);
     return reader;
+  }
+
+  stat(id: string): { size: number; modifiedAt: EpochMs } {
+    const stats = statSync(journalPath(this.dataDir, id), { throwIfNoEntry: false });
+    return { size: stats?.size ?? 0, modifiedAt: stats?.mtimeMs ?? 0 };
   }
 
   forget(id: string): void {

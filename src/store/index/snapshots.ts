@@ -15,6 +15,8 @@ export class Snapshots {
     private readonly dataDir: string,
     private readonly db: Database,
     private readonly logger: Logger,
+    /** Facts are saved with it, so that the next start finds the two in step. */
+    private readonly saveFacts: () => void,
   ) {}
 
   noteChange(): void {
@@ -26,6 +28,7 @@ export class Snapshots {
     if (!this.timer) return;
     clearTimeout(this.timer);
     this.timer = null;
+    this.saveFacts();
     try {
       saveIndex(this.dataDir, this.db);
     } catch (error) {

@@ -1,5 +1,6 @@
 import type { EngineEvent } from '../../model/api';
 import type { Logger } from '../../model/logger';
+import type { FoldContext } from '../../trace/fold';
 import { listJournals } from '../journal/files';
 import { hasOurFormat } from '../journal/format';
 import type { History } from '../queries/history';
@@ -7,8 +8,10 @@ import { Edits, type JournalKeeper } from '../upkeep/edits';
 import { Retention } from '../upkeep/retention';
 import { diskUsage } from '../upkeep/usage';
 import { Deriver } from './deriver';
+import { FactsFiles } from './facts-files';
 import { Indexer, type IndexProgress } from './indexer';
-import type { ParseContext } from './parse-call';
+import { Links } from './links';
+import { LiveSessions } from './live-sessions';
 import { Shelf } from './shelf';
 import { openIndex } from './snapshot-file';
 import { Snapshots } from './snapshots';
@@ -16,7 +19,7 @@ import { Snapshots } from './snapshots';
 export interface StoreOptions {
   dataDir: string;
   wasmPath: string;
-  context: ParseContext;
+  context: FoldContext;
   journals: JournalKeeper;
   logger: Logger;
   emit: (event: EngineEvent) => void;
@@ -39,8 +42,11 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const isOurs = () => hasOurFormat(dataDir);
   const db = await openIndex(isOurs() ? dataDir : null, options.wasmPath);
   const shelf = new Shelf(dataDir);
-  const deriver = new Deriver(db, shelf, options.context, options.emit);
-  const snapshots = new Snapshots(dataDir, db, logger);
+  const files = new FactsFiles(dataDir);
+  const parts = { db, links: new Links(db), shelf, files, logger };
+  const sessions = new LiveSessions(parts, options.context);
+  const deriver = new Deriver(parts, sessions, options.emit);
+  const snapshots = new Snapshots(dataDir, db, logger, () => sessions.saveAll());
   const journalFiles = () => (isOurs() ? listJournals(dataDir) : []);
   const indexer: Indexer = new Indexer({
     db,
@@ -57,7 +63,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const edits = new Edits({ db, deriver, indexer, snapshots, journals, journalFiles, logger });
   const retention: Retention = new Retention({
     dataDir,
-    usage: () => diskUsage(db, journalFiles()),
+    usage: () => diskUsage(db, journalFiles(), files.list()),
     isIndexing: () => indexer.progress.indexing !== null,
     deleteChosen: (choose, how) => edits.deleteChosen(choose, how),
     logger,
@@ -66,7 +72,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
 
   return {
     dataDir,
-    history: { db, shelf, context: () => deriver.context },
+    history: { db, shelf, sessions, context: () => sessions.context },
     indexer,
     edits,
     retention,
@@ -74,6 +80,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       retention.stop();
       await indexer.stop();
       snapshots.flush();
+      sessions.saveAll();
     },
   };
 }

@@ -22,7 +22,7 @@ export class Table<Row extends object> {
 
   constructor(
     readonly name: string,
-    key: (keyof Row & string)[],
+    private readonly key: (keyof Row & string)[],
     kinds: Record<keyof Row & string, Kind>,
   ) {
     this.fields = Object.entries(kinds) as [keyof Row & string, Kind][];
@@ -32,7 +32,10 @@ export class Table<Row extends object> {
     this.blank = Object.fromEntries(this.fields.map(([field]) => [field, null]));
     this.definition = `CREATE TABLE ${name} (${names.join(', ')}, PRIMARY KEY (${key.join(', ')}))`;
     this.columns = raw(names.map((column) => `${name}.${column}`).join(', '));
-    this.insertion = `INSERT OR REPLACE INTO ${name} VALUES (${names.map(() => '?').join(', ')})`;
+    const updates = names.filter((column) => !key.some((part) => part === column));
+    // A row that is replaced keeps its rowid, which orders the calls that started together.
+    this.insertion = `INSERT INTO ${name} VALUES (${names.map(() => '?').join(', ')})
+      ON CONFLICT DO UPDATE SET ${updates.map((it) => `${it} = excluded.${it}`).join(', ')}`;
   }
 
   /** The same table, for reading its rows without some fields. */
@@ -54,7 +57,28 @@ export class Table<Row extends object> {
     db.run({ text: this.insertion, values: this.encode(row) });
   }
 
-  encode(row: Row): SqlValue[] {
+  /** Sets only some fields of rows that it has. None may be of the kind `usage`. */
+  update(db: Database, fields: readonly (keyof Row & string)[], rows: Partial<Row>[]): void {
+    const kinds = new Map(this.fields);
+    const bound = [...fields, ...this.key];
+    const settings = fields.map((field) => `${field} = ?`).join(', ');
+    const text = `UPDATE ${this.name} SET ${settings} WHERE ${this.keyCondition}`;
+    for (const row of rows) {
+      const values = bound.map((field) => encodeValue(row[field], kinds.get(field) ?? 'plain'));
+      db.run({ text, values });
+    }
+  }
+
+  delete(db: Database, row: Row): void {
+    const values = this.key.map((field) => row[field] as SqlValue);
+    db.run({ text: `DELETE FROM ${this.name} WHERE ${this.keyCondition}`, values });
+  }
+
+  private get keyCondition(): string {
+    return this.key.map((field) => `${field} = ?`).join(' AND ');
+  }
+
+  private encode(row: Row): SqlValue[] {
     const values: SqlValue[] = [];
     for (const [field, kind] of this.fields) {
       const value = row[field];

@@ -37,10 +37,15 @@ export function journalPath(dataDir: string, id: string): string {
 }
 
 export function listJournals(dataDir: string): JournalFile[] {
-  return namesIn(journalFolder(dataDir)).flatMap((name) => {
-    const id = name.slice(0, -EXTENSION.length);
-    if (!name.endsWith(EXTENSION) || !SAFE_ID.test(id)) return [];
-    const stats = statSync(journalPath(dataDir, id), { throwIfNoEntry: false });
+  return listFiles(journalFolder(dataDir), EXTENSION);
+}
+
+/** The files of a folder that are named after a journal. */
+export function listFiles(folder: string, extension: string): JournalFile[] {
+  return namesIn(folder).flatMap((name) => {
+    const id = name.slice(0, -extension.length);
+    if (!name.endsWith(extension) || !SAFE_ID.test(id)) return [];
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
     return stats?.isFile() ? [{ id, size: stats.size, modifiedAt: stats.mtimeMs }] : [];
   });
 }

@@ -20,8 +20,8 @@ const BROTLI_FROM_BYTES = 32 * KIB;
 const BROTLI_QUALITY = 2;
 export const MAX_CONTENT_BYTES = 1024 * MIB;
 
-export function encodeFrame(content: Buffer): Buffer {
-  const [codec, compressed] = compress(content);
+export function encodeFrame(content: Buffer, { isCompressible = true } = {}): Buffer {
+  const [codec, compressed] = isCompressible ? compress(content) : [CODEC.none, content];
   const frame = Buffer.concat([
     MARKER,
     Buffer.alloc(HEADER_BYTES - MARKER.length),

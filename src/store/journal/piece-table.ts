@@ -3,7 +3,7 @@ import { KIB, MIB } from '../../model/units';
 import type { ParsedOnce } from './assemble';
 import { ownCopy } from './own-copy';
 import type { PiecesRecord } from './records';
-import type { Run } from './runs';
+import type { Run } from '../../model/runs';
 import { readAt, type Location } from './scan';
 
 /** Counts each piece twice, as bytes and parsed. One budget serves every journal of the thread. */

@@ -14,6 +14,8 @@ export class JournalReader {
   offset = 0;
   lastCallAt: EpochMs | null = null;
   readonly annotations: Annotation[] = [];
+  /** The call that each record changed, for those who follow the journal at their own pace. */
+  readonly changes: StoredCall[] = [];
   /** Damage, in words for the user. */
   readonly gaps: string[] = [];
 
@@ -33,21 +35,21 @@ export class JournalReader {
 
   /** Reads whole records until about `maxBytes` are consumed. A missing file reads as empty. */
   readMore(maxBytes = Infinity): { changed: StoredCall[]; more: boolean } {
-    const changed = new Set<StoredCall>();
-    const start = this.offset;
+    const [start, known] = [this.offset, this.changes.length];
+    const changed = () => [...new Set(this.changes.slice(known))];
     for (const stretch of scan(this.path, start)) {
       if (this.offset > start && this.offset - start >= maxBytes) {
-        return { changed: [...changed], more: true };
+        return { changed: changed(), more: true };
       }
       if (stretch.entry) {
         const call = this.take(stretch.entry, stretch.location);
-        if (call) changed.add(call);
+        if (call) this.changes.push(call);
       } else {
         this.noteDamage(stretch.end);
       }
       this.offset = stretch.end;
     }
-    return { changed: [...changed], more: false };
+    return { changed: changed(), more: false };
   }
 
   /** Lets go of its pieces in the shared cache. They are read again if they are asked for. */

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import type { RuleName } from '../../model/rules';
+import type { CallOrigin, RequestHead } from '../../model/wire';
 import { decodeFrame, encodeFrame } from './frame';
 import { maskStoredHeaders } from './stored-headers';
 
@@ -14,9 +15,9 @@ const gaps = z.optional(z.array(z.string()));
 const numbers = z.custom<number[]>((list) => Array.isArray(list) && list.every(Number.isFinite));
 
 const body = z.object({ bytes: count, runs: numbers });
-/** Any name is read, so that a call is not lost for a rule of a later release. */
-const ruleName = z.custom<RuleName>((name) => typeof name === 'string');
-const marks = z.optional(z.array(z.object({ rule: ruleName, note: z.string() })));
+/** Any name is read, so that a call is not lost for a rule or a provider of a later release. */
+const anyName = <Name extends string>() => z.custom<Name>((name) => typeof name === 'string');
+const marks = z.optional(z.array(z.object({ rule: anyName<RuleName>(), note: z.string() })));
 
 /** Numbers its pieces from `first`. Their bytes follow, end to end. */
 const piecesRecord = z.object({ type: z.literal('pieces'), first: count, sizes: z.array(count) });
@@ -29,13 +30,13 @@ export const callRecord = z.object({
   request: z.object({
     method: z.string(),
     url: z.string(),
-    provider: z.enum(['anthropic', 'openai', 'gemini']),
+    provider: anyName<RequestHead['provider']>(),
     headers,
-    transport: z.enum(['http', 'websocket']),
+    transport: anyName<RequestHead['transport']>(),
     origin: z.nullable(
       z.object({
         id: z.string(),
-        kind: z.enum(['window', 'launch']),
+        kind: anyName<CallOrigin['kind']>(),
         workspace: z.nullable(z.string()),
       }),
     ),

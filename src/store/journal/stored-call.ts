@@ -5,7 +5,7 @@ import type { Arrival, CallEnd, RequestHead, ResponseHead, WireCall } from '../.
 import { assembleJson, joinPieces, type ParsedOnce } from './assemble';
 import type { PieceTable } from './piece-table';
 import type { CallRecord, Entry, ResponseRecord } from './records';
-import { decodeRuns } from './runs';
+import { decodeRuns } from '../../model/runs';
 import { readAt, type Location } from './scan';
 
 /** A call in a journal. Its bodies stay on disk until they are asked for. */

@@ -5,7 +5,7 @@ import type { Arrival, CallEnd, ResponseHead, WireCall } from '../../model/wire'
 import { PRIVATE_FILE } from './files';
 import { piecesIn } from './piece-table';
 import { encodeRecord, type Annotation, type CallRecord } from './records';
-import { decodeRuns, encodeRuns } from './runs';
+import { decodeRuns, encodeRuns } from '../../model/runs';
 import { scan } from './scan';
 import { splitBody } from './split';
 

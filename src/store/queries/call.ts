@@ -1,8 +1,9 @@
+import { newMessagesOf } from '../../facts/lineage';
+import { requestOutlineOf, TEXT_NOT_KEPT } from '../../facts/outline';
+import { chargeOf, problemsOf, promptOf, replyOf } from '../../facts/parse';
+import { priceOf } from '../../facts/price';
 import type { CallDetail } from '../../model/api';
 import { changesBetween } from '../../trace/changes';
-import { newMessagesOf } from '../../trace/history';
-import { TEXT_NOT_KEPT } from '../figures-only/reading';
-import { parseCall, parseRequest } from '../index/parse-call';
 import { Bodies, findCall, requireCall, type History } from './history';
 import { toCall } from './views';
 
@@ -13,9 +14,12 @@ export async function callDetail(
   const row = requireCall(history, id);
   const bodies = new Bodies(history);
   const stored = await bodies.stored(row);
-  const request = parseRequest(stored);
-  const { prompt } = request;
-  const { reply, price, problems } = parseCall(request, row.journalId, history.context());
+  const prompt = promptOf(stored);
+  const reply = replyOf(stored, prompt);
+  const named = (prompt ?? requestOutlineOf(stored))?.model ?? null;
+  const charge = chargeOf(stored.request, named, reply);
+  const { price } = priceOf(charge, stored.startedAt, history.context().pricer);
+  const problems = problemsOf(stored, prompt, reply);
   const previous = await bodies.prompt(findCall(history, row.previousCallId));
   return {
     call: toCall(row),

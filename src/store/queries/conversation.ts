@@ -1,8 +1,8 @@
 import { clientOf } from '../../clients';
+import { newMessagesOf, tailStart } from '../../facts/lineage';
 import type { Conversation, ConversationEntry } from '../../model/api';
 import type { Message } from '../../model/message';
 import { Narrator } from '../../trace/conversation';
-import { newMessagesOf, tailStart } from '../../trace/history';
 import { breathe } from '../index/breath';
 import { listOf, sql } from '../index/database';
 import { agents, calls, toolCalls, type CallRow, type ToolCallRow } from '../index/schema';

@@ -1,15 +1,18 @@
+import { promptOf, replyOf } from '../../facts/parse';
 import type { Prompt, Reply } from '../../model/message';
+import type { FoldContext } from '../../trace/fold';
 import { sql, type Database } from '../index/database';
-import { promptOf, replyOf, type ParseContext } from '../index/parse-call';
+import type { LiveSessions } from '../index/live-sessions';
 import { calls, sessions, type CallRow, type SessionRow } from '../index/schema';
 import type { Shelf } from '../index/shelf';
 import type { JournalReader, StoredCall } from '../journal/reader';
 
-/** What queries read: the index for rows, and the journals for bodies. */
+/** What queries read: the index for rows, sessions for facts, and the journals for bodies. */
 export interface History {
   db: Database;
   shelf: Shelf;
-  context: () => ParseContext;
+  sessions: LiveSessions;
+  context: () => FoldContext;
 }
 
 export class NotFoundError extends Error {}

@@ -1,6 +1,5 @@
 import type { SearchHit } from '../../model/api';
-import type { Json } from '../../model/json';
-import { textOf, type Block, type Message } from '../../model/message';
+import { searchableText, valuesOf, type Block, type Message } from '../../model/message';
 import type { Masker } from '../../secrets/masker';
 import { breathe } from '../index/breath';
 import { sql } from '../index/database';
@@ -82,17 +81,4 @@ function whereOf(block: Block): Passage['where'] | null {
 /** A tool's input is masked while its values still have their names. */
 export function maskedText({ block, text }: Passage, masker: Masker): string {
   return block.type === 'tool-use' ? valuesOf(masker.value(block.input)) : masker.text(text);
-}
-
-function searchableText(block: Block): string {
-  if (block.type === 'reasoning') return block.text;
-  return block.type === 'tool-use' ? valuesOf(block.input) : textOf([block]);
-}
-
-/** Arguments as they read, without JSON's escapes. */
-function valuesOf(value: Json | undefined): string {
-  if (typeof value !== 'object') return String(value ?? '');
-  return Object.values(value ?? {})
-    .map(valuesOf)
-    .join('\n');
 }

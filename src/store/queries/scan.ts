@@ -43,6 +43,7 @@ export async function scanJournals(
     const rows = history.db.lists(sql`
       SELECT id, revision FROM sessions WHERE ${within} AND ${mayHoldMatches(filter)}`);
     for (const [id, revision] of rows) {
+      await breathe(signal);
       const key = JSON.stringify([id, revision, term.key, term.text]);
       const ids = remembered.get(key) ?? (await scan(history, String(id), term.text, signal));
       remembered.set(key, ids);
@@ -54,6 +55,7 @@ export async function scanJournals(
 }
 
 async function scanText(history: History, sessionId: string, text: string, signal: AbortSignal) {
+  if (!history.sessions.mayHold(sessionId, [text])) return [];
   const ids = new Set<string>();
   for await (const passage of passagesOf(history, sessionId, signal)) {
     if (!passage.text.toLowerCase().includes(text)) continue;

@@ -74,7 +74,8 @@ async function hitsIn(
     return term.key === 'text' ? { pattern: patternOf(term.text), negated: term.negated } : [];
   });
   const shown = words.find(({ negated }) => !negated)?.pattern;
-  if (!shown) return [];
+  const phrases = filter.flatMap((term) => (term.key === 'text' && !term.negated ? term.text : []));
+  if (!shown || !history.sessions.mayHold(session.id, phrases)) return [];
 
   const others = filter.filter(({ key }) => key !== 'text');
   const within = sql`sessions.id = ${session.id}`;

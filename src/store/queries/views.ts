@@ -34,7 +34,7 @@ export function without<Row extends object, Key extends keyof Row>(
 }
 
 export function toSession(row: SessionRow): Session {
-  return without(row, 'revision', 'baseRevision', 'listed');
+  return without(row, 'revision', 'baseRevision', 'listed', 'hasOpenCall');
 }
 
 export function toCall(row: CallRow): Call {

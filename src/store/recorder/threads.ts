@@ -1,21 +1,24 @@
-import * as zlib from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { peerOf } from '../../clients/peer';
-import { parsePrompt, parseReply, routeOf } from '../../dialects';
-import { asObject } from '../../model/json';
-import type { Block, Message, Prompt } from '../../model/message';
-import { KIB, MINUTE, type EpochMs, type Ms } from '../../model/units';
+import { peerOf, SAME_SESSION_GAP } from '../../clients/peer';
+import { parseReply } from '../../dialects';
+import {
+  findContinued,
+  isHeldByServer,
+  lineageOf,
+  replyKeysOf,
+  type Lineage,
+} from '../../facts/lineage';
+import { promptIn, routeOfRequest } from '../../facts/parse';
+import type { Message, Prompt } from '../../model/message';
+import { KIB, type EpochMs } from '../../model/units';
 import type { DialectName, RequestHead } from '../../model/wire';
 import { assembleJson, type ParsedOnce } from '../journal/assemble';
 import { randomId } from '../journal/files';
 import type { ResponsePart } from '../journal/writer';
 
-/** A client's calls this close together belong to one session. */
-const SESSION_GAP: Ms = MINUTE;
-const MAX_CLUES = 50_000;
+const MAX_KEYS = 50_000;
 /** A reply's id and first words come early. */
 const REPLY_START_BYTES = 32 * KIB;
-const OPENING_WORDS_LENGTH = 48;
 
 /** A journal of calls without an identity. */
 interface Home {
@@ -36,120 +39,75 @@ export interface ThreadCall {
  * the index can link two journals but never split one.
  */
 export class Threads {
-  /** What later requests may show of earlier calls, and where those went. */
-  private readonly clues = new LRUCache<string, Home | typeof AMBIGUOUS>({ max: MAX_CLUES });
+  /** By peer and key, where earlier calls went. The empty key stands for the peer's last call. */
+  private readonly homes = new LRUCache<string, Home | typeof AMBIGUOUS>({ max: MAX_KEYS });
 
   place(request: RequestHead, pieces: readonly ParsedOnce[], startedAt: EpochMs): ThreadCall {
-    const method = request.transport === 'websocket' ? 'POST' : request.method;
-    const route = routeOf(method, request.url);
-    const body = route && asObject(assembleJson(pieces));
-    const prompt = route && body ? parsePrompt(route.dialect, body, request.url) : null;
-    const client = peerOf(request);
-    const history = new History(client, prompt?.messages ?? []);
+    const route = routeOfRequest(request);
+    const prompt = promptIn(request, () => assembleJson(pieces));
+    const lineage = prompt && lineageOf(prompt);
+    const peer = peerOf(request);
     const isFresh = !route?.generation || !prompt || !hasPast(prompt);
 
-    const home = (prompt && this.continued(prompt, history, startedAt)) ??
-      (isFresh ? this.recent(client, startedAt) : undefined) ?? {
+    const home = (lineage && this.continued(peer, lineage, startedAt)) ??
+      (isFresh ? this.recent(peer, startedAt) : undefined) ?? {
         journalId: randomId(),
         usedAt: startedAt,
       };
     const use = (at: EpochMs) => {
       home.usedAt = Math.max(home.usedAt, at);
-      this.clues.set(client, home);
+      this.homes.set(peer, home);
     };
     use(startedAt);
-    const dialect = route?.generation && prompt ? route.dialect : null;
-    if (dialect && prompt) this.noteRequest(prompt, history, home);
+    const dialect = route?.generation && lineage ? route.dialect : null;
+    if (dialect && lineage) this.fileRequest(peer, lineage, home);
     const reply = new ReplyStart(request.transport);
-    const wholeHistory = history.whole;
+    const historyKey = lineage?.historyKey ?? null;
     return {
       journalId: home.journalId,
       addResponse: (part) => {
         reply.add(part);
         use(startedAt + (part.end?.atMs ?? part.times.at(-1) ?? 0));
-        if (part.end && dialect) this.noteReply(reply.parse(dialect), wholeHistory, home);
+        if (!part.end || !dialect) return;
+        // Of two runs that were asked and answered alike, the later is the one still going.
+        for (const key of replyKeysOf(historyKey, reply.parse(dialect))) {
+          this.homes.set(peer + key, home);
+        }
       },
     };
   }
 
   forget(journalIds: ReadonlySet<string>): void {
-    for (const [clue, home] of [...this.clues]) {
-      if (home !== AMBIGUOUS && journalIds.has(home.journalId)) this.clues.delete(clue);
+    for (const [key, home] of [...this.homes]) {
+      if (home !== AMBIGUOUS && journalIds.has(home.journalId)) this.homes.delete(key);
     }
   }
 
   /** The journal of the thread that a request continues. */
-  private continued(prompt: Prompt, history: History, at: EpochMs): Home | undefined {
-    const { previousResponseId, conversationId, messages } = prompt;
-    if (previousResponseId !== null) return this.known(`response ${previousResponseId}`);
-    if (conversationId !== null) return this.known(`conversation ${conversationId}`);
-    for (const index of replyStarts(messages).reverse()) {
-      const asked = history.before(index);
-      const answer = messages.slice(index).find((message) => openingOf(message.blocks) !== '');
-      const home = this.known(`${asked} ${openingOf(answer?.blocks ?? [])}`) ?? this.known(asked);
-      if (home) return home;
-    }
+  private continued(peer: string, lineage: Lineage, at: EpochMs): Home | undefined {
+    const { prompt } = lineage;
+    const home = findContinued(lineage, (key, shared) => {
+      const wasAnswered = shared === 0 || startsReply(prompt.messages, shared);
+      return wasAnswered ? this.homes.get(peer + key) : undefined;
+    })?.target;
+    if (home && home !== AMBIGUOUS) return home;
     // A retry, or another question after the same examples.
-    return hasPast(prompt) ? this.recent(history.past, at) : undefined;
+    const mayRepeat = hasPast(prompt) && !isHeldByServer(prompt);
+    return mayRepeat ? this.recent(peer + pastKeyOf(lineage), at) : undefined;
   }
 
-  private noteRequest(prompt: Prompt, history: History, home: Home): void {
-    if (prompt.conversationId !== null) {
-      this.clues.set(`conversation ${prompt.conversationId}`, home);
+  private fileRequest(peer: string, lineage: Lineage, home: Home): void {
+    for (const key of lineage.offers) {
+      const isShared = key === lineage.historyKey && (this.homes.get(peer + key) ?? home) !== home;
+      this.homes.set(peer + key, isShared ? AMBIGUOUS : home);
     }
-    this.note(history.whole, home);
-    this.clues.set(history.past, home);
+    this.homes.set(peer + pastKeyOf(lineage), home);
   }
 
-  private noteReply(
-    reply: { id: string | null; blocks: Block[] },
-    asked: string,
-    home: Home,
-  ): void {
-    if (reply.id !== null) this.clues.set(`response ${reply.id}`, home);
-    // Of two runs that were asked and answered alike, the later is the one still going.
-    this.clues.set(`${asked} ${openingOf(reply.blocks)}`, home);
-  }
-
-  private note(clue: string, home: Home): void {
-    this.clues.set(clue, (this.clues.get(clue) ?? home) === home ? home : AMBIGUOUS);
-  }
-
-  private known(clue: string): Home | undefined {
-    const home = this.clues.get(clue);
-    return home === AMBIGUOUS ? undefined : home;
-  }
-
-  private recent(clue: string, at: EpochMs): Home | undefined {
-    const home = this.known(clue);
-    return home && Math.abs(at - home.usedAt) <= SESSION_GAP ? home : undefined;
-  }
-}
-
-/** Names each beginning of a client's list of messages. */
-class History {
-  private readonly checksums: number[];
-
-  constructor(
-    client: string,
-    private readonly messages: readonly Message[],
-  ) {
-    let checksum = zlib.crc32(client);
-    this.checksums = messages.map(({ hash }) => (checksum = zlib.crc32(hash, checksum)));
-  }
-
-  before(index: number): string {
-    return `${index} ${this.checksums[index - 1] ?? 0} ${this.messages[index - 1]?.hash ?? ''}`;
-  }
-
-  get whole(): string {
-    return this.before(this.messages.length);
-  }
-
-  /** Up to the end of the last reply. */
-  get past(): string {
-    const lastReply = this.messages.findLastIndex(({ role }) => role === 'assistant');
-    return `past ${this.before(lastReply + 1)}`;
+  private recent(key: string, at: EpochMs): Home | undefined {
+    const home = this.homes.get(key);
+    if (!home || home === AMBIGUOUS) return undefined;
+    return Math.abs(at - home.usedAt) <= SAME_SESSION_GAP ? home : undefined;
   }
 }
 
@@ -168,35 +126,24 @@ class ReplyStart {
 
   parse(dialect: DialectName) {
     const { status, transport } = this;
-    return parseReply(dialect, {
-      status,
-      transport,
-      body: Buffer.concat(this.parts),
-      arrivals: [],
-    });
+    const body = Buffer.concat(this.parts);
+    return parseReply(dialect, { status, transport, body, arrivals: [] });
   }
+}
+
+/** Names a history up to the end of its last reply. */
+function pastKeyOf({ prompt, prefixes }: Lineage): string {
+  return `past ${prefixes[prompt.messages.findLastIndex(({ role }) => role === 'assistant')] ?? ''}`;
 }
 
 /** A last message from the assistant is the start of this reply, not a reply of the past. */
-function hasPast({ previousResponseId, conversationId, messages }: Prompt): boolean {
-  const hasReplies = messages.slice(0, -1).some(({ role }) => role === 'assistant');
-  return hasReplies || previousResponseId !== null || conversationId !== null;
+function hasPast(prompt: Prompt): boolean {
+  const hasReplies = prompt.messages.slice(0, -1).some(({ role }) => role === 'assistant');
+  return hasReplies || isHeldByServer(prompt);
 }
 
-/** Where each earlier reply begins. What comes before it was once a whole request. */
-function replyStarts(messages: readonly Message[]): number[] {
-  return messages.flatMap(({ role }, index) => {
-    const isStart = role === 'assistant' && index > 0 && messages[index - 1]?.role !== 'assistant';
-    return isStart && index < messages.length - 1 ? [index] : [];
-  });
-}
-
-/** The first words or tool call of a reply, which clients send back unchanged. */
-function openingOf(blocks: readonly Block[]): string {
-  for (const block of blocks) {
-    if (block.type === 'tool-use') return block.id ?? block.name;
-    const words = block.type === 'text' ? block.text.trim().slice(0, OPENING_WORDS_LENGTH) : '';
-    if (words !== '') return words;
-  }
-  return '';
+/** What comes before an earlier reply was once a whole request. */
+function startsReply(messages: readonly Message[], at: number): boolean {
+  const isStart = messages[at]?.role === 'assistant' && messages[at - 1]?.role !== 'assistant';
+  return isStart && at < messages.length - 1;
 }

@@ -1,14 +1,13 @@
 import { structuredPatch } from 'diff';
 import { LRUCache } from 'lru-cache';
 import { routeOf, streamEvents } from '../../dialects';
+import { promptIn, responseOf } from '../../facts/parse';
 import type { RecordedReply, ReplayMatch, ReplayQuery } from '../../model/rule-queries';
 import { cutText } from '../../model/text';
 import { MINUTE } from '../../model/units';
 import { headerValue } from '../../model/wire';
-import { responseOf } from '../index/parse-call';
 import type { StoredCall } from '../journal/reader';
 import { Bodies, requireSession, type History } from '../queries/history';
-import { promptOfUnsent } from '../queries/spend';
 import { systemHashOf, Tape, type Take } from './tape';
 
 /** A diff is read in an error message, so it shows the first difference and stays short. */
@@ -97,7 +96,7 @@ export class Player {
 
   async match({ request, sessionId, servedIds }: ReplayQuery): Promise<ReplayMatch> {
     const { headers, method, url } = request.head;
-    const [route, prompt] = [routeOf(method, url), promptOfUnsent(request)];
+    const [route, prompt] = [routeOf(method, url), promptIn(request.head, () => request.body)];
     if (!route || !prompt) return { diff: 'Its body is not a JSON object.' };
     const tape = await this.#tape(sessionId);
     const given = [

@@ -1,8 +1,9 @@
 import { clientOf } from '../../clients';
+import { findContinued, isHeldByServer, lineageOf } from '../../facts/lineage';
+import { isReplayed, promptOf, replyOf, routeOfRequest } from '../../facts/parse';
 import type { Prompt } from '../../model/message';
 import type { HeaderList } from '../../model/wire';
 import { breathe } from '../index/breath';
-import { isReplayed, promptOf, replyOf, routeOfCall } from '../index/parse-call';
 import type { CallRow } from '../index/schema';
 import { Bodies, callsOf, type History } from '../queries/history';
 import { entriesOf, Transcriber } from './transcript';
@@ -24,15 +25,15 @@ export class Tape {
   readonly takes: Take[] = [];
   readonly transcriber = new Transcriber();
   /** By the id of a reply, the conversation up to its end, for requests that leave that out. */
-  readonly #heldByServer = new Map<string, string[]>();
+  readonly #conversations = new Map<string, string[]>();
 
   static async load(history: History, sessionId: string): Promise<Tape> {
     const tape = new Tape();
     const bodies = new Bodies(history);
     for (const row of callsOf(history, sessionId).filter(({ outcome }) => outcome === 'ok')) {
       const call = await bodies.stored(row);
-      const [route, prompt] = [routeOfCall(call), promptOf(call)];
-      if (!route || !prompt || isReplayed(call) || call.request.figuresOnly) continue;
+      const [route, prompt] = [routeOfRequest(call.request), promptOf(call)];
+      if (!route || !prompt || isReplayed(call.request)) continue;
       const { headers, transport } = call.request;
       const conversation = tape.conversationOf(headers, prompt);
       const stream = prompt.stream || transport === 'websocket';
@@ -40,17 +41,19 @@ export class Tape {
       const transcript = [heading, ...conversation];
       if (!row.incomplete) tape.takes.push({ row, transcript, systemHash: systemHashOf(prompt) });
 
-      const reply = replyOf(call);
+      const reply = replyOf(call, prompt);
       const said = entriesOf('assistant', reply?.blocks ?? [], clientOf(headers));
-      if (reply?.id) tape.#heldByServer.set(reply.id, [...conversation, ...said]);
+      if (reply?.id) tape.#conversations.set(reply.id, [...conversation, ...said]);
       await breathe();
     }
     return tape;
   }
 
-  /** Codex sends only what is new over a WebSocket, and everything over HTTP. */
+  /** A client may send only what is new in one run, and everything in another. */
   conversationOf(headers: HeaderList, prompt: Prompt): string[] {
-    const earlier = this.#heldByServer.get(prompt.previousResponseId ?? '') ?? [];
+    const lookUp = (key: string) => this.#conversations.get(key);
+    const held = isHeldByServer(prompt) ? findContinued(lineageOf(prompt), lookUp) : null;
+    const earlier = held?.target ?? [];
     return [...earlier, ...this.transcriber.messages(headers, prompt.messages)];
   }
 }

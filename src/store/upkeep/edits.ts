@@ -24,7 +24,7 @@ export interface EditParts {
   logger: Logger;
 }
 
-type DeletionListener = (sessionIds: string[] | 'all') => Promise<void>;
+type DeletionListener = (sessionIds: string[] | 'all') => void;
 
 /** What the user changes of history. Each change takes its turn in the indexer's queue. */
 export class Edits {
@@ -55,7 +55,7 @@ export class Edits {
     return indexer.enqueue(async () => {
       const sessionIds = choose();
       if (sessionIds.length === 0) return 0;
-      await this.announce(sessionIds);
+      this.announce(sessionIds);
       const journalIds = sessionIds.flatMap((id) => deriver.links.journalIdsOf(id));
       await this.remove(sessionIds, journalIds, shrink);
       return sessionIds.length;
@@ -64,22 +64,25 @@ export class Edits {
 
   /** Also removes the journals that are not indexed, or cannot be. */
   deleteAll(): Promise<number> {
-    const { indexer, db, journalFiles } = this.parts;
+    const { indexer, db, deriver, journalFiles } = this.parts;
     return indexer.enqueue(async () => {
       const listed = db.number(sql`SELECT count(*) FROM sessions WHERE listed`) ?? 0;
-      await this.announce('all');
+      this.announce('all');
       const journalIds = journalFiles().map(({ id }) => id);
       await this.remove(db.texts(sql`SELECT DISTINCT sessionId FROM journals`), journalIds);
+      deriver.removeStrayFacts(new Set());
       return listed;
     });
   }
 
-  /** A damaged journal or a full disk is a reason to delete, so neither may prevent it. */
-  private async announce(sessionIds: string[] | 'all'): Promise<void> {
+  /** A full disk is a reason to delete, so it must not prevent it. */
+  private announce(sessionIds: string[] | 'all'): void {
     for (const listener of this.listeners) {
-      await listener(sessionIds).catch((error: unknown) => {
+      try {
+        listener(sessionIds);
+      } catch (error) {
         this.parts.logger.warn(`Figures of a deleted session were not kept: ${messageOf(error)}`);
-      });
+      }
     }
   }
 

@@ -22,12 +22,17 @@ export interface DiskUsage {
   /** The one that fell silent first comes first. */
   sessions: StoredSession[];
   journalBytes: number;
+  /** With the facts that it is derived from. */
   indexBytes: number;
   /** The part of it that deleted rows left empty. */
   freeIndexBytes: number;
 }
 
-export function diskUsage(db: Database, files: JournalFile[]): DiskUsage {
+export function diskUsage(
+  db: Database,
+  files: JournalFile[],
+  factsFiles: JournalFile[],
+): DiskUsage {
   const sizes = new Map(files.map(({ id, size }) => [id, size]));
   const rows = db.lists(sql`
     SELECT id, workspace, startedAt, lastActiveAt, callCount, listed, pinned,
@@ -53,8 +58,9 @@ export function diskUsage(db: Database, files: JournalFile[]): DiskUsage {
   const [[index, free] = []] = db.lists(sql`
     SELECT page_count * page_size, freelist_count * page_size
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size`);
-  const journalBytes = files.reduce((sum, { size }) => sum + size, 0);
-  return { sessions, journalBytes, indexBytes: Number(index), freeIndexBytes: Number(free) };
+  const bytesOf = (list: JournalFile[]) => list.reduce((sum, { size }) => sum + size, 0);
+  const indexBytes = Number(index) + bytesOf(factsFiles);
+  return { sessions, journalBytes: bytesOf(files), indexBytes, freeIndexBytes: Number(free) };
 }
 
 export function describeUsage(

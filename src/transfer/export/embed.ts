@@ -4,7 +4,7 @@ import type { EmbeddedCall, EmbeddedSession } from '../../model/embedded';
 import type { PackedNode } from '../../model/packed';
 import type { ContextProfile } from '../../model/profile';
 import { MIB } from '../../model/units';
-import { promptOf, responseOf } from '../../store/index/parse-call';
+import { promptOf, responseOf } from '../../facts/parse';
 import type { ParsedOnce } from '../../store/journal/assemble';
 import { splitBody } from '../../store/journal/split';
 import { callDetail } from '../../store/queries/call';

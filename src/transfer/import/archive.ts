@@ -6,7 +6,7 @@ import { breathe } from '../../store/index/breath';
 import { PRIVATE_FILE } from '../../store/journal/files';
 import { HEADER_BYTES } from '../../store/journal/frame';
 import { encodeRecord, parseRecord } from '../../store/journal/records';
-import { decodeRuns } from '../../store/journal/runs';
+import { decodeRuns } from '../../model/runs';
 import { MAX_PIECES } from '../../store/journal/split';
 import { maskStoredHeaders } from '../../store/journal/stored-headers';
 import { ARCHIVE_VERSION, bodyLine, headerLine, type BodyLine } from '../archive-format';

@@ -3,7 +3,7 @@ import { asNumber, asString, type JsonObject } from '../../model/json';
 import { breathe } from '../../store/index/breath';
 import { journalPath } from '../../store/journal/files';
 import { encodeRecord, type Entry } from '../../store/journal/records';
-import { decodeRuns } from '../../store/journal/runs';
+import { decodeRuns } from '../../model/runs';
 import { scan } from '../../store/journal/scan';
 import type { Adoption } from '../../store/recorder/adopt';
 import { ResponseExtent, type Part } from './response-extent';

@@ -4,7 +4,7 @@ import { messageOf } from '../../model/errors';
 import { MINUTE, SECOND, type EpochMs, type Ms } from '../../model/units';
 import { NotFoundError, requireSession, type History } from '../../store/queries/history';
 import { sessionDetail } from '../../store/queries/session';
-import { IDLE_MS } from '../../trace/build';
+import { IDLE_MS } from '../../trace/fold';
 import type { SpanSender } from './sender';
 import { SessionTrace, type Outline } from './spans';
 

@@ -114,7 +114,9 @@ test('a cap takes about what it must, and the files then fit it', async () => {
   await engine.send('PUT', 'windows/w', { ...windowWith(), settings: { maxStorageMb: cap / MIB } });
   await engine.send('POST', 'storage/prune');
   const left = await engine.storage();
-  const onDisk = left.journalBytes + statSync(path.join(dataDir, 'index.sqlite')).size;
+  const facts = readdirSync(path.join(dataDir, 'facts')).map((name) => `facts/${name}`);
+  const sizes = ['index.sqlite', ...facts].map((name) => statSync(path.join(dataDir, name)).size);
+  const onDisk = sizes.reduce((sum, size) => sum + size, left.journalBytes);
   expect(onDisk / cap).toBeLessThan(1.001);
   expect(onDisk / cap).toBeGreaterThan(0.9);
 });

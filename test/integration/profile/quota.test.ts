@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { limitReadingsOf } from '../../../src/clients/limits';
 import { cacheLines, quotaFigures, quotaLines } from '../../../src/extension/sessions/status-quota';
 import type { Quota } from '../../../src/model/quota';
 import { HOUR, MINUTE, SECOND } from '../../../src/model/units';
-import { quotaReadingsOf } from '../../../src/profile/quota/readings';
 import { Program, SONNET } from '../../support/profile';
 import { Tracing } from '../../support/tracing';
 
@@ -92,7 +92,7 @@ test("Codex's percentages and both providers' key limits are read, and nonsense 
     'x-ratelimit-reset-tokens': '1m30.5s',
   });
 
-  const { calls } = await tracing.onlySession();
+  await tracing.onlySession();
   const { limits } = await tracing.engine.api<Quota>('/api/quota');
   expect(limits).toMatchObject([
     { account: 'Codex', name: '5-hour', used: 0.125, resetsAt: null },
@@ -102,9 +102,12 @@ test("Codex's percentages and both providers' key limits are read, and nonsense 
   expect(Date.parse(limits[2]!.resetsAt!) - Date.parse(limits[2]!.at)).toBe(90_500);
 
   const event = {
+    type: 'codex.rate_limits',
     rate_limits: { primary: { used_percent: 7, window_minutes: 10_080, reset_at: RESET } },
   };
-  expect(quotaReadingsOf(calls[0]!, [], [event])).toMatchObject([
+  const events = [{ name: event.type, data: JSON.stringify(event), atMs: 1 }];
+  const sources = { upstream: 'chatgpt.com', model: null, at: Date.now(), headers: [], events };
+  expect(limitReadingsOf(sources)).toMatchObject([
     { name: 'weekly', used: 0.07, resetsAt: RESET * SECOND },
   ]);
 });

@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import type { Status } from '../../../src/model/api';
 import { ANTHROPIC_LOGIN_TOKEN } from '../../support/agents';
-import { until } from '../../support/engine';
+import { startTestEngine, until } from '../../support/engine';
+import { temporaryDirectory } from '../../support/environment';
+import { createGate } from '../../support/model-server';
 import { RuleBench, type Asking } from '../../support/rules';
 
 const bench = new RuleBench({ env: { OWN_KEY: 'sk-ant-made-up-configured-key' } });
@@ -95,4 +100,53 @@ test('estimated prices count, and unpriced calls cannot', async () => {
     costUsd: null,
     estimatedUsd: expect.any(Number),
   });
+});
+
+test('spend counts while capture is paused, and after its session is deleted', async () => {
+  const rules = { budgets: { sessionUsd: 8 } };
+  await setBudgets(rules.budgets);
+  await bench.statusOf();
+  const [{ sessionId }] = await bench.calls();
+  await bench.engine.api(`/api/sessions/${sessionId}`, { method: 'DELETE' });
+
+  const window = JSON.stringify({ workspace: '/paused', paused: true, settings: { rules } });
+  await bench.engine.api('/api/windows/paused', { method: 'PUT', body: window });
+  const url = `${bench.engine.baseUrl('anthropic', 'paused')}/v1/messages`;
+  expect(await statuses(3, { url })).toEqual([200, 200, 402]);
+  expect(await bench.calls()).toEqual([]);
+});
+
+test('a reply counts when its client leaves early', async () => {
+  await setBudgets({ sessionUsd: 5 });
+  const usage = { input: 1_000_000, cacheRead: 0, cacheWrite: 0, output: 0 };
+  const gate = createGate();
+  bench.model.play(() => ({ text: 'Never finished.', usage, endGate: gate }));
+  const leaving = new AbortController();
+  const response = await bench.ask({ fields: { stream: true }, signal: leaving.signal });
+  await response.body!.getReader().read();
+  leaving.abort();
+  expect(await bench.calls()).toMatchObject([{ outcome: 'aborted' }]);
+  gate.release();
+  expect(await statuses(1)).toEqual([402]);
+});
+
+test('spend that could not be stored counts, also after a restart', async () => {
+  const dataDir = temporaryDirectory();
+  // No journal can be written where a file has the folder's name.
+  writeFileSync(path.join(dataDir, 'journals'), '');
+  const config = { rules: { budgets: { sessionUsd: 5, dayUsd: 8 } } };
+  const start = () => startTestEngine({ upstream: bench.model.url, dataDir, config });
+  let engine = await start();
+  onTestFinished(async () => void (await engine.stop()));
+  await setBudgets({});
+  const url = `${engine.baseUrl('anthropic')}/v1/messages`;
+  expect(await statuses(3, { url })).toEqual([200, 200, 402]);
+  await engine.settled();
+  expect((await engine.api<Status>('/api/status')).dropped).toBe(3);
+
+  await engine.stop();
+  engine = await start();
+  expect(await statuses(1, { url })).toEqual([402]);
+  expect(await bench.statusOf({ url, ...anotherSession() })).toBe(200);
+  expect(await bench.statusOf({ url, ...anotherSession() })).toBe(402);
 });

@@ -4,7 +4,7 @@ import { createPricer, pricingSettingsSchema } from '../../../src/pricing';
 import { openStore, type Store } from '../../../src/store/index/store';
 import { until } from '../engine';
 
-const WASM_PATH = createRequire(import.meta.url).resolve('sql.js/dist/sql-wasm.wasm');
+export const WASM_PATH = createRequire(import.meta.url).resolve('sql.js/dist/sql-wasm.wasm');
 
 export function pricerWith(settings: object = {}) {
   return createPricer(pricingSettingsSchema.parse(settings));

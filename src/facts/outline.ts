@@ -1,4 +1,9 @@
 import * as z from 'zod/mini';
+import { judged } from '../dialects';
+import { tryParseJson } from '../model/json';
+import type { Reply, ToolUseBlock } from '../model/message';
+import type { RequestFacts, ToolUseFacts } from './facts';
+import type { RecordedCall } from './parse';
 
 // What a figures-only call stores in place of its bodies. Like the journal's records, these shapes
 // are format 1. They also filter what is written, so a field that is not named here is never stored.
@@ -93,5 +98,48 @@ export const replyOutline = z.object({
 export type RequestOutline = z.infer<typeof requestOutline>;
 export type ReplyOutline = z.infer<typeof replyOutline>;
 
-/** Opens each stand-in. It is a control character, so no one types it. */
-export const STAND_IN_MARK = '\u001f';
+export const TEXT_NOT_KEPT = 'The text is not stored, because this workspace keeps figures only.';
+
+/** Null for a call that is stored whole, and where damage took the outline. */
+export function requestOutlineOf(call: RecordedCall): RequestOutline | null {
+  return call.request.figuresOnly
+    ? (requestOutline.safeParse(call.requestJson()).data ?? null)
+    : null;
+}
+
+function replyOutlineOf(call: RecordedCall) {
+  return replyOutline.safeParse(tryParseJson(call.responseBody().toString())).data;
+}
+
+/** What the recorder read of a request, on top of what its head says. */
+export function outlinedRequest(
+  ofHead: RequestFacts,
+  outline: RequestOutline | null,
+): RequestFacts {
+  if (!outline) return ofHead;
+  return { ...ofHead, ...outline, offers: outline.kind === 'step' ? outline.offers : [] };
+}
+
+/** A reply with its figures and the names of its tools, and nothing that it said. */
+export function outlinedReplyOf(call: RecordedCall): Reply | null {
+  const outline = replyOutlineOf(call);
+  if (!outline) return null;
+  const { toolUses, error, unreadable, ...figures } = outline;
+  return judged({
+    ...figures,
+    blocks: toolUses.map(({ id, name }): ToolUseBlock => {
+      return { type: 'tool-use', id, name, input: {}, runBy: 'client' };
+    }),
+    error: error && { ...error, message: error.type ?? 'The provider reported an error.' },
+    problems: unreadable ? ['Part of the response could not be read.'] : [],
+  });
+}
+
+/** Only the recorder saw the inputs of these tools, and so which of them start a subagent. */
+export function outlinedToolUses(call: RecordedCall, toolUses: ToolUseFacts[]): ToolUseFacts[] {
+  const outlined = replyOutlineOf(call)?.toolUses;
+  return toolUses.map((use, at) => {
+    const spawn = outlined?.[at]?.spawn;
+    return { ...use, spawn: spawn ? { ...spawn, description: null } : null };
+  });
+}

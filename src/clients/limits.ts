@@ -1,23 +1,32 @@
-import { asNumber, asObject, asString, type JsonObject } from '../../model/json';
-import { formatDuration, shortModel } from '../../model/format';
-import type { QuotaLimit } from '../../model/quota';
-import type { Call } from '../../model/trace';
-import { DAY, HOUR, MINUTE, SECOND, type EpochMs, type Ms } from '../../model/units';
-import type { HeaderList } from '../../model/wire';
+import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../model/json';
+import { formatDuration, shortModel } from '../model/format';
+import type { StreamEvent } from '../model/message';
+import type { QuotaLimit } from '../model/quota';
+import { DAY, HOUR, MINUTE, SECOND, type EpochMs, type Ms } from '../model/units';
+import type { HeaderList } from '../model/wire';
 
-export interface QuotaReading extends Pick<
+export interface LimitReading extends Pick<
   QuotaLimit,
   'account' | 'name' | 'billing' | 'windowMs' | 'allowance' | 'used'
 > {
-  /** Null once the session is deleted. */
-  sessionId: string | null;
   at: EpochMs;
   resetsAt: EpochMs | null;
 }
 
-type Gauge = Omit<QuotaReading, 'sessionId' | 'at'>;
+/** What a response is read for limits by. */
+export interface LimitSources {
+  upstream: string;
+  model: string | null;
+  at: EpochMs;
+  headers: HeaderList;
+  events: StreamEvent[];
+}
+
+type Gauge = Omit<LimitReading, 'at'>;
 type Headers = ReadonlyMap<string, string>;
 
+const ABOUT_LIMITS = /ratelimit|^x-codex-/i;
+const CODEX_EVENT = 'codex.rate_limits';
 const CLAUDE_WINDOW = /^anthropic-ratelimit-unified-(\d+)([hd])(?:[_-](\w+))?-utilization$/;
 const KEY_LIMIT = /^(?:anthropic-ratelimit-([a-z-]+)-limit|x-ratelimit-limit-([a-z-]+))$/;
 const DURATION_PART = /(\d{1,9}(?:\.\d{1,9})?)(ms|s|m|h|d)/g;
@@ -96,7 +105,7 @@ function resetOf(text: string, at: EpochMs): EpochMs | null {
   );
 }
 
-function keyLimits(headers: Headers, { upstream, model }: Call, at: EpochMs): Gauge[] {
+function keyLimits(headers: Headers, { upstream, model, at }: LimitSources): Gauge[] {
   return [...headers].flatMap(([header, value]): Gauge[] => {
     const unit = KEY_LIMIT.exec(header)?.slice(1).find(Boolean);
     if (!unit) return [];
@@ -117,22 +126,23 @@ function keyLimits(headers: Headers, { upstream, model }: Call, at: EpochMs): Ga
   });
 }
 
-/** What one response says of the account's limits. `events` are its `codex.rate_limits` events. */
-export function quotaReadingsOf(
-  call: Call,
-  list: HeaderList,
-  events: JsonObject[],
-): QuotaReading[] {
-  const headers = new Map(list.map(([name, value]) => [name.toLowerCase(), value]));
-  const at = Date.parse(call.startedAt) + Math.round(call.ttftMs ?? 0);
+/** What one response says of the account's limits. */
+export function limitReadingsOf(sources: LimitSources): LimitReading[] {
+  const { at } = sources;
+  const about = sources.headers.filter(([name]) => ABOUT_LIMITS.test(name));
+  const headers = new Map(about.map(([name, value]) => [name.toLowerCase(), value]));
+  const events = sources.events
+    .filter(({ data }) => data.includes(CODEX_EVENT))
+    .map(({ data }) => asObject(tryParseJson(data)) ?? {})
+    .filter(({ type }) => type === CODEX_EVENT);
+  if (headers.size + events.length === 0) return [];
   const inHeader = (window: string, name: string) =>
     numberIn(headers.get(`x-codex-${window}-${name.replaceAll('_', '-')}`));
   const codex = events.length > 0 ? events.flatMap(codexEvent) : codexWindows(inHeader);
-  return [...claudeWindows(headers), ...codex, ...keyLimits(headers, call, at)]
+  return [...claudeWindows(headers), ...codex, ...keyLimits(headers, sources)]
     .filter(({ used }) => used >= 0)
     .map(({ used, resetsAt, ...gauge }) => ({
       ...gauge,
-      sessionId: call.sessionId,
       at,
       used: Math.min(1, used),
       resetsAt: resetsAt !== null && Math.abs(resetsAt - at) < LONGEST_WINDOW ? resetsAt : null,

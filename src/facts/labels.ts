@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
-import { COST_KINDS, type Source } from '../model/profile';
+import { hash } from 'node:crypto';
 import { maskSecretShapes } from '../model/secret-shapes';
 import { cutText, firstWords } from '../model/text';
 
 const LABEL_LENGTH = 80;
+const FINGERPRINT_LENGTH = 12;
 /** Enough that a secret which starts inside a label is seen whole. */
 const MASKED_LENGTH = 1000;
 
@@ -17,10 +17,5 @@ export function labelOf(text: string): string {
 }
 
 export function fingerprintOf(text: string): string {
-  return createHash('sha1').update(text).digest('base64');
-}
-
-/** From the general to the particular: "Tool results", "Read", "package-lock.json". */
-export function pathOf({ kind, group, name }: Pick<Source, 'kind' | 'group' | 'name'>): string[] {
-  return [COST_KINDS[kind], group, name].flatMap((part) => (part ? part : []));
+  return hash('sha1', text, 'base64url').slice(0, FINGERPRINT_LENGTH);
 }

@@ -1,3 +1,4 @@
+import { splitInstructionFiles } from '../clients/instruction-files';
 import { withoutElements } from '../clients/prompt-text';
 import { filesOf, shortPath, targetOf } from '../clients/tools/target';
 import { asObject, asString } from '../model/json';
@@ -7,9 +8,8 @@ import type { PieceKind } from '../model/profile';
 import { findSecretShapes } from '../model/secret-shapes';
 import { estimateText, estimateTokens } from '../model/text';
 import type { Tokens } from '../model/units';
-import { splitInstructionFiles } from './instruction-files';
+import type { BlockFacts, Content, SeenSecret } from './facts';
 import { fingerprintOf, labelOf } from './labels';
-import type { Content, SeenSecret } from './piece';
 
 const MCP_PREFIX = /^mcp__(.+?)(?:__|$)/;
 /** Stands in for what is encrypted, until a usage delta says better. */
@@ -20,6 +20,7 @@ const VARYING = /\b[a-f]{0,16}\d\w*/g;
 export interface Surroundings {
   role: Message['role'];
   inSystemPrompt: boolean;
+  workspace: string | null;
   /** What the user typed in the block. */
   typed: string;
   /** The tools of the request, among which a search may have loaded a deferred one. */
@@ -54,13 +55,25 @@ export function toolContent({ name, group, definition }: ToolDefinition): Conten
   };
 }
 
-/** Says what the blocks of one session are. A result is named after the use that it answers. */
+/** Says what the blocks of one journal are. A result is named after the use that it answers. */
 export class Contents {
-  private readonly uses = new Map<string | null, Pick<Content, 'group' | 'name'>>();
+  private readonly uses = new Map<string, Pick<Content, 'group' | 'name'>>();
 
-  constructor(private readonly workspace: string | null) {}
+  noteUse({ id, group, name }: NonNullable<BlockFacts['use']>): void {
+    this.uses.set(id, { group, name });
+  }
 
-  of(block: Block, around: Surroundings): Content[] {
+  of(block: Block, around: Surroundings): Pick<BlockFacts, 'contents' | 'use'> {
+    const contents = this.contentsOf(block, around);
+    if (block.type !== 'tool-use' || block.id === null) return { contents };
+    const { workspace } = around;
+    const target = targetOf(block.input, filesOf(block, workspace), workspace);
+    const use = { id: block.id, group: labelOf(block.name), name: labelOf(target) || null };
+    this.noteUse(use);
+    return { contents, use };
+  }
+
+  private contentsOf(block: Block, around: Surroundings): Content[] {
     switch (block.type) {
       case 'text':
         return this.text(block.text, around);
@@ -85,23 +98,21 @@ export class Contents {
     }
   }
 
-  private text(text: string, { role, inSystemPrompt, typed }: Surroundings): Content[] {
+  private text(text: string, { role, inSystemPrompt, typed, workspace }: Surroundings): Content[] {
     if (role === 'assistant') return textContent('reply', text, null);
     const { files, rest } = splitInstructionFiles(text.replace(typed, ''));
     const opening = labelOf(rest.replace(/^\s*<system-reminder>/, ''));
     return [
       ...textContent(inSystemPrompt ? 'system' : 'injected', rest, opening),
       ...files.flatMap(({ path, text }) => {
-        return textContent('instructions', text, labelOf(shortPath(path, this.workspace)));
+        return textContent('instructions', text, labelOf(shortPath(path, workspace)));
       }),
       ...textContent('user', typed, labelOf(typed)),
     ];
   }
 
   private toolUse(block: ToolUseBlock): Content {
-    const target = targetOf(block.input, filesOf(block, this.workspace), this.workspace);
     const group = labelOf(block.name);
-    this.uses.set(block.id, { group, name: labelOf(target) || null });
     const input = JSON.stringify(block.input);
     const estimate = estimateText(block.name + input);
     return { kind: 'reply', group, name: null, estimate, secrets: secretsIn(input) };
@@ -126,7 +137,7 @@ export class Contents {
       result: { text: fingerprintOf(own), wording: fingerprintOf(own.replace(VARYING, '')) },
       secrets: secretsIn(text),
     };
-    const others = content.filter(isOwnPiece).flatMap((inner) => this.of(inner, around));
+    const others = content.filter(isOwnPiece).flatMap((inner) => this.contentsOf(inner, around));
     return [
       result,
       ...others.map((it) => (it.kind === 'image' ? { ...it, ...use, toolUseId } : it)),

@@ -34,3 +34,11 @@ export function decodeRuns(pairs: readonly number[]): Run[] {
   }
   return runs;
 }
+
+export function numbersIn(pairs: readonly number[]): number[] {
+  const numbers: number[] = [];
+  for (const { start, end } of decodeRuns(pairs)) {
+    for (let number = start; number < end; number++) numbers.push(number);
+  }
+  return numbers;
+}

@@ -1,4 +1,4 @@
-import type { Client } from '../clients';
+import type { Client } from './client';
 import type { Block, Message, TextBlock } from '../model/message';
 
 /** The texts of a user message, less those that the wire marks as the client's own. */

@@ -1,0 +1,87 @@
+import type { CallFacts } from '../facts/facts';
+import { priceOf } from '../facts/price';
+import type { Call, Turn } from '../model/trace';
+import { toTimestamp } from '../model/units';
+import type { Pricer } from '../pricing';
+import type { PlacedCall } from './threads';
+import { toolCallOf, type PlacedToolCall } from './tool-calls';
+import type { AgentTree } from './tree';
+
+export interface TracedCall extends Call {
+  journalId: string;
+}
+
+/** All the rows that one call gives. */
+export interface CallRows {
+  facts: CallFacts;
+  call: TracedCall;
+  toolCalls: PlacedToolCall[];
+  /** The turn that it opens. */
+  turn: Turn | null;
+  /** The type of its agent, if that is a subagent. */
+  subagent: string | null;
+  /** The call that it continues, which may be another agent's. */
+  continues: string | null;
+}
+
+export interface RowSources {
+  sessionId: string;
+  pricer: Pricer;
+  tree: AgentTree;
+  isOver: boolean;
+}
+
+export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
+  const { facts, thread, turn, continues } = placed;
+  const agent = sources.tree.places.get(thread.id);
+  const subagent = agent?.parentId ? agent.name : null;
+  const isLeft = sources.isOver || !!agent?.isStopped;
+  return {
+    facts,
+    call: callOf(placed, sources),
+    toolCalls: placed.tools.map((tool) => toolCallOf(tool, isLeft)),
+    turn: subagent === null && turn?.id === facts.id ? turn : null,
+    subagent,
+    continues,
+  };
+}
+
+function callOf(placed: PlacedCall, { sessionId, pricer, tree }: RowSources): TracedCall {
+  const { facts, outcome } = placed;
+  const { metering, url } = facts.charge;
+  const { model, price } = priceOf(facts.charge, facts.startedAt, pricer);
+  const isEstimate = price?.basis === 'estimate';
+  const isCutShort = outcome !== 'running' && !facts.isFinished;
+  return {
+    id: facts.id,
+    sessionId,
+    journalId: facts.journalId,
+    agentId: placed.thread.id,
+    turnId: tree.turnIdOf(placed),
+    kind: facts.request.kind,
+    purpose: facts.request.purpose ?? null,
+    dialect: facts.dialect,
+    model,
+    originId: facts.originId,
+    upstream: facts.upstream,
+    status: facts.status,
+    outcome,
+    error: facts.error,
+    startedAt: toTimestamp(facts.startedAt),
+    ttftMs: facts.ttftMs,
+    durationMs: facts.durationMs,
+    usage: metering?.usage ?? null,
+    costUsd: price && !isEstimate ? price.totalUsd : null,
+    estimatedUsd: isEstimate ? price.totalUsd : null,
+    partial: metering !== null && (isCutShort || !!price?.lowerBound),
+    billing: facts.billing,
+    contextTokens: metering?.contextTokens ?? null,
+    contextWindow: model ? pricer.contextWindow(model, url) : null,
+    toolNames: facts.toolUses.map(({ name }) => name),
+    preview: facts.preview,
+    previousCallId: placed.previousCallId,
+    retryOf: placed.retryOf,
+    incomplete: facts.incomplete,
+    ruleMarks: facts.ruleMarks,
+  };
+}

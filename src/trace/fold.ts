@@ -1,0 +1,320 @@
+import { inOrderOfStart, type CallFacts } from '../facts/facts';
+import { TEXT_NOT_KEPT } from '../facts/outline';
+import { isSameJson } from '../model/json';
+import { hasFailed, isModelCall, type Agent, type Session } from '../model/trace';
+import { MINUTE, toTimestamp, type EpochMs } from '../model/units';
+import type { Pricer } from '../pricing';
+import { callRowsOf, type CallRows } from './call-rows';
+import { Tally, TotalsTally, type Sign } from './tally';
+import { openingOf, Threads, type PlacedCall } from './threads';
+import { AgentTree } from './tree';
+
+/** After this long without a call, a session is over. */
+export const IDLE_MS = 30 * MINUTE;
+
+/** This many of the latest calls can be placed again, and so can all since the oldest open one. */
+const REPLACEABLE_CALLS = 100;
+
+/** What facts are read against. */
+export interface FoldContext {
+  pricer: Pricer;
+  /** The recorder's current run. */
+  run: string;
+}
+
+/** What is known of a session beside its calls. */
+export interface SessionNotes extends Pick<Session, 'pinned' | 'gaps'> {
+  /** The user's own name for it. */
+  title: string | null;
+  now: EpochMs;
+  hasExited: (originId: string) => boolean;
+}
+
+export interface TracedSession extends Session {
+  /** False while it holds nothing but a client's start-up probes. */
+  listed: boolean;
+  hasOpenCall: boolean;
+}
+
+export interface TraceChanges {
+  session: TracedSession;
+  calls: { before: CallRows | undefined; after: CallRows }[];
+  agents: Agent[];
+  removedAgentIds: string[];
+}
+
+type Count =
+  | 'modelCalls'
+  | 'failedCalls'
+  | 'runningCalls'
+  | 'listedCalls'
+  | 'stepsWithoutText'
+  | 'toolCalls'
+  | 'runningTools';
+
+/**
+ * A session's trace, kept up to date as facts arrive. A new call, or a reply that ends or asks for
+ * a tool, takes out the calls that started after it and places them again. Those are few, so the
+ * work does not grow with the session.
+ */
+export class TraceFold {
+  readonly rows = new Map<string, CallRows>();
+  readonly agents = new Map<string, Agent>();
+  private threads = new Threads();
+  private tree = new AgentTree([], []);
+  private readonly counts = new Tally<Count>();
+  private readonly totals = new TotalsTally();
+  private readonly agentTotals = new Map<string, TotalsTally>();
+  /** The calls before this position can no longer be taken out. */
+  private fixedCalls = 0;
+  /** The first step, or else the first call. */
+  private first: CallFacts | undefined;
+  private firstWithWorkspace: CallFacts | undefined;
+  private lastActiveAt = 0;
+  private isOver = false;
+  // What the next `takeChanges` must look at.
+  private readonly staleCalls = new Set<string>();
+  private readonly staleAgents = new Set<string>();
+  private isTreeStale = false;
+
+  constructor(
+    private readonly sessionId: string,
+    private readonly context: FoldContext,
+  ) {}
+
+  /** In order of start. */
+  get calls(): CallRows[] {
+    return this.threads.calls.flatMap(({ facts }) => this.rows.get(facts.id) ?? []);
+  }
+
+  get agentsInOrder(): Agent[] {
+    return [...this.tree.places.keys()].flatMap((id) => this.agents.get(id) ?? []);
+  }
+
+  /** Takes the facts of new calls and newer facts of known ones, in any order. */
+  add(news: Iterable<CallFacts>): void {
+    const moving = new Map<string, CallFacts>();
+    for (const facts of news) {
+      const known = this.threads.callsById.get(facts.id);
+      this.lastActiveAt = Math.max(this.lastActiveAt, facts.endedAt);
+      if (known && hasSameShape(known.facts, facts)) this.refresh(known, facts);
+      else moving.set(facts.id, facts);
+    }
+    if (moving.size > 0) this.place(moving);
+  }
+
+  /** The rows that changed since the last time. Null while it has no call. */
+  takeChanges(notes: SessionNotes): TraceChanges | null {
+    const last = this.threads.calls.at(-1);
+    if (!last) return null;
+    const { originId } = last.facts;
+    const isIdle = notes.now - this.lastActiveAt >= IDLE_MS;
+    const isOver = isIdle || (originId !== null && notes.hasExited(originId));
+    if (isOver !== this.isOver) this.touchOpenTools();
+    this.isOver = isOver;
+    if (this.isTreeStale) this.regrowTree();
+
+    const calls = this.takeCalls();
+    return { calls, ...this.takeAgents(), session: this.describe(notes, last) };
+  }
+
+  private touchOpenTools(): void {
+    for (const { lastStep } of this.threads.byId.values()) {
+      if (lastStep?.tools.length) this.staleCalls.add(lastStep.facts.id);
+    }
+  }
+
+  private refresh(call: PlacedCall, facts: CallFacts): void {
+    call.facts = facts;
+    for (const [at, tool] of call.tools.entries()) tool.use = facts.toolUses[at] ?? tool.use;
+    this.staleCalls.add(facts.id);
+  }
+
+  private place(moving: Map<string, CallFacts>): void {
+    const news = [...moving.values()].sort(inOrderOfStart);
+    const firstBefore = this.first;
+    for (const facts of news) this.noteFirsts(facts);
+    const earliest = news[0]?.startedAt ?? 0;
+    const { calls } = this.threads;
+    const kept = calls.findLastIndex(({ facts }) => facts.startedAt < earliest) + 1;
+    // Calls that name no thread are counted with the first, so all may move with it.
+    const from = this.first?.id === firstBefore?.id ? kept : 0;
+
+    const removed = from < this.fixedCalls ? this.startOver() : this.threads.removeFrom(from);
+    for (const call of removed) {
+      this.touch(call);
+      if (!moving.has(call.facts.id)) news.push(call.facts);
+    }
+    for (const facts of news.sort(inOrderOfStart)) {
+      const wasInterrupted = facts.outcome === 'running' && facts.recorderRun !== this.context.run;
+      const outcome = wasInterrupted ? 'interrupted' : facts.outcome;
+      this.touch(this.threads.add(facts, outcome, this.first ?? facts));
+    }
+    this.fixOldCalls();
+  }
+
+  private startOver(): PlacedCall[] {
+    const { calls } = this.threads;
+    this.threads = new Threads();
+    this.fixedCalls = 0;
+    return calls;
+  }
+
+  private noteFirsts(facts: CallFacts): void {
+    const isStep = ({ request }: CallFacts) => Number(request.kind === 'step');
+    const { first = facts, firstWithWorkspace = facts } = this;
+    const order = isStep(first) - isStep(facts) || inOrderOfStart(facts, first);
+    if (order <= 0) this.first = facts;
+    if (facts.request.workspace && inOrderOfStart(facts, firstWithWorkspace) <= 0) {
+      this.firstWithWorkspace = facts;
+    }
+  }
+
+  private touch({ facts, thread, settles, shapesTree }: PlacedCall): void {
+    this.staleCalls.add(facts.id);
+    for (const earlier of settles) this.staleCalls.add(earlier.facts.id);
+    this.isTreeStale ||= shapesTree || !!this.tree.places.get(thread.id)?.hasFailedSpawn;
+  }
+
+  private fixOldCalls(): void {
+    const { calls } = this.threads;
+    for (; this.fixedCalls < calls.length - REPLACEABLE_CALLS; this.fixedCalls++) {
+      const call = calls[this.fixedCalls];
+      if (!call || call.outcome === 'running') return;
+      call.undos = null;
+    }
+  }
+
+  private regrowTree(): void {
+    const before = this.tree.places;
+    const { byId, tools } = this.threads;
+    this.tree = new AgentTree(byId.values(), tools.spawning);
+    this.isTreeStale = false;
+    for (const [id, place] of this.tree.places) {
+      if (isSameJson(place, before.get(id))) continue;
+      this.staleAgents.add(id);
+      for (const { facts } of byId.get(id)?.calls ?? []) this.staleCalls.add(facts.id);
+    }
+  }
+
+  private takeCalls(): TraceChanges['calls'] {
+    const { sessionId, tree, isOver } = this;
+    const sources = { sessionId, pricer: this.context.pricer, tree, isOver };
+    const changes: TraceChanges['calls'] = [];
+    for (const id of this.staleCalls) {
+      const placed = this.threads.callsById.get(id);
+      if (!placed) continue;
+      const before = this.rows.get(id);
+      const after = callRowsOf(placed, sources);
+      if (before) this.count(before, -1);
+      this.count(after, 1);
+      this.rows.set(id, after);
+      changes.push({ before, after });
+    }
+    this.staleCalls.clear();
+    return changes;
+  }
+
+  private count({ facts, call, toolCalls }: CallRows, sign: Sign): void {
+    const isCounted = isModelCall(call);
+    this.counts.add(
+      {
+        modelCalls: Number(isCounted),
+        failedCalls: Number(isCounted && hasFailed(call.outcome)),
+        runningCalls: Number(call.outcome === 'running'),
+        listedCalls: Number(!facts.request.isProbe),
+        stepsWithoutText: Number(call.kind === 'step' && !facts.hasText),
+        toolCalls: toolCalls.length,
+        runningTools: toolCalls.filter(({ status }) => status === 'running').length,
+      },
+      sign,
+    );
+    const agentTotals = this.agentTotals.get(call.agentId) ?? new TotalsTally();
+    this.agentTotals.set(call.agentId, agentTotals);
+    this.staleAgents.add(call.agentId);
+    agentTotals.add(call, sign);
+    this.totals.add(call, sign);
+  }
+
+  private takeAgents(): Pick<TraceChanges, 'agents' | 'removedAgentIds'> {
+    const agents: Agent[] = [];
+    const removedAgentIds: string[] = [];
+    for (const id of this.staleAgents) {
+      const place = this.tree.places.get(id);
+      const totals = this.agentTotals.get(id)?.totals;
+      if (place && totals) {
+        const { parentId, name, description, spawnedBy, startedAt } = place;
+        const agent = { id, parentId, name, description, spawnedBy, startedAt, ...totals };
+        if (!isSameJson(agent, this.agents.get(id))) agents.push(agent);
+        this.agents.set(id, agent);
+      } else if (this.agents.delete(id)) {
+        removedAgentIds.push(id);
+      }
+    }
+    this.staleAgents.clear();
+    return { agents, removedAgentIds };
+  }
+
+  private describe(notes: SessionNotes, last: PlacedCall): TracedSession {
+    const { counts, threads } = this;
+    const isRoot = (id: string) => this.tree.places.get(id)?.parentId === null;
+    const isRootStep = ({ facts, thread }: PlacedCall) =>
+      facts.request.kind === 'step' && isRoot(thread.id);
+    const hasContext = ({ facts }: PlacedCall) => !!facts.charge.metering?.contextTokens;
+
+    const opening = openingOf(
+      (threads.calls.find(({ thread }) => isRoot(thread.id)) ?? last).thread,
+    );
+    const measured = threads.calls.findLast((call) => hasContext(call) && isRootStep(call));
+    const latest = this.rows.get((measured?.facts ?? opening).id)?.call;
+    const lacksText = counts.count('stepsWithoutText') > 0;
+    return {
+      id: this.sessionId,
+      title: notes.title ?? this.titleOf(opening),
+      client: opening.request.client,
+      workspace: this.firstWithWorkspace?.request.workspace ?? null,
+      originId: last.facts.originId,
+      status: this.statusOf(threads.calls.findLast(isRootStep)),
+      startedAt: toTimestamp((threads.calls[0] ?? last).facts.startedAt),
+      lastActiveAt: toTimestamp(this.lastActiveAt),
+      callCount: counts.count('modelCalls'),
+      failedCallCount: counts.count('failedCalls'),
+      toolCallCount: counts.count('toolCalls'),
+      agentCount: this.agents.size,
+      model: latest?.model ?? null,
+      contextTokens: latest?.contextTokens ?? null,
+      contextWindow: latest?.contextWindow ?? null,
+      pinned: notes.pinned,
+      gaps: lacksText ? [...notes.gaps, TEXT_NOT_KEPT] : notes.gaps,
+      ...this.totals.totals,
+      listed: counts.count('listedCalls') > 0,
+      hasOpenCall: counts.count('runningCalls') > 0,
+    };
+  }
+
+  private titleOf({ request, hasText }: CallFacts): string {
+    if (request.firstTyped !== null) return request.firstTyped;
+    const promptOf = ({ facts }: PlacedCall) => this.rows.get(facts.id)?.turn?.prompt;
+    const typed = hasText ? this.threads.calls.find(promptOf) : undefined;
+    const purpose = request.kind === 'other' ? request.purpose : undefined;
+    return (typed && promptOf(typed)) ?? purpose ?? `${request.client} session`;
+  }
+
+  private statusOf(lastRootStep: PlacedCall | undefined): Session['status'] {
+    if (this.counts.count('runningCalls') > 0) return 'running';
+    if (lastRootStep && hasFailed(lastRootStep.outcome)) return 'error';
+    if (this.isOver) return 'ok';
+    return this.counts.count('runningTools') > 0 ? 'running' : 'waiting';
+  }
+}
+
+/** Whether newer facts of a call leave it, and every later call, where they stand. */
+function hasSameShape(before: CallFacts, after: CallFacts): boolean {
+  const toolsOf = ({ toolUses }: CallFacts) =>
+    toolUses.map(({ wireId, name, block, spawn }) => [wireId, name, block, spawn]);
+  return (
+    before.outcome === after.outcome &&
+    before.replyId === after.replyId &&
+    isSameJson(toolsOf(before), toolsOf(after))
+  );
+}
