@@ -1,11 +1,15 @@
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { MeasuredSessions } from '../../src/api/profile/measured-sessions';
 import { sql } from '../../src/store/index/database';
 import { sessionDetail } from '../../src/store/queries/session';
 import { GOLDEN, goldenDataDir, goldenNames } from '../golden/fixtures';
 import { reportOf } from '../golden/report';
 import { openHistory } from '../support/store/history';
+
+// A session's status goes by the clock, so each is read long after it was recorded.
+beforeAll(() => void vi.useFakeTimers({ toFake: ['Date'], now: Date.UTC(2100, 0) }));
+afterAll(() => void vi.useRealTimers());
 
 // After a change that is meant, `npx vitest run golden --update` rewrites the files. Read their diff.
 test.each(goldenNames())('%s has its golden trace and profile', async (name) => {
