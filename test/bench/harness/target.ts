@@ -7,11 +7,10 @@ export const KB = 1000;
 
 /** A server that requests are sent to: the upstream itself, or a proxy in front of it. */
 export class Target {
-  readonly #agent = new http.Agent({ keepAlive: true });
-
   constructor(
     readonly baseUrl: string,
     private readonly pid: number,
+    private readonly agent = new http.Agent({ keepAlive: true }),
   ) {}
 
   /** Reads the whole reply, and gives the time to the first byte of its body. */
@@ -52,7 +51,7 @@ export class Target {
       [SERIAL_HEADER]: serial,
       ...extraHeaders,
     };
-    const options = { method: 'POST', headers, agent: this.#agent };
+    const options = { method: 'POST', headers, agent: this.agent };
     const request = http.request(`${this.baseUrl}/v1/messages`, options, (response) => {
       if (response.statusCode === 200) onResponse(response);
       else onError(new Error(`A call got status ${response.statusCode}.`));

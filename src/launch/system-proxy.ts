@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import type { NetworkSettings } from '../model/origin';
+import { SECOND } from '../model/units';
+
+// Codex and Python use the proxy of macOS and Windows where no variable names one. Claude Code,
+// OpenCode, Gemini CLI and Node read only variables.
+
+export type SystemProxy = Pick<NetworkSettings, 'httpProxy' | 'httpsProxy' | 'noProxy'>;
+
+const INTERNET_SETTINGS = String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion\Internet Settings`;
+const QUERY_TIMEOUT = 2 * SECOND;
+
+/** From the output of `scutil --proxy`. Codex does not read the list of exceptions there. */
+export function macosProxy(output: string): SystemProxy {
+  // Deeper lines are the settings of single interfaces.
+  const read = (key: string) => new RegExp(`^ {2}${key} : (\\S+)`, 'm').exec(output)?.[1];
+  function proxyOf(scheme: string): string | undefined {
+    const [host, port] = [read(`${scheme}Proxy`), read(`${scheme}Port`)];
+    if (read(`${scheme}Enable`) !== '1' || host === undefined) return undefined;
+    return `http://${host.includes(':') ? `[${host}]` : host}:${port ?? 80}`;
+  }
+  return { httpProxy: proxyOf('HTTP'), httpsProxy: proxyOf('HTTPS') };
+}
+
+/** Windows writes `10.*` for a block of addresses. */
+function exceptionOf(entry: string): string {
+  const octets = /^(\d+(?:\.\d+){0,2})(?:\.\*)+$/.exec(entry)?.[1]?.split('.');
+  if (!octets) return entry;
+  return `${[...octets, 0, 0, 0].slice(0, 4).join('.')}/${8 * octets.length}`;
+}
+
+/** From the output of `reg query`. `ProxyServer` is one address, or `https=HOST:PORT;socks=...`. */
+export function windowsProxy(output: string): SystemProxy {
+  const read = (name: string) => new RegExp(`^ +${name} +REG_\\w+ +(.*)$`, 'im').exec(output)?.[1];
+  const listed = (name: string): string[] => read(name)?.match(/[^;\s]+/g) ?? [];
+  if (!Number(read('ProxyEnable'))) return {};
+
+  const servers = listed('ProxyServer');
+  const named = (scheme: string) => {
+    const prefix = `${scheme}=`;
+    return servers.find((entry) => entry.toLowerCase().startsWith(prefix))?.slice(prefix.length);
+  };
+  const socks = named('socks')?.replace(/^(\w+:\/\/)?/, 'socks5://');
+  const common = servers.find((entry) => !entry.includes('=')) ?? socks;
+  return {
+    httpProxy: named('http') ?? common,
+    httpsProxy: named('https') ?? common,
+    noProxy: listed('ProxyOverride').map(exceptionOf).join(',') || undefined,
+  };
+}
+
+function outputOf(program: string, args: string[]): string {
+  const options = { timeout: QUERY_TIMEOUT, windowsHide: true, stdio: 'pipe' } as const;
+  return execFileSync(program, args, { ...options, encoding: 'utf8' });
+}
+
+/** The proxy in the system's own settings. Throws where they cannot be read. */
+export function readSystemProxy(): SystemProxy {
+  if (process.platform === 'darwin') return macosProxy(outputOf('/usr/sbin/scutil', ['--proxy']));
+  if (process.platform !== 'win32') return {};
+  // By its full path, since Windows looks for a bare name in the current folder first.
+  const reg = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'reg.exe');
+  return windowsProxy(outputOf(reg, ['query', INTERNET_SETTINGS]));
+}
