@@ -1,6 +1,6 @@
 import { delimiter, win32 } from 'node:path';
 import type { EnvironmentChanges } from './environment';
-import { quoteForFish, quoteForPowerShell, quoteForSh } from './shims/quoting';
+import { gitBashPath, quoteForFish, quoteForPowerShell, quoteForSh } from './shims/quoting';
 
 export const SHELLS = ['bash', 'fish', 'powershell'] as const;
 
@@ -11,10 +11,17 @@ interface Syntax {
   unset(name: string): string;
 }
 
+/** Git Bash gives a program the PATH of Windows, and needs its own kind back. */
+function pathForSh(path: string): string {
+  if (process.platform !== 'win32') return path;
+  return path.split(delimiter).filter(Boolean).map(gitBashPath).join(':');
+}
+
 /** Each line ends in a semicolon, so that an unquoted `eval $(...)` works too. */
 const SYNTAX: Record<Shell, Syntax> = {
   bash: {
-    set: (name, value) => `export ${name}=${quoteForSh(value)};`,
+    set: (name, value) =>
+      `export ${name}=${quoteForSh(name === 'PATH' ? pathForSh(value) : value)};`,
     unset: (name) => `unset ${name};`,
   },
   fish: {

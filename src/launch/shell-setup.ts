@@ -2,6 +2,7 @@ import { connectLaunch, type EngineClient } from '../attach';
 import { networkFromEnvironment } from '../config/network';
 import { upstreamsFromEnvironment } from '../config/variables';
 import { lineageOf } from './ancestors';
+import { findClaudePolicy } from './claude-policy';
 import { undoCapture } from './decide';
 import { findDotenvConflicts } from './dotenv-rule';
 import {
@@ -31,21 +32,24 @@ export async function setUpShell(options: ShellOptions) {
     ...undoCapture(options.env),
     PATH: withoutShims(pathOf(options.env)),
   };
-  if (mode === 'off') return { changes: undone, notes: [] };
+  if (mode === 'off') return { changes: undone, notes: [], shimDirectory: null };
 
   const env = withChanges(options.env, undone);
   const engine = await connectLaunch({ dataDir, distDir, env, isExplicit: true });
+  const shimDirectory = await writeShims(ownShimTarget(dataDir, distDir), env);
   const { variables, leftAlone } = terminalSetup({
     mode,
     relayUrl: relayUrlOf(engine, await registerShell(engine, env, options)),
     windowId: null,
     env,
-    dotenv: findDotenvConflicts([cwd]),
-    shimDirectory: await writeShims(ownShimTarget(dataDir, distDir), env),
+    dotenv: mode === 'all' ? findDotenvConflicts([cwd]) : [],
+    claudePolicy: mode === 'all' ? findClaudePolicy(env, [cwd]) : null,
+    shimDirectory,
   });
   return {
     changes: { ...undone, ...applyVariables(variables, env) },
     notes: leftAlone.map(({ explanation }) => inert(explanation)),
+    shimDirectory,
   };
 }
 

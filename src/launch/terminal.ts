@@ -1,9 +1,11 @@
-import { delimiter } from 'node:path';
+import { delimiter, win32 } from 'node:path';
 import { BASE_URL_VARIABLES, prefixOf, type LeftAlone } from './base-url';
 import { conflictFor, type DotenvConflict } from './dotenv-rule';
 import { firstSet, WINDOW_VARIABLE, type Environment } from './environment';
 import { loopbackBypass } from './no-proxy';
 import { pathOf } from './shims/executables';
+import { POWERSHELL } from './shims/powershell';
+import { gitBashPath } from './shims/quoting';
 
 export type CaptureMode = 'agents' | 'all' | 'off';
 
@@ -81,6 +83,16 @@ export function applyVariables(
     return [name, [before, value, after].join('')];
   });
   return Object.fromEntries(entries);
+}
+
+/**
+ * What VS Code's shell integration puts before PATH on Windows, where one value has to serve both
+ * shells. Git Bash's reads it with `echo -e`, which stops at `\c`. To PowerShell all before that is
+ * one entry that names no folder; and a PowerShell that ran the integration's script can run ours.
+ */
+export function windowsIntegrationPrefix(shimDirectory: string): string {
+  const forPowerShell = `${win32.join(shimDirectory, POWERSHELL)};${shimDirectory};`;
+  return `${gitBashPath(shimDirectory)}:\\c;${forPowerShell}`;
 }
 
 function noProxyVariables(env: Environment): TerminalVariable[] {

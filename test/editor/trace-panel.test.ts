@@ -173,7 +173,7 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
   it('reprices history when an unpriced model is given a price', async () => {
     const usage = { input: 100_000, cacheRead: 0, cacheWrite: 0, output: 10_000 };
     model.play(() => ({ text: 'Hello.', usage }));
-    await (await window.openTerminal()).run('MODEL=house-1.5 ask Unpriced');
+    await (await window.openTerminal()).run('MODEL=house-1.5 tracepane run -- ask Unpriced');
     await window.statusShows('unpriced');
     await window.statusItem.click();
     await press('Price As');

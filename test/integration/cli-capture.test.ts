@@ -113,6 +113,13 @@ describe('tracepane env', () => {
     expect(outputOf(await inShell(script))).not.toContain('BASE_URL');
   });
 
+  it("withholds Anthropic's base URL from a key helper, and says so", async () => {
+    const file = site.write('~/.claude/settings.json', { apiKeyHelper: 'echo made-up' });
+    const { stdout, stderr } = await site.tracepane(['env', '--capture', 'all']);
+    expect(stdout.match(/\w+_BASE_URL/g)).toEqual(['OPENAI_BASE_URL']);
+    expect(stderr).toContain(`${file} names a key helper`);
+  });
+
   it('gives the shell back as it was', async () => {
     const both = 'eval "$(tracepane env --capture all)"; eval "$(tracepane env --capture off)"';
     const OPENAI_BASE_URL = `http://127.0.0.1:9/it's $(id) "odd"`;

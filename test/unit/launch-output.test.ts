@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { costLine } from '../../src/launch/cost-line';
 import { shellOf, shellScript } from '../../src/launch/shell-script';
-import { cmdPlan } from '../../src/launch/shims/plan';
+import { cmdPlan } from '../../src/launch/shims/cmd';
+import { windowsCommandLine } from '../../src/launch/shims/quoting';
 import type { CountedCall } from '../../src/model/totals';
 
 describe('text for a shell', () => {
@@ -19,18 +20,29 @@ describe('text for a shell', () => {
 
   it.each([
     ['fish', String.raw`set -gx A 'it\'s \\ ’ $x';` + '\nset -e B;'],
-    ['powershell', String.raw`$env:A = 'it''s \ ’’ $x';` + '\n$env:B = $null;'],
+    ['powershell', '$env:A = "it\'s \\ $([char]8217) `$x";\n$env:B = $null;'],
   ] as const)('is quoted for %s, without names that are code', (shell, expected) => {
     expect(shellScript(shell, { A: "it's \\ ’ $x", B: null, 'C;id': 'x' })).toBe(expected);
   });
 
-  it('is escaped for a batch file', () => {
-    const plan = { executable: 'C:\\a b\\x.exe', args: ['"&', 'd\\'], notice: null };
-    expect(cmdPlan({ ...plan, changes: { A: '5%|\r\nx', B: null } }).split('\r\n')).toEqual([
+  it('is escaped for a batch file, which passes on what was typed by itself', () => {
+    const plan = { executable: 'C:\\a b\\x.exe', args: ['-c', 'a="b"', '日本語'], notice: null };
+    const files = cmdPlan({ ...plan, changes: { A: '5%|\r\nx', a: null } }, ['日本語']);
+    expect(files['plan.cmd'].trim().split('\r\n')).toEqual([
+      'set a=',
       'set A=5%%^| x',
-      'set B=',
-      String.raw`set TRACEPANE_COMMAND=^"C:\a b\x.exe^" ^"^"^"^&^" ^"d\\^"`,
+      String.raw`set TRACEPANE_COMMAND=^"C:\a b\x.exe^" -c ^"a=\^"b\^"^"`,
     ]);
+  });
+
+  it('makes a Windows command line that leaves cmd nothing to act on', () => {
+    const word = fc.string({ unit: fc.constantFrom(...'"\\ &|^(=a') });
+    fc.assert(
+      fc.property(fc.array(word), (words) => {
+        const outsideQuotes = windowsCommandLine(words).replace(/"[^"]*("|$)/g, '');
+        expect(outsideQuotes).not.toMatch(/[&|^(=]/);
+      }),
+    );
   });
 
   it('follows the name of the shell', () => {

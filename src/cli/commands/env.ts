@@ -3,6 +3,7 @@ import { dataDirectory, type PathFlags } from '../../config/paths';
 import type { CaptureMode } from '../../launch';
 import { shellOf, SHELLS, shellScript, type Shell } from '../../launch/shell-script';
 import { setUpShell } from '../../launch/shell-setup';
+import { addPowerShellShims } from '../../launch/shims/powershell';
 import { environmentWith, withPathOptions } from '../options';
 
 const USAGE = `
@@ -12,7 +13,7 @@ Use it like this:
   PowerShell  tracepane env --shell powershell | Out-String | Invoke-Expression`;
 
 async function printEnvironment(flags: PathFlags & { shell?: Shell; capture: CaptureMode }) {
-  const { changes, notes } = await setUpShell({
+  const { changes, notes, shimDirectory } = await setUpShell({
     mode: flags.capture,
     env: environmentWith(flags),
     cwd: process.cwd(),
@@ -20,7 +21,11 @@ async function printEnvironment(flags: PathFlags & { shell?: Shell; capture: Cap
     distDir: __dirname,
   });
   for (const note of notes) console.error(note);
-  console.log(shellScript(flags.shell ?? shellOf(process.env.SHELL), changes));
+  const shell = flags.shell ?? shellOf(process.env.SHELL);
+  console.log(shellScript(shell, changes));
+  if (shell === 'powershell' && process.platform === 'win32' && shimDirectory !== null) {
+    console.log(addPowerShellShims(shimDirectory));
+  }
 }
 
 export function envCommand(): Command {

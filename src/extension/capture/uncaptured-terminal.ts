@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { shellScript, type EnvironmentChanges } from '../../launch';
+import { pathOf, shellScript, systemProgram, type EnvironmentChanges } from '../../launch';
 import { terminalEnvironment } from '../common/environment';
 
 /** The name is the one mark that a terminal keeps across a reload. */
@@ -19,11 +19,10 @@ function startUndoing(collection: vscode.EnvironmentVariableCollection): Start {
   const changes: EnvironmentChanges = {};
   collection.forEach((name) => (changes[name] = original[name] ?? null));
   if (process.platform === 'win32') {
-    const script = shellScript('powershell', {
-      ...changes,
-      PATH: original.Path ?? changes.PATH ?? null,
-    });
-    return { shellPath: 'powershell.exe', shellArgs: ['-NoExit', '-Command', script] };
+    const path = pathOf(original);
+    const script = shellScript('powershell', { ...changes, PATH: path, Path: path });
+    const shellPath = systemProgram('WindowsPowerShell/v1.0/powershell.exe');
+    return { shellPath, shellArgs: ['-NoExit', '-Command', script] };
   }
   // VS Code's shell integration would put the variables back, and is not injected into `env`.
   const script = `${shellScript('bash', changes)} exec "$0"`;

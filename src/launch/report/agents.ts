@@ -1,12 +1,11 @@
 import { delimiter, dirname } from 'node:path';
-import which from 'which';
 import type { Uncaptured } from '../../model/origin';
 import { LAUNCHERS } from '../agents';
 import type { Capture, Invocation, Launcher } from '../agents/launcher';
 import { hasPrefix } from '../base-url';
 import { decide } from '../decide';
 import type { Environment } from '../environment';
-import { isShimDirectory, pathOf } from '../shims/executables';
+import { firstOnPath, isShimDirectory, pathOf } from '../shims/executables';
 import { findAgent } from '../shims/write';
 import { notCaptured, type AgentReport, type Verdict } from './types';
 
@@ -53,7 +52,7 @@ function verdictInTerminal(
   capture: Capture,
   env: Environment,
 ): Verdict {
-  const first = which.sync(command, { path: pathOf(env) || delimiter, nothrow: true });
+  const first = firstOnPath(command, pathOf(env));
   if (first !== null && isShimDirectory(dirname(first))) {
     return { name, captured: true, why: 'Its shim comes first on PATH.', fix: null };
   }

@@ -1,14 +1,26 @@
-// The entry of `dist/shim.js`, kept apart from the CLI so that it loads quickly. It prints what the
-// shim is to run. If it fails or prints nothing, the shim runs the agent untouched.
+// The entry of `dist/shim.js`, kept apart from the CLI so that it loads quickly. It tells the shim
+// what to run. If it fails or says nothing, the shim runs the agent untouched.
 
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { connectLaunch, LAUNCH_TIMEOUT, reachEngine } from '../../attach';
 import { SECOND } from '../../model/units';
-import { launcherFor } from '../agents';
+import { AGENT_COMMANDS, launcherFor } from '../agents';
+import type { Launcher } from '../agents/launcher';
 import { WINDOW_VARIABLE, withChanges } from '../environment';
 import { ancestorsOf, homeOf } from '../files';
-import { describeUncaptured, describeWarning, prepareLaunch, type LaunchRequest } from '../prepare';
-import { findExecutable, pathOf, withoutShims } from './executables';
-import { cmdPlan, shPlan, type ShimPlan } from './plan';
+import { describeUncaptured, describeWarning, prepareLaunch } from '../prepare';
+import type { LaunchRequest, PreparedLaunch } from '../prepare';
+import { cmdPlan } from './cmd';
+import {
+  findExecutable,
+  pastNpmScript,
+  pathOf,
+  PROGRAM_ENDINGS,
+  withoutShims,
+} from './executables';
+import { shPlan, type ShimPlan } from './plan';
+import { powerShellPlan } from './powershell';
 
 /** An engine that has not started by then must not keep the agent waiting. */
 const ENGINE_TIMEOUT = 15 * SECOND;
@@ -16,11 +28,18 @@ const ENGINE_TIMEOUT = 15 * SECOND;
 /** Names the agent whose shim last ran. */
 const AGENT_VARIABLE = 'TRACEPANE_AGENT';
 
+/** The files that each of Windows's shells would run for a command. */
+const ENDINGS: Record<string, string[]> = {
+  sh: ['', '.exe'],
+  cmd: PROGRAM_ENDINGS,
+  powershell: ['.ps1', ...PROGRAM_ENDINGS],
+};
+
 type Caller = Omit<LaunchRequest, 'launcher' | 'connect'> & { command: string; dataDir: string };
 
-async function planShim(caller: Caller): Promise<ShimPlan | null> {
+async function planShim(caller: Caller, shell: string): Promise<ShimPlan | null> {
   const { command, dataDir, env } = caller;
-  const executable = findExecutable(command, pathOf(env));
+  const executable = findExecutable(command, pathOf(env), ENDINGS[shell]);
   if (executable === null) return null;
 
   const launcher = launcherFor(command);
@@ -29,15 +48,19 @@ async function planShim(caller: Caller): Promise<ShimPlan | null> {
   const changes = { ...launch.changes, [AGENT_VARIABLE]: command };
   // A wrapper of the user's that looks the agent up again would find this shim for ever.
   const pathChange = env[AGENT_VARIABLE] === command ? { PATH: withoutShims(pathOf(env)) } : null;
-  const { uncaptured, hasWindow, args } = launch;
-  const notice = uncaptured && !hasWindow ? describeUncaptured(launcher.name, uncaptured) : null;
   return {
-    executable,
-    args,
+    ...pastNpmScript({ executable, args: launch.args }, pathOf(env)),
     changes: { ...changes, ...pathChange },
-    notice,
+    notice: noticeOf(launcher, launch),
     warnings: launch.warnings.map(describeWarning),
   };
+}
+
+function noticeOf(launcher: Launcher, { uncaptured, hasWindow, gaps }: PreparedLaunch) {
+  if (uncaptured) return hasWindow ? null : describeUncaptured(launcher.name, uncaptured);
+  // Of a command that the user named, the missing base URL may be the only one that it reads.
+  const isNamed = !AGENT_COMMANDS.includes(launcher.command);
+  return isNamed && gaps.length > 0 ? describeWarning(gaps.join(' ')) : null;
 }
 
 /** The panel's setting outlives the extension, so it captures only for a window that is attached. */
@@ -61,18 +84,25 @@ async function planPanel(caller: Caller): Promise<ShimPlan | null> {
   return { executable: caller.command, args: launch.args, changes: launch.changes, notice: null };
 }
 
-async function main(argv: string[]): Promise<string> {
-  const [kind, dataDir = '', pid, parentPid, command = '', ...args] = argv;
+async function main(argv: string[]): Promise<void> {
+  const [kind = '', dataDir = '', pid, parentPid, command = '', ...args] = argv;
   const env = withChanges(process.env, { ELECTRON_RUN_AS_NODE: null });
-  // A batch file does not know its own process id.
+  // The shims of cmd and PowerShell give no process id: their shell is our parent.
   const ids = { pid: Number(pid) || process.ppid, parentPid: Number(parentPid) || process.ppid };
   const caller = { command, args, env, cwd: process.cwd(), dataDir, ...ids };
 
-  const plan = await (kind === 'panel' ? planPanel(caller) : planShim(caller));
-  if (!plan) return '';
-  if (kind === 'cmd') return cmdPlan(plan);
-  return shPlan(plan, kind === 'panel' ? [command, ...args] : args);
+  const plan = await (kind === 'panel' ? planPanel(caller) : planShim(caller, kind));
+  if (!plan) return;
+  if (kind === 'cmd') {
+    for (const [name, text] of Object.entries(cmdPlan(plan, args))) {
+      writeFileSync(join(env.TRACEPANE_PLAN ?? '', name), text);
+    }
+  } else if (kind === 'powershell') {
+    process.stdout.write(powerShellPlan(plan));
+  } else {
+    process.stdout.write(shPlan(plan, kind === 'panel' ? [command, ...args] : args));
+  }
 }
 
 setTimeout(() => process.exit(1), ENGINE_TIMEOUT).unref();
-void main(process.argv.slice(2)).then((plan) => process.stdout.write(plan));
+void main(process.argv.slice(2));

@@ -1,11 +1,10 @@
 import type { EnvironmentChanges } from '../environment';
 import { settable, shellScript } from '../shell-script';
-import { escapeForBatch, quoteForSh, quoteForWindows } from './quoting';
+import type { Program } from './executables';
+import { quoteForSh, quotePathForSh } from './quoting';
 
 /** What a shim is to do, as `shim.js` tells it. */
-export interface ShimPlan {
-  executable: string;
-  args: readonly string[];
+export interface ShimPlan extends Program {
   changes: EnvironmentChanges;
   /** For a person at the terminal, when no window can tell them. */
   notice: string | null;
@@ -24,17 +23,15 @@ export function shPlan(plan: ShimPlan, shimArgs: readonly string[]): string {
   for (const text of plan.warnings ?? []) lines.push(`printf '%s\\n' ${quoteForSh(text)} >&2`);
   if (plan.notice !== null)
     lines.push(`[ ! -t 2 ] || printf '%s\\n' ${quoteForSh(plan.notice)} >&2`);
-  return [...lines, ['exec', quoteForSh(plan.executable), ...words].join(' ')].join('\n');
+  return [...lines, ['exec', quotePathForSh(plan.executable), ...words].join(' ')].join('\n');
 }
 
-export function cmdPlan(plan: ShimPlan): string {
-  const command = [plan.executable, ...plan.args].map(quoteForWindows).join(' ');
-  const lines = settable({ ...plan.changes, TRACEPANE_COMMAND: command }).map(
-    ([name, value]) => `set ${name}=${escapeForBatch(value ?? '')}`,
-  );
-  for (const text of [plan.warnings ?? [], plan.notice ?? []].flat()) {
-    lines.push(`echo ${escapeForBatch(text)} 1>&2`);
-  }
-  // A line break would end a line of the batch file and start a command.
-  return lines.map((line) => line.replace(/[\r\n]+/g, ' ')).join('\r\n');
+/** For a shim that cannot tell whether its stderr is a terminal. */
+export function messagesOf({ warnings = [], notice }: ShimPlan): string[] {
+  return notice === null ? warnings : [...warnings, notice];
+}
+
+/** To Windows `no_proxy` and `NO_PROXY` are one variable, so a removal must not come last. */
+export function removalsFirst(changes: EnvironmentChanges): [string, string | null][] {
+  return settable(changes).toSorted(([, a], [, b]) => Number(a !== null) - Number(b !== null));
 }

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { BASE_URL_VARIABLES } from '../base-url';
 import { SHIM_MARKER } from './executables';
-import { quoteForSh } from './quoting';
+import { quotePathForSh } from './quoting';
 
 /** How a shim reaches Tracepane. */
 export interface ShimTarget {
@@ -12,15 +12,25 @@ export interface ShimTarget {
   scriptPath: string;
 }
 
-const NOTICE = 'Written by Tracepane, which overwrites any change.';
+export const NOTICE = 'Written by Tracepane, which overwrites any change.';
 const BASE_URLS = Object.entries(BASE_URL_VARIABLES);
+
+export function cliPathOf({ scriptPath }: ShimTarget): string {
+  return join(dirname(scriptPath), 'cli.js');
+}
+
+/** Git Bash has process ids of its own, and the engine knows only those of Windows. */
+const OWN_PIDS =
+  process.platform === 'win32'
+    ? '"$(cat /proc/$$/winpid)" "$(cat /proc/$PPID/winpid 2>/dev/null)"'
+    : '"$$" "$PPID"';
 
 /** Asks `shim.js` for a few lines that end in `exec`, and runs them. */
 function shAskForPlan({ dataDir, nodePath, scriptPath }: ShimTarget, kind: string, words: string) {
-  const [node, script] = [quoteForSh(nodePath), quoteForSh(scriptPath)];
+  const [node, script] = [quotePathForSh(nodePath), quotePathForSh(scriptPath)];
   return `if [ -x ${node} ] && [ -f ${script} ]; then
   tracepane_plan=$(ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= \\
-    ${node} ${script} ${kind} ${quoteForSh(dataDir)} "$$" "$PPID" ${words} </dev/null 2>/dev/null) &&
+    ${node} ${script} ${kind} ${quotePathForSh(dataDir)} ${OWN_PIDS} ${words} </dev/null 2>/dev/null) &&
     eval "$tracepane_plan"
 fi`;
 }
@@ -53,8 +63,8 @@ exec ${command} "$@"
 }
 
 /** `tracepane` itself, for those who have only the extension. */
-export function shCli({ nodePath, scriptPath }: ShimTarget): string {
-  const [node, cli] = [quoteForSh(nodePath), quoteForSh(join(dirname(scriptPath), 'cli.js'))];
+export function shCli(target: ShimTarget): string {
+  const [node, cli] = [quotePathForSh(target.nodePath), quotePathForSh(cliPathOf(target))];
   return `#!/bin/sh
 # ${NOTICE}
 if [ -x ${node} ] && [ -f ${cli} ]; then
@@ -72,52 +82,4 @@ export function shPanelWrapper(target: ShimTarget): string {
 ${shAskForPlan(target, 'panel', '"$@"')}
 exec "$@"
 `;
-}
-
-function cmdStripPrefix([name, provider]: [string, string]): string {
-  return `:strip_${provider}
-if not defined ${name} goto stripped_${provider}
-if not "%${name}:~0,17%"=="http://127.0.0.1:" goto stripped_${provider}
-if "%${name}:/c/=%"=="%${name}%" goto stripped_${provider}
-if "%${name}:/${provider}/=%"=="%${name}%" goto stripped_${provider}
-set "${name}=%${name}:*/${provider}/=%"
-goto strip_${provider}
-:stripped_${provider}`;
-}
-
-/**
- * The plan comes through a file, so that the agent is the console's own child: the editor's
- * executable cannot hand a console on.
- */
-export function cmdShim(command: string, target: ShimTarget): string {
-  const quote = (path: string) => `"${path.replaceAll('%', '%%')}"`;
-  const [node, script] = [quote(target.nodePath), quote(target.scriptPath)];
-  const text = `@echo off
-rem ${NOTICE}
-setlocal DisableDelayedExpansion
-set "TRACEPANE_COMMAND="
-if not exist ${node} goto untouched
-if not exist ${script} goto untouched
-set "TRACEPANE_PLAN=%TEMP%\\tracepane-%RANDOM%-%TIME:~-2%.cmd"
-setlocal
-set "ELECTRON_RUN_AS_NODE=1"
-set "NODE_OPTIONS="
-${node} ${script} cmd ${quote(target.dataDir)} 0 0 ${command} %* <nul >"%TRACEPANE_PLAN%" 2>nul
-endlocal
-if not errorlevel 1 call "%TRACEPANE_PLAN%"
-del "%TRACEPANE_PLAN%" 2>nul
-if not defined TRACEPANE_COMMAND goto untouched
-%TRACEPANE_COMMAND%
-exit /b %errorlevel%
-
-:untouched
-${BASE_URLS.map(cmdStripPrefix).join('\n')}
-for /f "delims=" %%F in ('where $PATH:${command}.exe $PATH:${command}.cmd 2^>nul') do (
-  if not defined TRACEPANE_COMMAND if not exist "%%~dpF${SHIM_MARKER}" set "TRACEPANE_COMMAND=%%F"
-)
-if not defined TRACEPANE_COMMAND echo ${command}: command not found 1>&2 & exit /b 9009
-"%TRACEPANE_COMMAND%" %*
-exit /b %errorlevel%
-`;
-  return text.replaceAll('\n', '\r\n');
 }

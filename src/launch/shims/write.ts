@@ -8,13 +8,23 @@ import { asString } from '../../model/json';
 import { AGENT_COMMANDS, launcherFor } from '../agents';
 import type { Environment } from '../environment';
 import { homeOf, readJson, readText } from '../files';
+import { cmdCli, cmdShim, type Files } from './cmd';
 import { findExecutable, pathOf, SHIM_MARKER } from './executables';
-import { cmdShim, shCli, shPanelWrapper, shShim, type ShimTarget } from './scripts';
+import { POWERSHELL, powerShellShim } from './powershell';
+import { shCli, shPanelWrapper, shShim, type ShimTarget } from './scripts';
 
 /** Where installers put agents, which an rc file may add to PATH unknown to the editor. */
-const HOME_BINS = ['.local/bin', '.opencode/bin', '.bun/bin', '.npm-global/bin', '.volta/bin'];
+const HOME_BINS = [
+  '.local/bin',
+  '.opencode/bin',
+  '.bun/bin',
+  '.npm-global/bin',
+  '.volta/bin',
+  'AppData/Roaming/npm',
+];
 
 const CLI = 'tracepane';
+const ON_WINDOWS = process.platform === 'win32';
 
 export function ownShimTarget(dataDir: string, distDir: string): ShimTarget {
   return { dataDir, nodePath: process.execPath, scriptPath: join(distDir, 'shim.js') };
@@ -56,37 +66,45 @@ export async function writeShims(
 ): Promise<string> {
   const commands = await commandsToShim(env, fromEditor);
   const directory = directoryFor(target.dataDir, commands);
-  const marker = join(directory, SHIM_MARKER);
   await mkdir(directory, { recursive: true, mode: 0o700 });
 
   // Windows differ in their PATH, so an agent that another one found stays while it exists.
-  const known = readJson(marker);
+  const known = readJson(join(directory, SHIM_MARKER));
   const installed: Record<string, string> = {};
   for (const command of commands) {
     const executable = findAgent(command, env) ?? asString(known[command]);
     if (executable !== undefined && existsSync(executable)) installed[command] = executable;
   }
-  await update(marker, JSON.stringify(installed), 0o600);
 
-  const onWindows = process.platform === 'win32';
-  for (const command of commands) {
-    const path = join(directory, onWindows ? `${command}.cmd` : command);
-    const script = onWindows ? cmdShim(command, target) : shShim(command, target);
-    if (command in installed) await update(path, script, 0o700);
-    else await rm(path, { force: true });
+  const wanted: Files = {
+    [SHIM_MARKER]: JSON.stringify(installed),
+    [CLI]: shCli(target),
+    ...(ON_WINDOWS && { ...cmdCli(target), [join(POWERSHELL, SHIM_MARKER)]: '{}' }),
+  };
+  for (const command of Object.keys(installed)) Object.assign(wanted, shimsOf(command, target));
+  for (const [name, text] of Object.entries(wanted)) await update(join(directory, name), text);
+  for (const name of commands.flatMap((command) => Object.keys(shimsOf(command, target)))) {
+    if (!(name in wanted)) await rm(join(directory, name), { force: true });
   }
-  await update(join(directory, CLI), shCli(target), 0o700);
   return directory;
+}
+
+/** Windows has three kinds of shell, and each looks for a file of its own. */
+function shimsOf(command: string, target: ShimTarget): Files {
+  const forSh = { [command]: shShim(command, target) };
+  if (!ON_WINDOWS) return forSh;
+  const forPowerShell = { [join(POWERSHELL, `${command}.ps1`)]: powerShellShim(command, target) };
+  return { ...forSh, ...cmdShim(command, target), ...forPowerShell };
 }
 
 /** Writes the script for `claudeCode.claudeProcessWrapper` (POSIX only), and returns its path. */
 export async function writePanelWrapper(target: ShimTarget): Promise<string> {
   const path = panelWrapperOf(target.dataDir);
   await mkdir(target.dataDir, { recursive: true, mode: 0o700 });
-  await update(path, shPanelWrapper(target), 0o700);
+  await update(path, shPanelWrapper(target));
   return path;
 }
 
-async function update(path: string, text: string, mode: number): Promise<void> {
-  if (readText(path) !== text) await writeFile(path, text, { mode, fsync: false });
+async function update(path: string, text: string): Promise<void> {
+  if (readText(path) !== text) await writeFile(path, text, { mode: 0o700, fsync: false });
 }

@@ -12,6 +12,11 @@ const PREFIX = join(homedir(), '.cache', 'tracepane-test', `code-server-${VERSIO
 // conda's own launcher splits arguments at spaces, so the entry point is run directly.
 const NODE = join(PREFIX, 'bin', 'node');
 const ENTRY = join(PREFIX, 'share', 'code-server', 'out', 'node', 'entry.js');
+/** The folder of the scripts that VS Code loads into a terminal's shell. */
+export const SHELL_INTEGRATION = join(
+  PREFIX,
+  'share/code-server/lib/vscode/out/vs/workbench/contrib/terminal/common/scripts',
+);
 
 const SERVER_FLAGS = [
   '--auth=none',
