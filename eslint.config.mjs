@@ -32,7 +32,7 @@ const LAYERS = {
   ],
   config: ['model', 'pricing'],
   assistant: ['model'],
-  chat: ['model', 'dialects', 'config'],
+  chat: ['model', 'secrets', 'dialects', 'config'],
   mcp: ['model', 'assistant'],
   attach: ['model', 'config'],
   launch: ['model', 'clients', 'store', 'config', 'attach'],

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
-import { streamEvents } from '../dialects';
+import { readableBody, streamEvents } from '../dialects';
 import { callsIn } from '../store/analytics/selection';
 import { promptOf, responseOf } from '../facts/parse';
 import { callDetail } from '../store/queries/call';
@@ -49,7 +49,11 @@ export function callRoutes({ history }: Store) {
     })
     .get('/calls/:id/response', async (c) => {
       const call = await storedCall(c.req.param('id'));
-      return asPlainText(c.var.masker.response(call.responseBody()));
+      const { masker } = c.var;
+      // A masked body is for a model to read, which Bedrock's binary frames are not.
+      return asPlainText(
+        masker.isOn ? readableBody(masker.response(call.responseBody())) : call.responseBody(),
+      );
     })
     .get('/calls/:id/normalised', async (c) => {
       const call = await storedCall(c.req.param('id'));

@@ -6,6 +6,7 @@ import { ANSWER_TIME_LIMIT, OUT_OF_TIME } from '../model/assistant';
 import type { ChatEvent, ChatProvider, ChatSettings } from '../model/assistant';
 import { messageOf } from '../model/errors';
 import { maskPrompt } from '../model/masked-prompt';
+import { Masker } from '../secrets/masker';
 import { type Ms, SECOND } from '../model/units';
 import { type Access, type Connection, Connections } from './connections';
 import { ChatError, type ChatHost, type ModelSource } from './host';
@@ -115,7 +116,10 @@ export function chatRoutes(host: ChatHost) {
     .post('/api/assistant/providers/:id/chat', async (c) => {
       const { preset, saved } = await providerOf(c.req.param('id'));
       if (!saved) throw new ChatError(400, `${preset.label} is not connected.`);
-      const prompt = maskPrompt(readPrompt(readFields(await c.req.text())));
+      const masker = new Masker();
+      const prompt = maskPrompt(readPrompt(readFields(await c.req.text())), (text) =>
+        masker.text(text),
+      );
       const signal = within(ANSWER_TIME_LIMIT, c.req.raw);
       const events = sourceOf(host, preset, saved).chat(saved.model, prompt, signal);
       c.header('content-type', 'application/x-ndjson');

@@ -2,10 +2,13 @@ import type { ChatPrompt } from './assistant';
 import { maskSecretShapes } from './secret-shapes';
 
 /** A prompt as it may leave the machine. */
-export function maskPrompt({ system, messages, tools }: ChatPrompt): ChatPrompt {
+export function maskPrompt(
+  { system, messages, tools }: ChatPrompt,
+  mask: (text: string) => string = maskSecretShapes,
+): ChatPrompt {
   return {
-    system: maskSecretShapes(system),
-    messages: messages.map((message) => ({ ...message, text: maskSecretShapes(message.text) })),
+    system: mask(system),
+    messages: messages.map((message) => ({ ...message, text: mask(message.text) })),
     tools,
   };
 }

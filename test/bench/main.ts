@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { missesTarget, table, type Workload } from './harness/report';
 import { budget } from './workloads/budget';
+import { bulk } from './workloads/bulk';
 import { contexts } from './workloads/contexts';
 import { extension } from './workloads/extension';
 import { history } from './workloads/history';
@@ -27,6 +28,7 @@ const WORKLOADS: Record<string, Workload> = {
   scale,
   history,
   soak,
+  bulk,
   extension,
 };
 

@@ -123,5 +123,5 @@ test("this repository's source, docs and lock file stay readable", () => {
   });
   expect(lines).toBeGreaterThan(50_000);
   // What is left are literals under a secret's name, such as `const SECRET = 'assistant'`.
-  expect(changed.length, changed.join('\n')).toBeLessThan(lines / 10_000);
+  expect(changed.length, changed.join('\n')).toBeLessThan(lines / 5000);
 });

@@ -131,6 +131,7 @@ describe('credential-shaped strings', () => {
     "if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) return;",
     'https://example.com:8080/a@b and postgres://app:${PASSWORD}@db',
     'password = form.password',
+    'const ANY_PASSWORD: SecretName = read(); // http://USER:PASSWORD@host',
     'self.password = password\n',
     'connect(user=user, password=db_password, port=5432)',
     'password = request.POST["password"]\npassword = getpass()\npassword = await hash(input)',

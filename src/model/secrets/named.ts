@@ -58,7 +58,7 @@ const PHRASES: [kind: string, pattern: RegExp][] = [
   ['cookie', /\bcookie: ?[\w.-]{1,64}=([^\n"'\\]{16,8192})/gi],
   ['password', /\bcurl [^\n|]{0,512}?(?<= )(?:-u|--user) ?["']?[^\s:"']{1,128}:([^\s"']{3,256})/g],
   ['password', /\b(?:mysql\w{0,8}|mariadb) [^\n|]{0,256}?(?<= )-p["']?([^\s"']{3,256})/g],
-  ['password', /\b(?:sshpass -p|redis-cli [^\n|]{0,128}?(?<=\s)-a) ?["']?([^\s"']{3,256})/g],
+  ['password', /\b(?:sshpass -p|redis-cli [^\n|]{0,128}?(?<=\s)-a) ["']?([^\s"']{3,256})/g],
   ['password', /\b(?:IDENTIFIED BY|(?:WITH|LOGIN|ENCRYPTED) PASSWORD) '([^'\n]{3,256})(?=')/gi],
   ['password', /\bmachine \S{1,256}\s{1,16}login \S{1,256}\s{1,16}password (\S{3,256})/g],
   // In a sentence, only a word that no language has can be told from the other words.
@@ -153,7 +153,7 @@ function isCode(value: string, following: string, named: SecretName, operator: s
   if (/\d/.test(value))
     return /^[A-Za-z][a-z]+\d+[A-Z][a-z]{2,}$/.test(value) && /^[;,)]/.test(following);
   if (/^[A-Z_]+$/.test(value) && value.includes('_')) return true;
-  if (speaksOfSecret(value)) return !named.isVariable || operator.includes('=');
+  if (speaksOfSecret(value)) return !named.isVariable || (operator + following).includes('=');
   const endsLine = /^(\r?\n|\\+[nr]|\\*["'`]|<\/| #|$)/.test(following);
   // A connection string, a query or a flag goes on after its value.
   const isSetting = /^[= >]$/.test(operator) && !/^[,)]/.test(following);

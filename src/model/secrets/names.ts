@@ -33,7 +33,7 @@ const PLACEHOLDER =
 const KEYWORD =
   /^(true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|str|number|int|bool|boolean|bytes|text|any|unknown|never|object|include|omit|same-origin)$/i;
 const LOCATION = /^(\.{0,2}\/|~\/|[A-Z]:\\)[\w./\\-]*$|^\w+:\/\//;
-const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$/;
+const VARIABLE_NAME = /^[A-Z_]+$/;
 
 export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
