@@ -61,7 +61,8 @@ export function restorable(ours: Record<string, string>, own: Environment): Reco
   // A value that is no longer ours was set for that child on purpose, such as a sandbox's proxy.
   const commands = entries.map(([name, [value, before]]) => {
     const restore = before === null ? `unset ${name}` : `export ${name}=${quoteForSh(before)}`;
-    return `case \${${name}-unset} in ''|${quoteForSh(value)}) ${restore};; esac`;
+    // The shells of Windows delete a variable that is set to nothing.
+    return `case \${${name}-${value === '' ? '' : 'unset'}} in ''|${quoteForSh(value)}) ${restore};; esac`;
   });
   return {
     ...ours,
@@ -77,7 +78,7 @@ export function restoration(env: Environment): EnvironmentChanges {
   const changes: EnvironmentChanges = { [RECORD_VARIABLE]: null, [SCRIPT_VARIABLE]: null };
   for (const [name, values] of Object.entries(record)) {
     const [ours, own] = asArray(values);
-    if (env[name] === ours || env[name] === '') changes[name] = asString(own) ?? null;
+    if ((env[name] ?? '') === ours || env[name] === '') changes[name] = asString(own) ?? null;
   }
   return changes;
 }

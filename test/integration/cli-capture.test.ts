@@ -36,8 +36,10 @@ describe('tracepane run', () => {
   });
 
   it('counts the agents that a script starts', async () => {
-    site.replaceAgent('claude', CALLS_A_MODEL);
-    const { stderr } = await site.tracepane(['run', '--', 'sh', '-c', 'claude; claude; true']);
+    site.replaceAgent('aider', CALLS_A_MODEL);
+    const script = ['run', '--', 'sh', '-c', 'aider; aider; true'];
+    const { stderr } = await site.tracepane(script, { TRACEPANE_SHIM_COMMANDS: 'aider' });
+    expect((await site.lastLaunch()).command).toBe('aider');
     expect(stderr).toMatch(
       /^Tracepane: \$[\d.]+ · 2 calls · \S+ tokens · http:\S+#\/session\/\w+\n$/,
     );
@@ -46,14 +48,14 @@ describe('tracepane run', () => {
   it('knows an agent behind npx', async () => {
     site.replaceAgent('npx');
     const result = await site.tracepane(['run', 'npx', '-y', '@openai/codex@latest', 'exec']);
-    const override = expect.stringMatching(/^openai_base_url=/);
-    expect(JSON.parse(result.stdout).args).toEqual([
+    const { args, env } = JSON.parse(result.stdout) as StandInReport;
+    expect([...args.slice(0, 3), args.at(-1)]).toEqual([
       '-y',
       '@openai/codex@latest',
       '-c',
-      override,
       'exec',
     ]);
+    expect(env.HTTPS_PROXY).toContain(site.engine.captureKey);
   });
 
   it.each(['SIGTERM', 'SIGINT'] as const)('passes %s on, and ends by it', async (signal) => {
@@ -76,9 +78,10 @@ describe('tracepane run', () => {
 
   it('says why a command is not captured, and runs it', async () => {
     site.replaceAgent('claude');
-    const result = await site.tracepane(['run', 'claude'], { ALL_PROXY: 'socks5://127.0.0.1:9' });
+    const HTTPS_PROXY = 'socks5://127.0.0.1:9';
+    const result = await site.tracepane(['run', 'claude'], { HTTPS_PROXY });
     expect(result.stderr).toMatch(/^Tracepane: Claude Code is not captured\. .*SOCKS.*\n$/);
-    expect(JSON.parse(outputOf(result)).env.ANTHROPIC_BASE_URL).toBeUndefined();
+    expect(JSON.parse(outputOf(result)).env.HTTPS_PROXY).toBe(HTTPS_PROXY);
   });
 
   it('names a command that does not exist', async () => {
@@ -123,7 +126,10 @@ describe('tracepane env', () => {
   it('gives the shell back as it was', async () => {
     const both = 'eval "$(tracepane env --capture all)"; eval "$(tracepane env --capture off)"';
     const OPENAI_BASE_URL = `http://127.0.0.1:9/it's $(id) "odd"`;
-    const result = await inShell(`env | sort; echo; ${both}; env | sort`, { OPENAI_BASE_URL });
+    const result = await inShell(`env | sort; echo; ${both}; env | sort`, {
+      OPENAI_BASE_URL,
+      HTTPS_PROXY: '',
+    });
     const [before, after] = outputOf(result).split('\n\n');
     expect(after).toBe(`${before}\n`);
   });
@@ -168,7 +174,7 @@ describe('tracepane doctor', () => {
       'Claude Code': true,
       Codex: true,
       OpenCode: true,
-      'Gemini CLI': false,
+      'Gemini CLI': true,
       'Claude Code panel': true,
       'Codex panel': false,
     });

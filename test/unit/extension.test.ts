@@ -19,7 +19,7 @@ describe('the manifest', () => {
   const matches = (text: string, pattern: RegExp) =>
     [...text.matchAll(pattern)].map(([, id]) => id);
   const engineSettings = Object.entries(manifest.contributes.configuration.properties).filter(
-    ([key]) => key !== 'tracepane.capture',
+    ([key]) => !manifest.capabilities.untrustedWorkspaces.restrictedConfigurations.includes(key),
   );
 
   it('declares exactly the commands that are registered', () => {

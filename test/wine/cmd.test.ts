@@ -3,9 +3,10 @@ import { win32 } from 'node:path';
 import writeNpmScripts from 'cmd-shim';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { restoration } from '../../src/launch/children';
 import { cmdPlan } from '../../src/launch/shims/cmd';
 import { windowsCommandLine } from '../../src/launch/shims/quoting';
-import type { Environment } from '../support/agents';
+import { OFFLINE, type Environment } from '../support/agents/sandbox';
 import { upstreamVariables } from '../support/engine';
 import { EXTENSION, NODE, PROFILE, PROJECT, Windows } from './windows';
 
@@ -19,6 +20,7 @@ console.log(JSON.stringify({ args: process.argv.slice(2), env: process.env }));
 process.exitCode = 7;`;
 
 const PLAIN: Environment = {
+  ...OFFLINE,
   ...upstreamVariables(),
   Path: [TOOLS, NPM, win32.dirname(NODE), String.raw`C:\windows\system32`].join(';'),
   TRACEPANE_SHIM_COMMANDS: 'native,batch',
@@ -81,10 +83,15 @@ describe("a project's own file", () => {
 
 describe('a shim in cmd', () => {
   it("captures npm's Codex, with its arguments as typed", async () => {
-    const { args, env } = await reportOf(windows.type(`codex exec ${TYPED}`, terminal));
+    const NO_PROXY = '.openai.com';
+    const { args, env } = await reportOf(
+      windows.type(`codex exec ${TYPED}`, { ...terminal, NO_PROXY }),
+    );
     expect(args.slice(-WORDS.length)).toEqual(WORDS);
-    expect(JSON.stringify([args, env])).toMatch(/127\.0\.0\.1:(?!9\b)/);
-    expect(env).toMatchObject({ TRACEPANE_AGENT: 'codex' });
+    expect(args).toContain('shell_environment_policy.set.TRACEPANE_AGENT="codex"');
+    expect(env.HTTPS_PROXY).toMatch(/^http:\/\/.+:\w+@127\.0\.0\.1:\d+$/);
+    expect(existsSync(windows.unixPath(env.CODEX_CA_CERTIFICATE))).toBe(true);
+    expect(restoration(env)).toMatchObject({ HTTPS_PROXY: OFFLINE.HTTPS_PROXY, NO_PROXY });
     expect(env.ELECTRON_RUN_AS_NODE).toBeUndefined();
     expect(readdirSync(windows.unixPath(PROFILE)).join()).not.toContain('tracepane-');
   });

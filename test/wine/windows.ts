@@ -121,6 +121,8 @@ export class Windows {
 
   /** Ends every process of this Windows, the engine too. */
   async stop(): Promise<void> {
-    await run('wineserver', ['--kill'], { env: this.wineEnvironment });
+    for (const flag of ['--kill', '--wait']) {
+      await run('wineserver', [flag], { env: this.wineEnvironment });
+    }
   }
 }
