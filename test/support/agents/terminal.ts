@@ -15,6 +15,7 @@ export interface Terminal {
   /** Waits until the phrase is on the screen, whatever the spacing. */
   shows(phrase: string): Promise<void>;
   hides(phrase: string): Promise<void>;
+  text(): string;
   /** Types a line, and presses Enter once the client has drawn it. */
   enter(line: string): Promise<void>;
   close(): Promise<void>;
@@ -72,6 +73,7 @@ export async function openTerminal(sandbox: Sandbox, invocation: Invocation): Pr
   onTestFinished(close);
 
   return {
+    text: () => textOn(screen),
     shows: (phrase) => until(phrase, (times) => times > 0),
     hides: (phrase) => until(phrase, (times) => times === 0),
     async enter(line) {
