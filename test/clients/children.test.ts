@@ -20,7 +20,8 @@ require('http').request(proxy.origin, tunnel).end().on('connect', (_, socket) =>
 
 /** Notes its network variables, and has three programs call the agent's own model host. */
 const PROBE = `cd "$(dirname "$0")"
-env | grep -iE '^(https?_proxy|no_proxy|bash_env|zdotdir|node_options|.*_ca_.*|.*shell_prefix|tracepane_re.*)=' | LC_ALL=C sort >"$1.env"
+# Gemini CLI empties NODE_OPTIONS for its commands by itself.
+env | grep -vx NODE_OPTIONS= | grep -iE '^(https?_proxy|no_proxy|bash_env|zdotdir|node_options|.*_ca_.*|.*shell_prefix|tracepane_re.*)=' | LC_ALL=C sort >"$1.env"
 url=https://$(cat host)/probe/$1
 curl --silent --output /dev/null "$url/curl"
 python3 -c 'import sys, urllib.request as r; r.urlopen(sys.argv[1])' "$url/python" 2>/dev/null

@@ -1,9 +1,18 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import type { Status } from '../../src/model/api';
 import { agentCall, ANTHROPIC_LOGIN_TOKEN, byPrompt, claudeCode, codex } from '../support/agents';
-import { geminiCli, openCode, writeFile, type Environment } from '../support/agents';
+import {
+  createSandbox,
+  geminiCli,
+  openCode,
+  outputOf,
+  writeFile,
+  type Environment,
+} from '../support/agents';
 import { isSignedWith } from '../support/aws-signature';
+import { CLI, until } from '../support/engine';
 import { TwinRuns, type Scenario } from '../support/launch/twin-runs';
 
 const twins = new TwinRuns();
@@ -177,6 +186,42 @@ describe('Claude Code', () => {
   ])('calls %s as before', async (host, env) => {
     const captured = await expectSame({ commands: () => claudeCode({ prompt, env }) });
     expect(modelHostsOf(captured)).toEqual([host]);
+  });
+});
+
+describe('Claude Code in the tunnel', () => {
+  /** Runs it under `tracepane run`, with a script of the user's in front of it. */
+  async function runBehind(wrapper: string) {
+    const sandbox = createSandbox();
+    const script = join(sandbox.home, 'claude');
+    writeFile(script, `#!/bin/sh\n${wrapper}\nexec ${sandbox.bin}/claude "$@"`);
+    chmodSync(script, 0o755);
+    twins.model.play(() => DONE);
+    const { args, env } = claudeCode({ prompt });
+    const own = { ...twins.internet.env, ...env, TRACEPANE_DATA_DIR: twins.engine.dataDir };
+    return sandbox.run({
+      command: process.execPath,
+      args: [CLI, 'run', script, ...args],
+      env: own,
+    });
+  }
+
+  it('still works if it will not take our certificate, and the user is told', async () => {
+    const result = await runBehind(`export NODE_EXTRA_CA_CERTS=${twins.internet.authorityFile}`);
+    expect(outputOf(result)).toContain(DONE.text);
+    expect(result.stderr).toMatch(/not captured.*did not accept Tracepane's certificate/);
+  });
+
+  it('stops at a budget', async () => {
+    writeFile(twins.engine.configFile, 'rules: { budgets: { dayUsd: 0 } }');
+    const rulesOn = async () => (await twins.engine.api<Status>('/api/status')).rules?.on;
+    await until('the budget is on', rulesOn);
+    const { stdout } = await runBehind('');
+    writeFile(twins.engine.configFile, '');
+    await until('the budget is off', async () => !(await rulesOn()));
+
+    expect(stdout).toMatch(/Tracepane: .*budget/i);
+    expect(twins.model.generations).toEqual([]);
   });
 });
 

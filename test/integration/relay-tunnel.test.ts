@@ -57,9 +57,9 @@ async function launch(fields: Partial<Origin> = {}, servers = [`https://${HOST}`
     return { status: response.statusCode as number, socket: socket as Socket };
   }
 
-  async function secure(host = HOST, ca = [ours, own]) {
+  async function secure(host = HOST, ca = [ours, own], ciphers?: string) {
     const { socket } = await connect(`${host}:443`);
-    const secured = tls.connect({ socket, servername: host, ca });
+    const secured = tls.connect({ socket, servername: host, ca, ciphers });
     await once(secured, 'secureConnect');
     return secured;
   }
@@ -235,6 +235,13 @@ describe('a client that refuses our certificate', () => {
 });
 
 describe('a program that inherited our address', () => {
+  it('is known by a TLS stack that the agent had not shown by its first call', async () => {
+    const { secure, own, refusals } = await launch();
+    await ask(await secure(), '/v1/messages', {}, CALL);
+    const other = await secure(HOST, [own], 'TLS_AES_128_GCM_SHA256:ECDHE-RSA-AES128-GCM-SHA256');
+    expect([issuerOf(other), refusals]).toEqual(['Made-up Internet', []]);
+  });
+
   const url = `https://${HOST}${POLICY}`;
   it.each([
     ['curl', ['--silent', '--fail', url]],

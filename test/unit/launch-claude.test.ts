@@ -105,6 +105,7 @@ describe('Claude Code runs uncaptured', () => {
     ['SOCKS', { env: { https_proxy: 'socks5h://proxy.test' } }],
     ['signs in to a gateway', { files: { [managed]: { forceLoginMethod: 'gateway' } } }],
     ["organisation's settings", { files: { [managed]: { env: { HTTPS_PROXY: SECRET } } } }],
+    ['Remote Control', { args: ['--remote-control'] }],
     ['apart from the terminal', { args: ['--bg', 'Fix it'] }],
     ['not readable JSON', { args: ['--settings', 'missing.json'] }],
   ])('with a cause that says "%s"', (phrase, situation) => {

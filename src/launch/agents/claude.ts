@@ -54,7 +54,7 @@ export const claude: Launcher = {
 
 function plan(invocation: Invocation): Capture {
   const flags = flagsIn(invocation.args, FLAGS_WITH_VALUE);
-  refuseDetachedModes(flags);
+  refuseDetachedModes(invocation.args, flags);
   const layers = settingsLayers(invocation, flags);
   if (!lastFlag(flags, 'p', 'print')) refuseUntrustedFolder(invocation.cwd, layers);
 
@@ -105,7 +105,14 @@ function shellPrefix(dataDir: string, env: Environment): Record<string, string> 
   return { CLAUDE_CODE_SHELL_PREFIX: file };
 }
 
-function refuseDetachedModes(flags: readonly Flag[]): void {
+function refuseDetachedModes(args: readonly string[], flags: readonly Flag[]): void {
+  const remote = ['remote-control', 'rc'];
+  if (remote.includes(args[0] ?? '') || lastFlag(flags, ...remote)) {
+    throw new CannotCapture(
+      'Remote Control has not been shown to work the same through the tunnel.',
+      'To capture a session, start it without Remote Control.',
+    );
+  }
   if (lastFlag(flags, 'bg', 'background', 'cloud', 'desktop')) {
     throw new CannotCapture(
       'This session runs apart from the terminal, and could outlive Tracepane.',

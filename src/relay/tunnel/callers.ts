@@ -43,15 +43,21 @@ export class Caller {
   /** The model hosts that its vendor has named. */
   readonly namedHosts = new Set<string>();
   readonly #accepted = new Set<string>();
-  readonly #refused = new Set<string>();
+  #hasRefused = false;
 
-  refuses(stack: string): boolean {
-    return this.#refused.has(stack);
+  /**
+   * An agent has shown its stacks by its first call, and it runs no tool before that. A later one is
+   * a tool's, such as a command whose connections the agent's sandbox makes for it. After a refusal no
+   * new stack is tried either, since Claude Code does not retry a call that failed on a certificate.
+   */
+  mayAccept(stack: string): boolean {
+    return this.#accepted.has(stack) || !(this.hasMadeCall || this.#hasRefused);
   }
 
   accepted(stack: string): void {
+    // What looked like a refusal was then a connection that this stack did not need.
+    if (!this.#accepted.has(stack)) this.#hasRefused = false;
     this.#accepted.add(stack);
-    this.#refused.delete(stack);
   }
 
   /**
@@ -59,8 +65,8 @@ export class Caller {
    * clients, so it counts as one unless the stack has accepted before. True if it is a new refusal.
    */
   leftUnused(stack: string): boolean {
-    if (this.#accepted.has(stack) || this.#refused.has(stack)) return false;
-    this.#refused.add(stack);
+    if (this.#accepted.has(stack) || this.#hasRefused) return false;
+    this.#hasRefused = true;
     return true;
   }
 }

@@ -194,7 +194,7 @@ export class Tunnel {
     const stack = stackOf(hello);
     // A replay must never reach the provider.
     const failsOpen = origin.replay === undefined;
-    if (failsOpen && caller.refuses(stack)) return false;
+    if (failsOpen && !caller.mayAccept(stack)) return false;
 
     const secureContext = await this.sources.authority.contextFor(host).catch((error: unknown) => {
       this.sources.logger.error(`Cannot make a certificate for ${host}: ${messageOf(error)}`);

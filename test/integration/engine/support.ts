@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { globalAgent } from 'node:http';
 import path from 'node:path';
+import { fetch, ProxyAgent } from 'undici';
 import { onTestFinished } from 'vitest';
 import {
   type EngineClient,
@@ -15,6 +16,7 @@ import {
 } from '../../../src/attach';
 import { demoDirectory } from '../../../src/config/paths';
 import { processMark } from '../../../src/attach/process-mark';
+import { networkFromEnvironment } from '../../../src/config/network';
 import type { CallList } from '../../../src/model/api';
 import { journalPath, listJournals } from '../../../src/store/journal/files';
 import { JournalReader, type StoredCall } from '../../../src/store/journal/reader';
@@ -27,6 +29,7 @@ import {
   upstreamVariables,
 } from '../../support/engine';
 import { cleanEnvironment, temporaryDirectory } from '../../support/environment';
+import type { Internet } from '../../support/internet';
 import { type ModelServer, type Script, startModelServer } from '../../support/model-server';
 import { open, type Reading } from '../../support/relay/client';
 
@@ -48,6 +51,34 @@ export async function modelForTest(script?: Script): Promise<ModelServer> {
   const model = await startModelServer(script);
   onTestFinished(() => model.close());
   return model;
+}
+
+/** Registers this process as an agent, which calls Anthropic's own host through the tunnel. */
+export async function launchInTunnel(engine: EngineClient, internet: Internet) {
+  const server = 'https://api.anthropic.com';
+  const { id, authorityFile } = await engine.registerLaunch({
+    pid: process.pid,
+    ancestorPids: [],
+    command: 'agent',
+    cwd: '/',
+    parentOriginId: null,
+    upstreams: { anthropic: server },
+    network: networkFromEnvironment(internet.env),
+    tunnel: { servers: [server], runsOnNode: true },
+  });
+  const { host, port, captureKey } = engine.file;
+  const token = `Basic ${btoa(`${id}:${captureKey}`)}`;
+  const requestTls = { ca: readFileSync(authorityFile!) };
+  const dispatcher = new ProxyAgent({ uri: `http://${host}:${port}`, token, requestTls });
+  onTestFinished(() => dispatcher.destroy());
+
+  async function call(content: string) {
+    const messages = [{ role: 'user', content }];
+    const body = JSON.stringify({ model: 'claude-haiku-4-5', stream: true, messages });
+    const response = await fetch(`${server}/v1/messages`, { method: 'POST', body, dispatcher });
+    return { status: response.status, text: await response.text() };
+  }
+  return { call, headers: { 'proxy-authorization': token } };
 }
 
 export function tracepane(args: string[], env: Record<string, string> = {}) {

@@ -6,11 +6,13 @@ import { findEngine, wasStoppedByUser } from '../../../src/attach';
 import { VERSION } from '../../../src/model/version';
 import { DIST, until, upstreamVariables } from '../../support/engine';
 import { cleanEnvironment, temporaryDirectory } from '../../support/environment';
+import { startInternet } from '../../support/internet';
 import { createGate } from '../../support/model-server';
 import {
   beginCall,
   call,
   ensureForTest,
+  launchInTunnel,
   listenTo,
   modelForTest,
   outcomes,
@@ -69,6 +71,23 @@ it('hands the port to a newer engine while a stream finishes, and records both',
     model.exchanges.map(({ body }) => body).sort(),
   );
   expect(stored[0]?.responseBody().toString()).toBe(slow.text);
+});
+
+it('hands a tunnel over too, once its stream has finished', async () => {
+  const gate = createGate();
+  const internet = await startInternet(await modelForTest(() => ({ text: 'One two.', gate })));
+  onTestFinished(internet.close);
+  const { dataDir, engine: older } = await startVersion('0.0.1');
+  const agent = await launchInTunnel(older, internet);
+  const slow = agent.call('slow');
+  await gate.reached;
+
+  const newer = await ensureForTest(dataDir);
+  gate.release();
+  expect((await slow).text).toContain('message_stop');
+  await processEnds(older.file.pid);
+  expect((await agent.call('next')).text).toContain('message_stop');
+  expect(await outcomes(newer)).toEqual(['ok', 'ok']);
 });
 
 it.each([

@@ -9,7 +9,7 @@ import type { SessionList, Status } from '../../../src/model/api';
 import type { Session } from '../../../src/model/trace';
 import { CLAUDE_CODE_ENV } from '../agents/claude-code';
 import { installPrograms } from '../agents/programs';
-import { writeFile } from '../agents/sandbox';
+import { OFFLINE, writeFile } from '../agents/sandbox';
 import { launchBrowser } from '../browser';
 import { cleanEnvironment, temporaryDirectory } from '../environment';
 import { VSIX } from '../vsce';
@@ -44,8 +44,10 @@ const QUIET_SETTINGS = {
 };
 
 export interface EditorOptions {
-  /** Every provider's upstream, so that no call can leave the machine. */
-  upstream: string;
+  /** Every provider's upstream. */
+  upstream?: string;
+  /** The proxy and authority of the user's own network. By default nothing leaves the machine. */
+  network?: Record<string, string>;
   /** Other extensions to install, as VSIX files. */
   extensions?: string[];
   /** Folders open in Restricted Mode until they are trusted. */
@@ -63,11 +65,15 @@ export class Editor {
   readonly bin = installPrograms(join(this.root, 'bin'));
   readonly userDataDir = this.folder('editor');
   private upstreams = {};
+  private network = {};
   private server?: CodeServer;
   private browser?: Browser;
 
-  async start({ upstream, extensions = [], asksForTrust, capture }: EditorOptions): Promise<void> {
-    this.upstreams = Object.fromEntries(UPSTREAM_NAMES.map((name) => [name, upstream]));
+  async start(options: EditorOptions): Promise<void> {
+    const { upstream, network, extensions = [], asksForTrust, capture } = options;
+    if (upstream)
+      this.upstreams = Object.fromEntries(UPSTREAM_NAMES.map((name) => [name, upstream]));
+    this.network = { ...OFFLINE, ...network };
     this.configure({});
     symlinkSync(join(import.meta.dirname, 'ask.mjs'), join(this.bin, 'ask'));
     const environment = cleanEnvironment(this.home, {
@@ -112,7 +118,8 @@ export class Editor {
 
   /** Lines for the rc file of the terminals opened from now on. */
   setBashrc(lines: string): void {
-    writeFile(join(this.home, '.bashrc'), `PS1='ready$ '\n${lines}\n`);
+    const exports = Object.entries(this.network).map(([name, value]) => `export ${name}=${value}`);
+    writeFile(join(this.home, '.bashrc'), `PS1='ready$ '\n${exports.join('\n')}\n${lines}\n`);
   }
 
   setMachineSettings(settings: object): void {
