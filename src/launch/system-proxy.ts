@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { NetworkSettings } from '../model/origin';
 import { SECOND } from '../model/units';
+import { firstSet, type Environment } from './environment';
 
 // Codex and Python use the proxy of macOS and Windows where no variable names one. Claude Code,
 // OpenCode, Gemini CLI and Node read only variables.
@@ -9,9 +10,10 @@ import { SECOND } from '../model/units';
 export type SystemProxy = Pick<NetworkSettings, 'httpProxy' | 'httpsProxy' | 'noProxy'>;
 
 const INTERNET_SETTINGS = String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion\Internet Settings`;
-const QUERY_TIMEOUT = 2 * SECOND;
+const PYTHON_COMMAND = /^(python[\d.]*|py|pytest|uvx?|poetry|pipx|aider)$/;
+const QUERY_TIMEOUT = 10 * SECOND;
 
-/** From the output of `scutil --proxy`. Codex does not read the list of exceptions there. */
+/** From the output of `scutil --proxy`. */
 export function macosProxy(output: string): SystemProxy {
   // Deeper lines are the settings of single interfaces.
   const read = (key: string) => new RegExp(`^ {2}${key} : (\\S+)`, 'm').exec(output)?.[1];
@@ -20,7 +22,9 @@ export function macosProxy(output: string): SystemProxy {
     if (read(`${scheme}Enable`) !== '1' || host === undefined) return undefined;
     return `http://${host.includes(':') ? `[${host}]` : host}:${port ?? 80}`;
   }
-  return { httpProxy: proxyOf('HTTP'), httpsProxy: proxyOf('HTTPS') };
+  const list = /^ {2}ExceptionsList : <array> \{([^}]*)/m.exec(output)?.[1] ?? '';
+  const noProxy = list.match(/(?<= : )\S+/g)?.join(',');
+  return { httpProxy: proxyOf('HTTP'), httpsProxy: proxyOf('HTTPS'), noProxy };
 }
 
 /** Windows writes `10.*` for a block of addresses. */
@@ -56,10 +60,49 @@ function outputOf(program: string, args: string[]): string {
 }
 
 /** The proxy in the system's own settings. Throws where they cannot be read. */
-export function readSystemProxy(): SystemProxy {
+function readSystemProxy(): SystemProxy {
   if (process.platform === 'darwin') return macosProxy(outputOf('/usr/sbin/scutil', ['--proxy']));
   if (process.platform !== 'win32') return {};
   // By its full path, since Windows looks for a bare name in the current folder first.
   const reg = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'reg.exe');
   return windowsProxy(outputOf(reg, ['query', INTERNET_SETTINGS]));
+}
+
+/** Codex puts the system between a scheme's own variable and `ALL_PROXY`. */
+export function withCodexSystemProxy(network: NetworkSettings, env: Environment): NetworkSettings {
+  if (firstSet(env.HTTPS_PROXY, env.https_proxy)) return network;
+  const system = readSystemProxy();
+  if (system.httpsProxy === undefined) return network;
+  return {
+    ...network,
+    httpsProxy: system.httpsProxy,
+    httpProxy: firstSet(env.HTTP_PROXY, env.http_proxy, system.httpProxy, network.httpProxy),
+    // On macOS it does not read the exceptions.
+    noProxy: network.noProxy ?? (process.platform === 'win32' ? system.noProxy : undefined),
+  };
+}
+
+/**
+ * The system's proxy as variables, for a Python program. It would send calls for the relay to that
+ * proxy unless `NO_PROXY` is set, and once any such variable is set it no longer asks the system.
+ */
+export function pythonProxyVariables(command: string, env: Environment): Record<string, string> {
+  const hasOwn = Object.entries(env).some(([name, value]) => /_proxy$/i.test(name) && value);
+  if (hasOwn || !PYTHON_COMMAND.test(command)) return {};
+  const { httpProxy, httpsProxy, noProxy } = readSystemProxy();
+  return {
+    ...(httpProxy && { HTTP_PROXY: withScheme(httpProxy) }),
+    ...(httpsProxy && { HTTPS_PROXY: withScheme(httpsProxy) }),
+    ...((httpProxy ?? httpsProxy) && noProxy && { NO_PROXY: hostNamesIn(noProxy) }),
+  };
+}
+
+/** Python's libraries agree only on hosts, and not on entries such as `<local>` or `169.254/16`. */
+function hostNamesIn(noProxy: string): string {
+  const entries = noProxy.split(',').map((entry) => entry.replace(/^\*\./, '.'));
+  return entries.filter((entry) => /^[\w.-]+$/.test(entry)).join(',');
+}
+
+function withScheme(proxy: string): string {
+  return proxy.includes('://') ? proxy : `http://${proxy}`;
 }

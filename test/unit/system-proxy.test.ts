@@ -1,5 +1,9 @@
-import { expect, it } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { macosProxy, windowsProxy } from '../../src/launch/system-proxy';
+import { decisionFor } from '../support/launch/decision';
+
+vi.mock('node:child_process', { spy: true });
 
 const SCUTIL = `<dictionary> {
   ExceptionsList : <array> {
@@ -30,7 +34,7 @@ function registry(enabled: number, server: string, exceptions = ''): string {
 }
 
 it("takes only the proxies that macOS has switched on, and not one interface's", () => {
-  expect(macosProxy(SCUTIL)).toEqual({ httpsProxy: 'http://127.0.0.1:7897' });
+  expect(macosProxy(SCUTIL)).toEqual({ httpsProxy: 'http://127.0.0.1:7897', noProxy: '*.local' });
   expect(macosProxy('<dictionary> {\n  FTPPassive : 1\n}\n')).toEqual({});
 });
 
@@ -48,4 +52,39 @@ it.each([
   ],
 ])("reads Windows's proxy, case %#", (output, proxy) => {
   expect(windowsProxy(output)).toEqual(proxy);
+});
+
+describe('on a Mac with a system proxy', () => {
+  const SYSTEM = 'http://127.0.0.1:7897';
+  afterEach(() => void vi.restoreAllMocks());
+
+  function onMac(...launch: Parameters<typeof decisionFor>) {
+    vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+    vi.mocked(execFileSync).mockReturnValue(SCUTIL);
+    return decisionFor(...launch);
+  }
+
+  it.each([
+    ['codex', {}, SYSTEM],
+    ['codex', { ALL_PROXY: 'http://all.test' }, SYSTEM],
+    ['codex', { https_proxy: 'http://own.test' }, 'http://own.test'],
+    ['python3', {}, SYSTEM],
+    ['python3', { NO_PROXY: 'corp.test' }, undefined],
+    ['gemini', { GEMINI_API_KEY: 'made-up' }, undefined],
+    ['node', {}, undefined],
+  ])('%s with %o goes by %s', (command, env, proxy) => {
+    expect(onMac(command, { env }).network).toHaveProperty('httpsProxy', proxy);
+  });
+
+  it('Python keeps it for other hosts, and reaches the relay directly', () => {
+    const NO_PROXY = '.local,127.0.0.1,localhost';
+    expect(onMac('python3').env).toMatchObject({ HTTPS_PROXY: SYSTEM, NO_PROXY });
+  });
+
+  it.each([[['--enable', 'respect_system_proxy']], [['-c', 'features.respect_system_proxy=true']]])(
+    'Codex with %j would pass us by, and runs uncaptured',
+    (args) => {
+      expect(onMac('codex', { args }).cause).toContain('respect_system_proxy');
+    },
+  );
 });

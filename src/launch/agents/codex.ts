@@ -6,6 +6,7 @@ import { DEFAULT_UPSTREAMS } from '../../model/origin';
 import { restorable, shellStartup } from '../children';
 import { firstSet, type Environment } from '../environment';
 import { ancestorsOf, homeOf, readText, systemDirectory, valueAt } from '../files';
+import { withCodexSystemProxy } from '../system-proxy';
 import { TunnelPlan, type NetworkConventions } from '../tunnel';
 import { flagsIn, lastFlag, splice, type Flag } from './flags';
 import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
@@ -17,6 +18,7 @@ interface Layer {
 
 const FLAGS_WITH_VALUE = {
   config: 'c',
+  enable: '',
   profile: 'p',
   model: 'm',
   image: 'i',
@@ -63,6 +65,7 @@ function plan({ args, env, cwd }: Invocation): Capture {
   const home = resolve(cwd, firstSet(env.CODEX_HOME) ?? join(homeOf(env), '.codex'));
   const managed = tomlLayer(join(SYSTEM_DIRECTORY, 'managed_config.toml'));
   const layers = [...fileLayers(home, flags), ...flagLayers(flags), managed];
+  refuseSystemResolver(layers, flags);
   const key = baseUrlKey(layers, flags);
   const layer = strongest(layers, key);
   const baseUrl = asString(valueAt(layer?.config, ...key));
@@ -90,7 +93,7 @@ function plan({ args, env, cwd }: Invocation): Capture {
   return {
     endpoints: [{ provider: 'openai', baseUrl, source: layer?.source ?? key.join('.') }],
     loadedEnv,
-    network: tunnel.network,
+    network: withCodexSystemProxy(tunnel.network, loadedEnv),
     tunnel: { ...tunnel.settings, hostLookup: REGION_LOOKUP },
     redirect(relay) {
       const overrides = childOverrides(hasOwnPolicy ? [] : tunnel.names, loadedEnv);
@@ -113,6 +116,20 @@ function childOverrides(names: readonly string[], own: Environment): string[] {
   return variables.map(([name = '', value = '']) => {
     return `shell_environment_policy.set.${name}=${JSON.stringify(value)}`;
   });
+}
+
+/** With this feature Codex asks macOS or Windows first, and may run a proxy script. */
+function refuseSystemResolver(layers: readonly Layer[], flags: readonly Flag[]): void {
+  const feature = 'respect_system_proxy';
+  const key = ['features', feature];
+  const isOn =
+    valueAt(strongest(layers, key)?.config, ...key) === true ||
+    flags.some(({ name, value }) => name === 'enable' && value === feature);
+  if (!isOn || process.platform === 'linux') return;
+  throw new CannotCapture(
+    `Under ${feature}, Codex takes its route from the system and not from Tracepane.`,
+    'To capture it, turn that feature off and set HTTPS_PROXY.',
+  );
 }
 
 function baseUrlKey(layers: readonly Layer[], flags: readonly Flag[]): string[] {

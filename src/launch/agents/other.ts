@@ -4,15 +4,16 @@ import { findClaudePolicy } from '../claude-policy';
 import { conflictFor, findDotenvConflicts, type DotenvConflict } from '../dotenv-rule';
 import { firstSet } from '../environment';
 import { loopbackBypass } from '../no-proxy';
+import { pythonProxyVariables } from '../system-proxy';
 import { CannotCapture } from './launcher';
 import type { Capture, Endpoint, Invocation, Launcher } from './launcher';
 
 /** Any program that we do not know, such as the user's own. It is captured by base URL. */
 export function otherProgram(command: string): Launcher {
-  return { command, name: command, chores: [], plan };
+  return { command, name: command, chores: [], plan: (invocation) => plan(command, invocation) };
 }
 
-function plan(invocation: Invocation): Capture {
+function plan(command: string, invocation: Invocation): Capture {
   const { env, cwd } = invocation;
   const dotenv = findDotenvConflicts([cwd]);
   const endpoints: Endpoint[] = [];
@@ -28,13 +29,15 @@ function plan(invocation: Invocation): Capture {
       gaps.push(`${error.reason.cause} ${error.reason.fix}`.trim());
     }
   }
+  const systemProxy = pythonProxyVariables(command, env);
+  const proxiedEnv = { ...env, ...systemProxy };
   return {
     endpoints,
     loadedEnv: env,
-    network: networkFromEnvironment(env),
+    network: networkFromEnvironment(proxiedEnv),
     gaps,
     redirect(relay) {
-      const variables = loopbackBypass(env);
+      const variables = { ...systemProxy, ...loopbackBypass(proxiedEnv) };
       for (const { provider, baseUrl = '', source } of endpoints) {
         variables[source] = prefixOf(relay.baseUrl, provider) + baseUrl;
       }

@@ -3,6 +3,7 @@ import { withRig, type Rig } from '../harness/rig';
 import { medianOfRounds, percentile, shuffled } from '../harness/rounds';
 import { KB, MB } from '../harness/target';
 import { Conversation, type BenchRequest } from '../harness/traffic';
+import { pauses } from './pauses';
 
 const SAMPLES = 200;
 const SIZES = [
@@ -31,8 +32,7 @@ async function round(rig: Rig, nextRequest: () => BenchRequest) {
   };
 }
 
-/** What a proxy adds to the time to the first byte, one call at a time. */
-export function latency(): Promise<Figure[]> {
+function onLoopback(): Promise<Figure[]> {
   return withRig(async (rig) => {
     const figures: Figure[] = [];
     for (const { label, bytes, target } of SIZES) {
@@ -48,4 +48,9 @@ export function latency(): Promise<Figure[]> {
     }
     return figures;
   });
+}
+
+/** What a proxy adds to the time to the first byte, one call at a time. */
+export async function latency(): Promise<Figure[]> {
+  return [...(await onLoopback()), ...(await pauses())];
 }
