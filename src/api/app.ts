@@ -1,10 +1,13 @@
 import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { mount } from 'hono/mount';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { ApiError } from '../model/api';
 import { FilterError } from '../model/filter';
 import type { Logger } from '../model/logger';
+import { MAX_PREVIEW_BYTES } from '../model/transfer';
+import { MIB } from '../model/units';
 import { TooManyStepsError } from '../store/analytics/time-steps';
 import { IncompleteBodyError } from '../store/journal/reader';
 import { BadCursorError } from '../store/queries/cursor';
@@ -29,6 +32,13 @@ const ROUTES = [
   profileRoutes,
 ];
 
+const previewLimit = bodyLimit({
+  maxSize: MAX_PREVIEW_BYTES,
+  onError() {
+    throw new HTTPException(413, { message: `it is over ${MAX_PREVIEW_BYTES / MIB} MB.` });
+  },
+});
+
 function statusOf(error: Error): ContentfulStatusCode {
   if (error instanceof HTTPException) return error.status;
   if (error instanceof FilterError || error instanceof BadCursorError) return 400;
@@ -44,6 +54,7 @@ export function createApi(store: Store, logger: Logger, transfers: TransferParts
   for (const routes of ROUTES) app.route('/api', routes(store));
   app.all('/rules/*', mount(ruleRoutes(store).fetch));
   app.route('/api', transferRoutes(store, transfers, app));
+  app.post('/api/preview', previewLimit, (c) => transfers.preview(c.req.raw, logger));
   app.notFound((c) => c.json<ApiError>({ error: 'There is no such route.' }, 404));
   app.onError((error, c) => {
     const status = statusOf(error);

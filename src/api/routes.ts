@@ -30,6 +30,7 @@ import type { ChatPrompt, ChatSettings } from '../model/assistant';
 import type { Comparison } from '../model/comparison';
 import type { ContextProfile, FindingKind, Findings, Profile, Waste } from '../model/profile';
 import type { Quota } from '../model/quota';
+import type { SettingChange } from '../model/settings';
 import type { Deletion, SessionChange, Storage } from '../model/storage';
 import type { Session } from '../model/trace';
 import type { ExportRequest, ImportResult, OtlpResult, TransferProgress } from '../model/transfer';
@@ -148,6 +149,7 @@ export interface Routes {
 
   'GET /api/storage': { answer: Storage };
   'POST /api/storage/prune': { answer: Deletion };
+  'PATCH /api/settings': { body: SettingChange; answer: undefined };
   'PATCH /api/sessions/:id': { body: SessionChange; answer: { session: Session } };
   'DELETE /api/sessions/:id': { answer: Deletion };
   'DELETE /api/sessions': {
@@ -161,6 +163,8 @@ export interface Routes {
   };
   /** The request's body is the file. */
   'POST /api/import': { query: Transfer & { name?: string }; answer: ImportResult };
+  /** The request's body is the file, and the answer a web page. */
+  'POST /api/preview': { answer: Uint8Array };
   'POST /api/otlp': { query: ChosenSessions & Transfer; answer: OtlpResult };
   'GET /api/transfers/:id': { answer: TransferProgress };
 

@@ -5,6 +5,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { messageOf } from '../model/errors';
+import type { Logger } from '../model/logger';
 import { cutText } from '../model/text';
 import type { Session } from '../model/trace';
 import { CANCELLED, CSV_ROWS, EXPORT_FORMAT_NAMES, type TransferProgress } from '../model/transfer';
@@ -42,6 +43,8 @@ const DOWNLOAD_HEADERS = {
 
 export interface TransferParts extends Pick<ImportOptions, 'dataDir' | 'adopt' | 'masking'> {
   otlp: Otlp;
+  /** Gives the file in a request's body as a web page, without importing it. */
+  preview: (request: Request, logger: Logger) => Promise<Response>;
 }
 
 async function chosenSessions(history: History, c: Context): Promise<Session[]> {

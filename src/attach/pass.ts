@@ -3,8 +3,8 @@ import type { EpochMs } from '../model/units';
 
 // A pass is an expiry time, signed. It lets a browser in without giving it any lasting secret.
 
-/** A link's ticket is good once, and buys a cookie. Neither can stand in for the other. */
-export type PassKind = 'ticket' | 'cookie';
+/** A link's ticket is good once, and buys a cookie. No kind can stand in for another. */
+export type PassKind = 'ticket' | 'cookie' | 'owners-cookie';
 
 const SIGNATURE_BYTES = 16;
 const RADIX = 36;

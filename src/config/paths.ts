@@ -6,6 +6,8 @@ const standard = envPaths('tracepane', { suffix: '' });
 
 export const STANDARD_CONFIG_FILE = path.join(standard.config, 'config.yaml');
 
+export const STANDARD_DATA_DIR = standard.data;
+
 export interface PathFlags {
   config?: string;
   dataDir?: string;

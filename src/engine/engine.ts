@@ -7,6 +7,7 @@ import type { OriginEvent } from '../attach/control';
 import { isStillInstalled } from '../attach/copies';
 import { type EngineFile, engineFilePath, engineUrl } from '../attach/engine-file';
 import { shouldHandOver } from '../attach/start';
+import { STANDARD_DATA_DIR } from '../config/paths';
 import { isPublic, isShared } from '../config/sharing';
 import { playDemo } from '../demo';
 import type { Status } from '../model/api';
@@ -225,6 +226,8 @@ export class Engine {
       demo: this.parts.demo,
       readOnly,
       shared: isShared(this.config.current),
+      customDataDir: this.parts.dataDir === STANDARD_DATA_DIR ? undefined : this.parts.dataDir,
+      overriddenLimits: this.config.overriddenLimits,
       ...recording,
       problems,
       rules: this.rules.status(),
@@ -274,6 +277,8 @@ export class Engine {
       access: new Access({ apiToken, accessToken, isPublic: isPublic(exposure, demo) }),
       readOnly,
       onRegistration: () => this.stay(),
+      config: this.config,
+      demo,
       ready: this.announced,
       events: this.events,
       origins: this.origins,

@@ -2,6 +2,7 @@ import type { TransferParts } from '../api/transfer-routes';
 import type { History } from '../store/queries/history';
 import { clearStaging } from '../transfer/import/staging';
 import { Otlp } from '../transfer/otlp';
+import { previewFile } from './file-preview';
 import type { IndexSetup, TransferSettings } from './index-protocol';
 
 /** What the index worker keeps for exports, imports and OTLP. */
@@ -12,7 +13,7 @@ export class IndexTransfers implements TransferParts {
 
   constructor(
     { dataDir, transfers }: IndexSetup,
-    history: History,
+    private readonly history: History,
     readonly adopt: TransferParts['adopt'],
     onProblem: (problem: string | null) => void,
   ) {
@@ -22,6 +23,9 @@ export class IndexTransfers implements TransferParts {
     this.configure(transfers);
     if (!transfers.readOnly) clearStaging(dataDir);
   }
+
+  readonly preview: TransferParts['preview'] = (request, logger) =>
+    previewFile(request, { history: this.history, transfers: this, logger });
 
   configure({ masking, otlp, readOnly }: TransferSettings): void {
     this.masking = masking;

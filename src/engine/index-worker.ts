@@ -5,6 +5,8 @@ import { createApi } from '../api/app';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
 import { createPricer } from '../pricing';
+import { priceAsProblems } from '../pricing/price-as';
+import { sql } from '../store/index/database';
 import type { IndexProgress } from '../store/index/indexer';
 import { openStore } from '../store/index/store';
 import { IndexTransfers } from './index-transfers';
@@ -20,9 +22,10 @@ import { loadPrices } from './price-file';
 
 const setup = workerData as IndexSetup;
 const requests = new Map<number, AbortController>();
-const state: { progress: IndexProgress; otlpProblem: string | null } = {
+const state: { progress: IndexProgress; otlpProblem: string | null; priceProblems: string[] } = {
   progress: { indexing: null, problems: [] },
   otlpProblem: null,
+  priceProblems: [],
 };
 let unsent: EngineEvent[] = [];
 
@@ -32,6 +35,7 @@ const host = createBirpc<IndexHostApi, IndexWorkerApi>(
     abort: (id) => requests.get(id)?.abort(),
     update: async (journalIds) => (await store).indexer.update(journalIds),
     setPricing: async (pricing) => {
+      setup.pricing = pricing;
       await (
         await store
       ).indexer.reconfigure({ pricer: createPricer(pricing, loadPrices(setup.dataDir, logger)) });
@@ -69,7 +73,10 @@ const store = openStore({
   },
   logger,
   journals: { delete: host.deleteJournals, annotate: host.annotate },
-  onProgress: (progress) => report({ progress }),
+  onProgress(progress) {
+    report({ progress });
+    if (progress.indexing === null) void checkPricing();
+  },
   emit,
 });
 const transfers: Promise<IndexTransfers> = store.then(({ history }) => {
@@ -78,9 +85,19 @@ const transfers: Promise<IndexTransfers> = store.then(({ history }) => {
 });
 const api = store.then(async (opened) => createApi(opened, logger, await transfers));
 
+/** For when all calls are indexed, as they are anew after each change of prices. */
+async function checkPricing(): Promise<void> {
+  const { db } = (await store).history;
+  const hosts = () => db.texts(sql`SELECT DISTINCT upstream FROM calls`);
+  report({ priceProblems: priceAsProblems(setup.pricing, hosts) });
+}
+
 function report(change: Partial<typeof state>): void {
-  const { progress, otlpProblem } = Object.assign(state, change);
-  void host.progress({ ...progress, problems: progress.problems.concat(otlpProblem ?? []) });
+  const { progress, otlpProblem, priceProblems } = Object.assign(state, change);
+  void host.progress({
+    ...progress,
+    problems: progress.problems.concat(otlpProblem ?? [], priceProblems),
+  });
 }
 
 /** The events of one write cross to the main thread together. */

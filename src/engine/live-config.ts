@@ -9,6 +9,7 @@ import { fileLayer, type Flags, flagsLayer, variablesLayer } from '../config/sou
 import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
 import type { Upstreams } from '../model/origin';
+import { LIMITS, type Limit, type StrongerSource } from '../model/settings';
 import { SECOND } from '../model/units';
 import { lastGoodLayer, saveLastGood } from './last-good-config';
 
@@ -78,6 +79,24 @@ export class LiveConfig {
     return this.sources.fault === null ? [] : [this.sources.fault];
   }
 
+  get filePath(): string {
+    return this.sources.filePath;
+  }
+
+  get editorLayer(): Layer {
+    return this.editor;
+  }
+
+  /** The limits on which `config.yaml` has no say at present. */
+  get overriddenLimits(): Partial<Record<Limit, StrongerSource>> {
+    const overridden: Partial<Record<Limit, StrongerSource>> = {};
+    for (const limit of LIMITS) {
+      if (this.sources.variables[limit] !== undefined) overridden[limit] = 'variable';
+      else if (this.editor[limit] !== undefined) overridden[limit] = 'editor';
+    }
+    return overridden;
+  }
+
   /** Editor settings other than upstreams, which belong to each window. */
   setEditorLayer(layer: Layer): void {
     this.editor = layer;
@@ -118,7 +137,7 @@ export class LiveConfig {
     );
   }
 
-  private reloadFile(): void {
+  reloadFile(): void {
     const { sources, options } = this;
     try {
       sources.file = soundFileLayer(sources, options.demo);

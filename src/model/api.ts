@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from './json';
 import type { Block, Message, Reply, StreamEvent, ToolDefinition } from './message';
 import type { RulesStatus } from './rules';
+import type { Limit, StrongerSource } from './settings';
 import type { Tally } from './shares';
 import type { Agent, Call, FileUse, Session, ToolCall, Turn } from './trace';
 import type { Timestamp } from './units';
@@ -33,6 +34,10 @@ export interface Status {
   problems: string[];
   /** Set while the index catches up with the journals. */
   indexing: { done: number; total: number } | null;
+  /** The data directory, where commands need `--data-dir` to find it. */
+  customDataDir?: string;
+  /** The limits that are set by something stronger than `config.yaml`. */
+  overriddenLimits?: Partial<Record<Limit, StrongerSource>>;
   /** Given while any rule is on. */
   rules?: RulesStatus;
 }
@@ -43,6 +48,8 @@ export interface SignIn {
   allowed: boolean;
   /** It has a cookie to give up. */
   signedIn: boolean;
+  /** It may change settings. */
+  isOwner: boolean;
 }
 
 /** The data of each event of `GET /api/events`; the event's name is its `type`. */

@@ -1,5 +1,6 @@
 import type { Selection } from './analytics';
 import type { EngineEvent } from './api';
+import type { Limit } from './settings';
 import type { DroppedFile, SessionChoice } from './transfer';
 
 /** `forwarded` is the request as a rule sent it upstream. */
@@ -14,7 +15,7 @@ export type HostAction =
   | { type: 'open-body'; callId: string; side: BodySide }
   | { type: 'reveal-terminal'; originId: string }
   | { type: 'price-as'; model: string }
-  | { type: 'set-limit'; key: 'retentionDays' | 'maxStorageMb'; value: number }
+  | { type: 'set-limit'; key: Limit; value: number }
   | { type: 'keep-figures-only'; folder: string; on: boolean }
   | { type: 'copy'; text: string }
   | { type: 'export'; selection: SessionChoice; title: string }
@@ -57,6 +58,8 @@ export interface HostFacts {
   inFile?: boolean;
   /** The engine refuses every write. */
   readOnly?: boolean;
+  /** The viewer is not the engine's owner, and so may not change its settings. */
+  isGuest?: boolean;
 }
 
 export type FromPanel =

@@ -3,6 +3,7 @@ import type { Place } from './panel-protocol';
 import { maskSecretShapes } from './secret-shapes';
 import { looksRandom } from './secrets/shape';
 import { sumText, type Tally } from './shares';
+import { MIB } from './units';
 
 /** Each export format, with its file's extension and what a picker says of it. */
 export const EXPORT_FORMATS = {
@@ -16,6 +17,8 @@ export const EXPORT_FORMATS = {
 export type ExportFormat = keyof typeof EXPORT_FORMATS;
 export const EXPORT_FORMAT_NAMES = Object.keys(EXPORT_FORMATS) as ExportFormat[];
 export const CSV_ROWS = ['sessions', 'models', 'calls'] as const;
+/** A file is shown as one page, which is held in memory whole. */
+export const MAX_PREVIEW_BYTES = 32 * MIB;
 export const IMPORT_EXTENSIONS = ['tracepane', 'har'];
 
 /** One session, or else all that match `q`. */

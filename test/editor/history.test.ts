@@ -86,15 +86,22 @@ describeInEditor('History in the editor', (editor) => {
     await storageHas({ sessionCount: 0, journalBytes: 0 });
   });
 
-  it('opens a .tracepane file by double click, and refuses a bad one by name', async () => {
+  it('shows a .tracepane file, imports it only on request, and refuses a bad one by name', async () => {
     editor.setMachineSettings({});
     await window.command('View: Show Explorer');
     await inExplorer('bad.tracepane').click();
-    await told('Cannot import bad.tracepane: it is neither');
+    await told('Cannot show bad.tracepane: it is neither');
     await inExplorer('run.tracepane').dblclick();
     await heading('Read the notes');
+    await window.panel.getByRole('tab', { name: 'Conversation' }).click();
+    await window.panel.getByText('They greet the world.').waitFor();
+    await editor.photograph('file');
+    expect(await editor.titles()).toEqual([]);
+
+    await window.panel.getByRole('button', { name: 'Import into history' }).click();
+    await window.activeTab.filter({ hasText: /^Tracepane/ }).waitFor();
     expect(await editor.titles()).toEqual(['Read the notes']);
-    await window.page.locator('.tab', { hasText: 'run.tracepane' }).waitFor({ state: 'detached' });
+    await window.command('View: Close Other Editors in Group');
   });
 
   it("exports from the panel's button", async () => {

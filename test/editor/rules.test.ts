@@ -76,6 +76,19 @@ describeInEditor('Rules', (editor) => {
     expect((await (await ask('Spend')).finished()).exitCode).toBe(0);
   });
 
+  it('opens the settings of the remote machine, where the rules are', async () => {
+    await sign().click();
+    await window.pick('Open Rule Settings');
+    await window.page.locator('.setting-item-label', { hasText: 'Budgets' }).waitFor();
+    await editor.photograph('rule settings');
+    const modal = window.page.locator('.monaco-modal-editor-block');
+    await modal
+      .getByRole('button', { name: /^Close/ })
+      .first()
+      .click();
+    await modal.waitFor({ state: 'detached' });
+  });
+
   it('keeps a key in SecretStorage, and gives it to each new engine', async () => {
     await window.command('Tracepane: Set API Key');
     await window.pick('anthropic');

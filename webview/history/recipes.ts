@@ -1,3 +1,10 @@
+import {
+  quoteForFish,
+  quoteForPowerShell,
+  quoteForSh,
+  quoteForWindows,
+} from '../../src/model/quoting';
+
 export const GROUPING_HEADER = 'X-Tracepane-Session';
 
 interface Shell {
@@ -5,8 +12,9 @@ interface Shell {
   label: string;
   /** No value here holds a single quote, or a sign that a shell would expand. */
   set(name: string, value: string): string;
+  quote(word: string): string;
   /** What gives this shell all that the editor's terminals get. */
-  captureAll: string;
+  captureAll(command: (name: string) => string): string;
 }
 
 export const SHELLS: readonly [Shell, ...Shell[]] = [
@@ -14,27 +22,46 @@ export const SHELLS: readonly [Shell, ...Shell[]] = [
     value: 'bash',
     label: 'bash, zsh',
     set: (name, value) => `export ${name}='${value}'`,
-    captureAll: 'eval "$(tracepane env)"',
+    quote: quoteForSh,
+    captureAll: (command) => `eval "$(${command('env')})"`,
   },
   {
     value: 'fish',
     label: 'fish',
     set: (name, value) => `set -gx ${name} '${value}'`,
-    captureAll: 'tracepane env --shell fish | source',
+    quote: quoteForFish,
+    captureAll: (command) => `${command('env')} --shell fish | source`,
   },
   {
     value: 'powershell',
     label: 'PowerShell',
     set: (name, value) => `$env:${name} = '${value}'`,
-    captureAll: 'tracepane env --shell powershell | Out-String | Invoke-Expression',
+    quote: quoteForPowerShell,
+    captureAll: (command) =>
+      `${command('env')} --shell powershell | Out-String | Invoke-Expression`,
   },
   {
     value: 'cmd',
     label: 'Command Prompt',
     set: (name, value) => `set "${name}=${value}"`,
-    captureAll: 'tracepane run -- cmd',
+    quote: quoteForWindows,
+    captureAll: (command) => `${command('run')} -- cmd`,
   },
 ];
+
+export function shellNamed(name: string): Shell {
+  return SHELLS.find(({ value }) => value === name) ?? SHELLS[0];
+}
+
+export function usualShell(): Shell {
+  return shellNamed(navigator.userAgent.includes('Windows') ? 'powershell' : 'bash');
+}
+
+/** Without the flag, a command would start a second engine with another history. */
+export function commandIn(shell: Shell, name: string, customDataDir: string | undefined): string {
+  const flag = customDataDir === undefined ? '' : ` --data-dir ${shell.quote(customDataDir)}`;
+  return `tracepane ${name}${flag}`;
+}
 
 /** The capture key never reaches a page: the plain paths need none, and a shared host's have a gap. */
 export function baseUrlsOf(engineUrl: string, shared = false) {

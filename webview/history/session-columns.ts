@@ -80,8 +80,8 @@ const FIGURES: Column<SessionListing>[] = [
 ];
 
 const WHOLE: Column<SessionListing> = {
-  label: 'Whole session',
-  note: 'The cost of all its calls. The other figures are of the selected calls alone.',
+  label: 'Whole',
+  note: 'The cost of the whole session. The other figures are of the selected calls alone.',
   width: 112,
   cell: (row) => html`<span class="muted">${figure(costFigure(row))}</span>`,
 };

@@ -2,6 +2,7 @@ import '../ui/filter-box';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { CallList, CallListing } from '../../src/model/api';
+import { localZone } from '../../src/model/calendar';
 import { costFigure, tokensFigure, tallyOf } from '../../src/model/figures';
 import { formatDuration, formatWhen, shortModel } from '../../src/model/format';
 import { PanelElement } from '../core/element';
@@ -59,7 +60,13 @@ export class CallsElement extends PanelElement {
   private readonly list = new Query(this, {
     key: () => [this.q, this.pager.cursor],
     load: (signal) => {
-      const params = { q: this.q, scope: 'summary', limit: PAGE_SIZE, cursor: this.pager.cursor };
+      const params = {
+        q: this.q,
+        scope: 'summary',
+        timeZone: localZone(),
+        limit: PAGE_SIZE,
+        cursor: this.pager.cursor,
+      };
       return this.services.api.get('/api/calls', params, signal);
     },
     staleOn: (event) => event.type !== 'status',

@@ -8,11 +8,14 @@ import { Query } from '../core/query';
 import { section } from '../history/figures-page';
 import {
   baseUrlsOf,
+  commandIn,
   GROUPING_EXAMPLES,
   GROUPING_HEADER,
   recipesFor,
   scriptOf,
+  shellNamed,
   SHELLS,
+  usualShell,
 } from '../history/recipes';
 import { icon } from '../ui/icon';
 import { emptyState, whenLoaded } from '../ui/states';
@@ -33,7 +36,7 @@ function flowSketch(url: string) {
 
 @customElement('tp-connect')
 export class ConnectPage extends PanelElement {
-  @state() private shell = navigator.userAgent.includes('Windows') ? 'powershell' : 'bash';
+  @state() private shell = usualShell();
   @state() private copied = '';
   private readonly status = new Query<Status>(this, {
     key: () => [],
@@ -41,23 +44,29 @@ export class ConnectPage extends PanelElement {
   });
 
   protected override render() {
-    return whenLoaded(this.status, ({ url, demo, readOnly, shared }) => {
+    return whenLoaded(this.status, ({ url, demo, readOnly, shared, customDataDir }) => {
       const reachedAt = shared && this.services.facts.inBrowser ? location.origin : url;
-      if (!demo && !readOnly) return this.renderSetUp(reachedAt, shared);
+      if (!demo && !readOnly) return this.renderSetUp(reachedAt, shared, customDataDir);
       const why = demo ? 'It holds the demo.' : 'It was started read-only.';
       return emptyState('plug', 'This engine relays no calls', why);
     });
   }
 
-  private renderSetUp(url: string, shared: boolean) {
-    const shell = SHELLS.find(({ value }) => value === this.shell) ?? SHELLS[0];
-    const shells = dropdown('Shell', SHELLS, shell.value, (value) => (this.shell = value));
+  private renderSetUp(url: string, shared: boolean, customDataDir: string | undefined) {
+    const { shell } = this;
+    const command = (name: string) => commandIn(shell, name, customDataDir);
+    const shells = dropdown(
+      'Shell',
+      SHELLS,
+      shell.value,
+      (value) => (this.shell = shellNamed(value)),
+    );
     const automatic = html`<div class="prose">
       <p>
         The editor's new terminals need nothing. Elsewhere, these start your agents as they are
         configured, with any gateway and proxy.
       </p>
-      ${this.snippets({ 'A whole shell': shell.captureAll, 'One command': 'tracepane run -- claude' })}
+      ${this.snippets({ 'A whole shell': shell.captureAll(command), 'One command': `${command('run')} -- claude` })}
     </div>`;
     const reach = shared
       ? 'CAPTURE_KEY stands for the captureKey in engine.json on this host.'

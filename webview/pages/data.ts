@@ -3,26 +3,20 @@ import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { NONE } from '../../src/model/analytics';
 import { formatBytes, formatCount, formatWhen } from '../../src/model/format';
-import type { Storage, WorkspaceStorage } from '../../src/model/storage';
+import type { WorkspaceStorage } from '../../src/model/storage';
 import { button, link } from '../controls';
 import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
-import type { Services } from '../core/services';
 import { section } from '../history/figures-page';
 import { nameOf } from '../history/labels';
-import { limits } from '../history/limits';
+import { limits, type LimitsView } from '../history/limits';
 import { removeAll } from '../history/session-actions';
 import { tiles, type Tile } from '../history/tiles';
 import { whenLoaded } from '../ui/states';
 import { listTable, rowOpener, type Column } from '../ui/table';
 import type { PageDefinition } from './page';
 
-interface DataView {
-  storage: Storage;
-  services: Services;
-  /** The settings cannot be changed from here. */
-  isFixed: boolean;
-}
+type DataView = LimitsView;
 
 function storedSection({ storage, services }: DataView) {
   const { journalBytes, indexBytes, sessionCount, pinnedCount, callCount, oldestAt } = storage;
@@ -50,8 +44,8 @@ function storedSection({ storage, services }: DataView) {
   return section('Stored', [tiles(totals, open), folder]);
 }
 
-function limitsSection({ storage, services, isFixed }: DataView) {
-  return section('Retention', limits(storage, services, isFixed));
+function limitsSection(view: DataView) {
+  return section('Retention', limits(view));
 }
 
 function keptCell({ workspace, figuresOnlyUnder }: WorkspaceStorage, view: DataView) {
@@ -145,10 +139,11 @@ export class DataPage extends PanelElement {
   });
 
   protected override render() {
-    return whenLoaded(this.answer, ([storage, { demo }]) => {
+    return whenLoaded(this.answer, ([storage, { demo, overriddenLimits }]) => {
       const { services } = this;
       // The settings are those of the real history, which the demo must not touch.
-      const view = { storage, services, isFixed: demo || services.readOnly };
+      const isFixed = demo || services.readOnly || services.facts.isGuest === true;
+      const view = { storage, services, isFixed, overriddenLimits };
       return html`<div class="scroll">
         <div class="report narrow">${DATA_SECTIONS.map((render) => render(view))}</div>
       </div>`;

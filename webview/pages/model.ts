@@ -28,12 +28,19 @@ export class ModelPage extends SubjectPage {
         <div class="scroll">
           <div class="report">
             ${tiles(totals, (behind) => this.showSessions(selection, behind))}
-            ${section(`Spend per ${step}`, spendChart(series.groups, step, narrow))}
+            ${section(`Spend per ${step}`, spendChart(series.groups, step, narrow), this.renderRepricing(total))}
             ${this.renderUses(uses, MODEL_COLUMNS)}
           </div>
         </div>`;
     });
     return html`${this.renderHeader('model')} ${body}`;
+  }
+
+  /** A model with no price has the link in its warning. */
+  private renderRepricing({ unpricedCalls }: CallFigures) {
+    const { model = NONE } = this.place;
+    const isOffered = unpricedCalls === 0 && model !== NONE && !this.services.readOnly;
+    return isOffered ? priceAsLink(model, this.services) : nothing;
   }
 
   private renderUnpriced({ unpricedCalls }: CallFigures) {

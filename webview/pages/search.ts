@@ -3,6 +3,7 @@ import './search.css';
 import { html, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import type { SearchHit, SearchSlice } from '../../src/model/api';
+import { localZone } from '../../src/model/calendar';
 import { formatCount, formatWhen, oneLine, plural } from '../../src/model/format';
 import { link } from '../controls';
 import { groupBy } from '../core/collections';
@@ -45,7 +46,7 @@ export class SearchElement extends PanelElement {
     this.error = undefined;
     try {
       do {
-        const params = { q: this.q, cursor: this.lastSlice?.next };
+        const params = { q: this.q, timeZone: localZone(), cursor: this.lastSlice?.next };
         const slice = await this.services.api.get('/api/search', params, signal);
         signal.throwIfAborted();
         this.lastSlice = slice;

@@ -1,3 +1,4 @@
+import { localZone } from '../../src/model/calendar';
 import { plural } from '../../src/model/format';
 import type { Api } from '../core/api';
 import { selectionKey, type Selection } from './selection';
@@ -10,7 +11,11 @@ export async function loadMatches(
   signal: AbortSignal,
 ): Promise<Matches | null> {
   if (!q) return null;
-  const { callIds, toolCallIds } = await api.get('/api/sessions/:id/matches', { id, q }, signal);
+  const { callIds, toolCallIds } = await api.get(
+    '/api/sessions/:id/matches',
+    { id, q, timeZone: localZone() },
+    signal,
+  );
   return { callIds: new Set(callIds), toolCallIds: new Set(toolCallIds) };
 }
 

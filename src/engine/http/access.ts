@@ -6,8 +6,11 @@ import { TOKEN_HEADER } from '../../model/api';
 import { DAY, type EpochMs, SECOND } from '../../model/units';
 import { isSameSecret } from './guards';
 
-/** The owner can read `engine.json`. A guest has the access token or a browser's cookie. */
-export type Role = 'owner' | 'guest';
+/**
+ * The owner can read `engine.json`, and a guest has the access token. A browser that the owner
+ * signed in may do what a guest may, and change settings.
+ */
+export type Role = 'owner' | 'owners-browser' | 'guest';
 
 export interface AccessOptions {
   apiToken: string;
@@ -36,7 +39,7 @@ export class Access {
 
   roleOf(c: Context): Role | null {
     const role = this.roleOfToken(c.req.header(TOKEN_HEADER) ?? '');
-    return role ?? (this.options.isPublic || this.hasCookie(c) ? 'guest' : null);
+    return role ?? this.roleOfCookie(c) ?? (this.options.isPublic ? 'guest' : null);
   }
 
   roleOfToken(token: string): Role | null {
@@ -56,8 +59,9 @@ export class Access {
     return true;
   }
 
-  signIn(c: Context): void {
-    const pass = makePass('cookie', this.cookieSecret, Date.now() + COOKIE_LIFETIME);
+  signIn(c: Context, role: Role): void {
+    const kind = role === 'guest' ? 'cookie' : 'owners-cookie';
+    const pass = makePass(kind, this.cookieSecret, Date.now() + COOKIE_LIFETIME);
     const isHttps = c.req.header('origin')?.startsWith('https:');
     setCookie(c, this.cookieName, pass, {
       path: COOKIE_PATH,
@@ -72,9 +76,11 @@ export class Access {
     deleteCookie(c, this.cookieName, { path: COOKIE_PATH });
   }
 
-  hasCookie(c: Context): boolean {
+  roleOfCookie(c: Context): Role | null {
     // To SameSite, a page on another port of this host is the same site.
-    if (c.req.header('sec-fetch-site') === 'same-site') return false;
-    return expiryOf('cookie', this.cookieSecret, getCookie(c, this.cookieName) ?? '') !== null;
+    if (c.req.header('sec-fetch-site') === 'same-site') return null;
+    const pass = getCookie(c, this.cookieName) ?? '';
+    if (expiryOf('owners-cookie', this.cookieSecret, pass) !== null) return 'owners-browser';
+    return expiryOf('cookie', this.cookieSecret, pass) === null ? null : 'guest';
   }
 }

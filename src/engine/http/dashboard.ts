@@ -62,7 +62,7 @@ export function dashboardRoutes(access: Access): Hono {
       return c.html(page(nonce), 200, { 'content-security-policy': policy(nonce) });
     }
     // A link checker's HEAD must not spend the ticket.
-    if (c.req.method === 'GET' && access.redeem(ticket)) access.signIn(c);
+    if (c.req.method === 'GET' && access.redeem(ticket)) access.signIn(c, 'owner');
     // The browser keeps the fragment, which names the place.
     return c.redirect('/', 303);
   });
@@ -75,16 +75,21 @@ export function dashboardRoutes(access: Access): Hono {
   });
 
   routes.get('/api/sign-in', (c) => {
-    const answer = { allowed: access.roleOf(c) !== null, signedIn: access.hasCookie(c) };
-    return c.json(answer satisfies SignIn);
+    const role = access.roleOf(c);
+    return c.json({
+      allowed: role !== null,
+      signedIn: access.roleOfCookie(c) !== null,
+      isOwner: role !== null && role !== 'guest',
+    } satisfies SignIn);
   });
 
   routes.post('/api/sign-in', bodyLimit({ maxSize: MAX_SIGN_IN_BYTES }), async (c) => {
     const token = asString(asObject(tryParseJson(await c.req.text()))?.token) ?? '';
-    if (access.roleOfToken(token.trim()) === null) {
+    const role = access.roleOfToken(token.trim());
+    if (role === null) {
       throw new HTTPException(401, { message: 'That is not the access token.' });
     }
-    access.signIn(c);
+    access.signIn(c, role);
     return c.body(null, 204);
   });
 

@@ -22,6 +22,7 @@ import type { Access } from './access';
 import { dashboardRoutes } from './dashboard';
 import type { EventHub } from './event-hub';
 import { originRoutes } from './origin-routes';
+import { settingsRoutes, type SettingsHost } from './settings-routes';
 
 /** The largest body is a registration with a whole bundle of certificates. */
 const MAX_BODY_BYTES = 4 * MIB;
@@ -34,7 +35,7 @@ const PRIVATE_HEADERS = new Map([
   ['x-content-type-options', 'nosniff'],
 ]);
 
-export interface RouteOptions {
+export interface RouteOptions extends SettingsHost {
   apiToken: string;
   access: Access;
   readOnly: boolean;
@@ -59,6 +60,7 @@ type App = Hono<{ Bindings: HttpBindings }>;
 
 /** These steer where calls go, or end the engine. */
 const OWNERS_ROUTES = /^\/api\/(windows|launches|rules|engine)(\/|$)/;
+const SETTINGS_ROUTE = /^\/api\/settings(\/|$)/;
 const READS = ['GET', 'HEAD'];
 
 function admit(c: Context, { access, readOnly }: RouteOptions): void {
@@ -71,6 +73,10 @@ function admit(c: Context, { access, readOnly }: RouteOptions): void {
   const { method, path } = c.req;
   if (role !== 'owner' && (OWNERS_ROUTES.test(path) || c.req.query('window') !== undefined)) {
     throw new HTTPException(403, { message: 'This route needs the apiToken from engine.json.' });
+  }
+  if (role === 'guest' && SETTINGS_ROUTE.test(path)) {
+    const message = "Only the engine's owner may change settings. Sign in with: tracepane open";
+    throw new HTTPException(403, { message });
   }
   if (readOnly && !READS.includes(method) && path !== '/api/engine/stop') {
     throw new HTTPException(403, { message: 'This Tracepane is read-only.' });
@@ -96,8 +102,12 @@ function addGuards(app: App, options: RouteOptions): void {
     throw new HTTPException(413, { message: `The body is over ${MAX_BODY_BYTES / MIB} MiB.` });
   };
   const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError });
-  // An import flows on to the index worker, which has limits of its own.
-  app.on(['PUT', 'POST', 'PATCH'], '/api/*', except([CONTINUE_ROUTE, '/api/import'], limit));
+  // A file flows on to the index worker, which has limits of its own.
+  app.on(
+    ['PUT', 'POST', 'PATCH'],
+    '/api/*',
+    except([CONTINUE_ROUTE, '/api/import', '/api/preview'], limit),
+  );
 }
 
 function addErrors(app: App, logger: Logger): void {
@@ -145,6 +155,7 @@ export function createEngineApp(options: RouteOptions): App {
     '/api',
     originRoutes(options.origins, () => options.onRegistration()),
   );
+  app.route('/api/settings', settingsRoutes(options));
   app.route('/api/rules', ruleRoutes(options.rules));
   app.route('/', chatRoutes(options.chat));
   app.all('/api/*', (c) => options.query(c.req.raw));

@@ -15,6 +15,12 @@ export function userSetting(key: string): Json | undefined {
   return settings().inspect<Json>(key)?.globalValue;
 }
 
+/** In a remote window the User tab hides machine settings, which most of ours are. */
+export function openSettings(query: string): Thenable<unknown> {
+  const command = vscode.env.remoteName ? 'openRemoteSettings' : 'openSettings';
+  return vscode.commands.executeCommand(`workbench.action.${command}`, { query });
+}
+
 export function onDidChangeSettings(sections: string[], listener: () => void): vscode.Disposable {
   return vscode.workspace.onDidChangeConfiguration((change) => {
     if (sections.some((section) => change.affectsConfiguration(section))) listener();

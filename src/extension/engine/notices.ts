@@ -1,5 +1,6 @@
 import { execute } from '../common/commands';
 import { notify } from '../common/notify';
+import { openSettings } from '../common/settings';
 import type { Feature } from '../services';
 import { currentProblems } from './problems';
 
@@ -35,7 +36,7 @@ export const engineNotices: Feature = (services) => {
       `Tracepane is not capturing, so new terminals work without it. ${state.cause}`,
       {
         'Check Capture': () => execute('tracepane.checkCapture'),
-        'Open Settings': () => execute('workbench.action.openSettings', 'tracepane'),
+        'Open Settings': () => openSettings('tracepane'),
       },
     );
   }

@@ -27,7 +27,7 @@ function perform(action: HostAction, link: EngineLink, { terminals, panel }: Ser
     case 'set-limit':
       return setLimit(action.key, action.value);
     case 'keep-figures-only':
-      return keepFiguresOnly(action.folder, action.on);
+      return keepFiguresOnly(link, action.folder, action.on);
     case 'copy':
       return vscode.env.clipboard.writeText(action.text);
     case 'export':

@@ -2,14 +2,13 @@ import * as vscode from 'vscode';
 import { formatUsd } from '../../model/format';
 import { asObject } from '../../model/json';
 import type { BudgetAlert } from '../../model/rules';
-import { execute } from '../common/commands';
 import { notify } from '../common/notify';
-import { settings, userSetting } from '../common/settings';
+import { openSettings, settings, userSetting } from '../common/settings';
 
 const SETTING = 'rules.budgets';
 
 export function openRuleSettings(): Thenable<unknown> {
-  return execute('workbench.action.openSettings', 'tracepane.rules');
+  return openSettings('tracepane.rules');
 }
 
 function dollarsIn(text: string): number {

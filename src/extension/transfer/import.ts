@@ -13,6 +13,7 @@ import { command } from '../common/commands';
 import { notify, reportFailure } from '../common/notify';
 import type { TracePanel } from '../panel/trace-panel';
 import type { Feature } from '../services';
+import { fileEditor } from './file-editor';
 import { withProgress } from './progress';
 
 type Source = vscode.Uri | DroppedFile;
@@ -58,19 +59,9 @@ export function fileDrops(panel: TracePanel): vscode.TreeDragAndDropController<v
   };
 }
 
-/** A `.tracepane` file has no view of its own: its tab gives way to the panel. */
-function openByImporting(panel: TracePanel): vscode.Disposable {
-  return vscode.window.registerCustomEditorProvider('tracepane.file', {
-    openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
-    resolveCustomEditor({ uri }, tab) {
-      void importInto(panel, uri).then(() => void tab.dispose());
-    },
-  });
-}
-
 export const importCommand: Feature = ({ panel }) => [
   command('tracepane.import', (file?: unknown) => {
     return importInto(panel, file instanceof vscode.Uri ? file : undefined);
   }),
-  openByImporting(panel),
+  fileEditor(panel.link, (file) => importInto(panel, file)),
 ];

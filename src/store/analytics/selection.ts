@@ -65,8 +65,9 @@ const SUBAGENT_OF_CALL = sql`coalesce((
 /** A condition over `calls`. A `tool` selects the calls that asked for it. */
 export function callsIn(selection: Selection): Sql {
   const { model, subagent, tool } = selection;
+  // Looking for the name in its quotes is much quicker than parsing the list of every call.
   const asksForTool = (name: string) =>
-    sql`calls.kind = 'step' AND ${name} IN (SELECT value FROM json_each(calls.toolNames))`;
+    sql`calls.kind = 'step' AND instr(calls.toolNames, ${JSON.stringify(name)})`;
   return allOf([
     inSessionsAndPeriod(selection, raw('calls.startedAt')),
     ...(model === undefined ? [] : [sql`coalesce(calls.model, ${NONE}) = ${model}`]),

@@ -32,13 +32,16 @@ export function callsChosen({ selection, filter }: Choice): Sql {
   return sql`${callsIn(selection)} AND ${shareFilter(filter)}`;
 }
 
+/** How often a call's list of tools holds this one. */
+function usesOf(tool: string): Sql {
+  const name = JSON.stringify(tool);
+  return sql`(length(toolNames) - length(replace(toolNames, ${name}, ''))) / length(${name})`;
+}
+
 /** Each chosen call as a row of `callRollups`. It counts as `totalsOf` does. */
 function callsAsSums(choice: Choice): Sql {
   const { tool } = choice.selection;
-  const toolCallCount =
-    tool === undefined
-      ? raw('json_array_length(toolNames)')
-      : sql`(SELECT count(*) FROM json_each(toolNames) WHERE value = ${tool})`;
+  const toolCallCount = tool === undefined ? raw('json_array_length(toolNames)') : usesOf(tool);
   return sql`(
     SELECT sessionId, coalesce(model, ${NONE}) AS model, 1 AS callCount,
       outcome IN ('error', 'reset') AS failedCallCount,

@@ -5,7 +5,7 @@ import { totalTokens } from '../../model/usage';
 import { TALLY } from '../analytics/measures';
 import { sessionsBehind } from '../analytics/selection';
 import { sharesOf, type Choice } from '../analytics/shares';
-import { listOf, raw, sql, type Database, type Sql, type SqlValue } from '../index/database';
+import { raw, sql, type Database, type Sql, type SqlValue } from '../index/database';
 import { calls, sessions } from '../index/schema';
 import { readCursor, writeCursor } from './cursor';
 import { callFilter, sessionFilter } from './filter-sql';
@@ -55,12 +55,13 @@ async function matchingSessions(history: History, query: SessionQuery) {
   const { db } = history;
   const within = sql`listed AND ${sessionsBehind(query.selection) ?? 1}`;
   const scanned = await scanJournals(history, query.filter, within, query);
+  const rows = db.lists(sql`
+    SELECT id, callCount FROM sessions WHERE ${within} AND ${sessionFilter(query.filter, scanned)}`);
   const shares = sharesOf(db, query);
   // A session can meet each term with another call, or span a period and make no call in it.
-  const hasShare = shares ? sql`(id IN ${listOf(shares.keys())} OR callCount = 0)` : 1;
-  const ids = db.texts(sql`
-    SELECT id FROM sessions
-    WHERE ${within} AND ${hasShare} AND ${sessionFilter(query.filter, scanned)}`);
+  const ids = rows
+    .filter(([id, callCount]) => !shares || shares.has(String(id)) || callCount === 0)
+    .map(([id]) => String(id));
   return { ids, shareOf: shares && ((id: string) => shares.get(id) ?? sumOf([])) };
 }
 

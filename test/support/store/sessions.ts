@@ -24,6 +24,10 @@ export interface StoredStep {
   durationMs?: number;
   status?: number;
   subagent?: string;
+  /** The client leaves after the first event of a stream, so its usage is a lower bound. */
+  isCutShort?: boolean;
+  /** It only counts tokens, as each request of `/context` does. */
+  isTokenCount?: boolean;
   /** Each as `Read src/a.ts`. One whose target starts with `!` fails. The next step answers them. */
   tools?: string[];
 }
@@ -92,7 +96,15 @@ function writeStep(writer: JournalWriter, { id, startedAt, session, step, messag
   };
   const reply = { id, type: 'message', model, content, stop_reason: 'end_turn', usage: counts };
   const refusal = { type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } };
-  const response = Buffer.from(JSON.stringify(status === 200 ? reply : refusal));
+  const start = { type: 'message_start', message: { ...reply, content: [], stop_reason: null } };
+  const answered = step.isTokenCount ? { input_tokens: 9 } : reply;
+  const response = Buffer.from(
+    step.isCutShort
+      ? `event: message_start\ndata: ${JSON.stringify(start)}\n\n`
+      : JSON.stringify(status === 200 ? answered : refusal),
+  );
+  const url = `https://api.anthropic.com/v1/messages${step.isTokenCount ? '/count_tokens' : ''}`;
+  const headers: HeaderList = step.isCutShort ? [['content-type', 'text/event-stream']] : [];
   const tools = Object.entries(session.tools ?? {}).map(([name, description]) => {
     return { name, description, input_schema: { type: 'object' } };
   });
@@ -102,10 +114,10 @@ function writeStep(writer: JournalWriter, { id, startedAt, session, step, messag
       id,
       startedAt,
       run: 'past',
-      request: requestHead({ headers: headersOf(session, step), origin }),
+      request: requestHead({ url, headers: headersOf(session, step), origin }),
       subscription: session.subscription ?? false,
-      response: { status, headers: [], atMs: ttftMs },
-      end: { ending: 'complete', atMs: durationMs },
+      response: { status, headers, atMs: ttftMs },
+      end: { ending: step.isCutShort ? 'aborted' : 'complete', atMs: durationMs },
       gaps: [],
     },
     {
@@ -114,7 +126,7 @@ function writeStep(writer: JournalWriter, { id, startedAt, session, step, messag
       arrivals: [{ bytes: response.length, atMs: ttftMs }],
     },
   );
-  if (status !== 200) return messages;
+  if (status !== 200 || step.isCutShort || step.isTokenCount) return messages;
   const results = uses.map((use) => {
     const is_error = use.input.command.startsWith('!');
     return { type: 'tool_result', tool_use_id: use.id, is_error, content: 'x'.repeat(400) };

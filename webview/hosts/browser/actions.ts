@@ -2,21 +2,33 @@ import { messageOf } from '../../../src/model/errors';
 import { indentedJson } from '../../../src/model/json';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
 import { type Api, pathOf } from '../../core/api';
+import { commandIn, usualShell } from '../../history/recipes';
 import { notice } from '../../ui/states';
-import { showAdvice, showFile, showPriceAs } from './advice';
+import { showAdvice, showFile } from './advice';
+import { saveSetting, showPriceAs } from './settings';
 import { showDialog } from '../../ui/dialog';
 import { importFiles, pickFiles, showExport } from './transfers';
 import { copy, showDiff, showDocument } from './viewers';
 
-/** The app around an action. */
-export interface PageHost {
+/** What a page learns of its engine when it loads. */
+export interface EngineFacts {
   readOnly: boolean;
+  isGuest: boolean;
+  customDataDir?: string;
+}
+
+/** The app around an action. */
+export interface PageHost extends EngineFacts {
   go: (place: Place) => void;
 }
 
 type Answers = {
   [Action in HostAction as Action['type']]: (action: Action, api: Api, host: PageHost) => unknown;
 };
+
+function command(name: string, { customDataDir }: PageHost): string {
+  return commandIn(usualShell(), name, customDataDir);
+}
 
 function normalised(api: Api, id: string): Promise<string> {
   return api.send({ method: 'GET', path: pathOf('/api/calls/:id/normalised', { id }) });
@@ -43,32 +55,32 @@ const ANSWERS: Answers = {
   'reveal-terminal': () => {
     throw new Error('Only the editor that holds a terminal can reveal it.');
   },
-  'price-as': ({ model }) => showPriceAs(model),
-  'set-limit': ({ key, value }) => {
-    showAdvice('Change the limit', 'Put this in config.yaml.', `${key}: ${value}`);
+  'price-as': ({ model }, api, { isGuest }) => {
+    if (isGuest)
+      throw new Error(
+        "Only the engine's owner can set prices, in a browser signed in with tracepane open.",
+      );
+    return showPriceAs(api, model);
   },
-  'keep-figures-only': ({ folder, on }) => {
-    const advice = on
-      ? 'Add this to config.yaml.'
-      : 'Take this out of config.yaml or your settings.';
-    showAdvice('Keep figures only', advice, `figuresOnly:\n  - ${JSON.stringify(folder)}`);
-  },
+  'set-limit': ({ key, value }, api) => saveSetting(api, { key, value }),
+  'keep-figures-only': ({ folder, on }, api) =>
+    saveSetting(api, { key: 'figuresOnly', folder, on }),
   copy: ({ text }) => copy(text),
   export: ({ selection, title }, _, { readOnly }) => showExport(selection, title, readOnly),
   import: (_action, _api, { go }) => pickFiles((files) => importFiles(files, go)),
-  'start-agent': () => {
+  'start-agent': (_action, _api, host) => {
     const advice = "Run this in a terminal on the engine's machine. Its session appears here.";
-    showAdvice('Start an agent', advice, 'tracepane run -- claude');
+    showAdvice('Start an agent', advice, `${command('run', host)} -- claude`);
   },
-  'show-demo': () => {
+  'show-demo': (_action, _api, host) => {
     const advice = 'The demo has an engine of its own. This starts it, and opens it in a new tab.';
-    showAdvice('Show the demo', advice, 'tracepane open --demo');
+    showAdvice('Show the demo', advice, `${command('open', host)} --demo`);
   },
-  'start-engine': () => {
+  'start-engine': (_action, _api, host) => {
     showAdvice(
       'Start the engine',
       'Run this, and the page reconnects by itself.',
-      'tracepane start',
+      command('start', host),
     );
   },
 };

@@ -31,10 +31,3 @@ export function showFile(path: string, line: number | null): void {
     ${LOCAL_PATH.test(path) ? html`<p><a href=${url}>Open in VS Code</a></p>` : nothing}`;
   showDialog({ title: 'Open the file', body });
 }
-
-export function showPriceAs(model: string): void {
-  const advice =
-    'Add this to config.yaml, with the model whose rates apply. Past calls are repriced at once.';
-  const yaml = `pricing:\n  priceAs:\n    ${JSON.stringify(model)}: claude-sonnet-4-5`;
-  showAdvice(`Price ${model} as another model`, advice, yaml);
-}

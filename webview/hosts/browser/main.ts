@@ -18,17 +18,17 @@ async function ask<T>(path: string): Promise<T> {
 }
 
 async function start(): Promise<void> {
-  const { allowed, signedIn } = await ask<SignIn>('/api/sign-in');
+  const { allowed, signedIn, isOwner } = await ask<SignIn>('/api/sign-in');
   if (!allowed) {
     showSignIn();
     return;
   }
-  const { readOnly } = await ask<Status>('/api/status');
+  const { readOnly, customDataDir } = await ask<Status>('/api/status');
   addFrame([
     readOnly ? html`<span class="line">${icon('lock')} Read-only</span>` : nothing,
     signedIn ? signOutButton() : nothing,
   ]);
-  const transport = new EngineTransport(readOnly);
+  const transport = new EngineTransport({ readOnly, isGuest: !isOwner, customDataDir });
   mountApp(transport);
   if (!readOnly) acceptDrops((files) => importFiles(files, transport.go));
 }

@@ -7,7 +7,7 @@ import type {
   SavedState,
   Transport,
 } from '../../core/transport';
-import { perform } from './actions';
+import { perform, type EngineFacts } from './actions';
 import { AddressBar } from './address-bar';
 
 /** What every host in a browser shares: the place is in the URL, and the page answers actions. */
@@ -16,7 +16,7 @@ export abstract class PageTransport implements Transport {
   private listener: (message: HostMessage) => void = () => undefined;
 
   constructor(
-    readonly readOnly: boolean,
+    private readonly engine: EngineFacts,
     private readonly inFile = false,
   ) {}
 
@@ -29,13 +29,14 @@ export abstract class PageTransport implements Transport {
 
   connect(listener: (message: HostMessage) => void): void {
     this.listener = listener;
-    const { readOnly, inFile } = this;
+    const { engine, inFile } = this;
     const facts: HostFacts = {
       workspace: null,
       terminalOriginIds: [],
       inBrowser: true,
       inFile,
-      readOnly,
+      readOnly: engine.readOnly,
+      isGuest: engine.isGuest,
     };
     listener({ type: 'host', facts });
     this.address.follow(this.go);
@@ -43,7 +44,7 @@ export abstract class PageTransport implements Transport {
   }
 
   act(action: HostAction): void {
-    void perform(action, new Api(this), this);
+    void perform(action, new Api(this), { ...this.engine, go: this.go });
   }
 
   loadState(): SavedState {

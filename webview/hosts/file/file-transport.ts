@@ -10,7 +10,7 @@ export class FileTransport extends PageTransport {
   private open: SessionEntry | undefined;
 
   constructor(private readonly sessions: SessionEntry[]) {
-    super(true, true);
+    super({ readOnly: true, isGuest: true }, true);
   }
 
   async request({ path }: ApiRequest): Promise<ApiResponse> {

@@ -51,8 +51,24 @@ function maskingNote() {
   >`;
 }
 
+/** Set where the editor shows a `.tracepane` file with this page. */
+const { acquireVsCodeApi } = window as {
+  acquireVsCodeApi?: () => { postMessage(message: 'import'): void };
+};
+const editor = acquireVsCodeApi?.();
+
+function importButton() {
+  return html`<button class="line" @click=${() => editor?.postMessage('import')}>
+    ${icon('add')} Import into history
+  </button>`;
+}
+
 restoreTheme();
-addFrame(maskingNote());
+if (editor) {
+  const isLight = document.body.className.includes('-light');
+  document.documentElement.dataset.theme = isLight ? 'light' : 'dark';
+}
+addFrame(editor ? importButton() : maskingNote(), !editor);
 new ContextProvider(document.body, {
   context: servicesContext,
   initialValue: new Services(new FileTransport(sessions)),
