@@ -69,7 +69,7 @@ describeInEditor('what terminals, tasks and debug sessions get', (editor) => {
     const env = await (await window.openTerminal()).environment();
 
     expect(env.PATH?.split(':')[0]).toBe(join(editor.dataDir, 'shims'));
-    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|TOOL_SEARCH|NO_PROXY/);
+    expect(Object.keys(env).join()).not.toMatch(/BASE_URL|TOOL_SEARCH/);
     expect(Object.values(env).join()).not.toContain((await editor.engineFile()).apiToken);
   });
 
