@@ -13,21 +13,13 @@ import {
 } from '../support/agents';
 import { isSignedWith } from '../support/aws-signature';
 import { CLI, until } from '../support/engine';
+import { policyPages } from '../support/internet';
 import { TwinRuns, type Scenario } from '../support/launch/twin-runs';
 
 const twins = new TwinRuns();
 const prompt = 'Tidy the shed';
 const DONE = { text: 'Done.' };
 const FAR_FUTURE = 4_000_000_000_000;
-
-const POLICY_PAGES = {
-  'api.anthropic.com/api/claude_code/settings': {
-    uuid: 'u',
-    checksum: 'sha256:x',
-    settings: { permissions: { deny: ['Read(**/secret.txt)'] } },
-  },
-  'api.anthropic.com/api/claude_code/policy_limits': { restrictions: {} },
-};
 
 /** Asserts that capture changed nothing and recorded every call, and gives the captured run. */
 async function expectSame(scenario: Scenario) {
@@ -67,7 +59,7 @@ describe('Claude Code', () => {
       const readSecret = { toolCalls: [{ name: 'Read', input: { file_path: 'secret.txt' } }] };
       const delegate = { toolCalls: [agentCall('Explore', 'Look', 'Look in the loft')] };
       const { generations, calls } = await expectSame({
-        pages: POLICY_PAGES,
+        pages: policyPages(['Read(**/secret.txt)']),
         script: () => {
           const work = byPrompt({
             [prompt]: [readSecret, delegate, DONE],

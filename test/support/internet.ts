@@ -21,6 +21,15 @@ export interface Visit {
 /** JSON answers by `host/path`, for what a vendor serves beside its models. */
 export type Pages = Record<string, object>;
 
+/** What Anthropic serves to Claude Code in an organisation whose policy has these rules. */
+export function policyPages(deny: string[]): Pages {
+  const policy = { uuid: 'u', checksum: 'sha256:x', settings: { permissions: { deny } } };
+  return {
+    'api.anthropic.com/api/claude_code/settings': policy,
+    'api.anthropic.com/api/claude_code/policy_limits': { restrictions: {} },
+  };
+}
+
 export interface Internet {
   /** The variables of a user behind a company's proxy, which is how clients get here. */
   env: Record<string, string>;
