@@ -15,11 +15,13 @@ import {
   tracedSubagentTree,
 } from '../support/agents';
 import { claudeLine, describeInEditor, eventually, type Workbench } from '../support/editor';
+import { policyPages, startInternet, type Internet } from '../support/internet';
 import { createGate, startModelServer, type ModelServer } from '../support/model-server';
 
 describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
   const workspace = editor.folder('api-server');
   let model: ModelServer;
+  let internet: Internet;
   let window: Workbench;
 
   const traceRows = (kind: string) =>
@@ -30,11 +32,13 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
 
   beforeAll(async () => {
     model = await startModelServer();
-    await editor.start({ upstream: model.url });
+    internet = await startInternet(model);
+    internet.serve(policyPages(['Bash(cat:*)']));
+    await editor.start({ network: internet.env });
     window = await editor.openWindow(workspace);
     await window.attached();
   });
-  afterAll(() => model.close());
+  afterAll(() => Promise.all([internet.close(), model.close()]));
 
   it('tells a new user what is recorded, and where', async () => {
     const notice = await window.notification('Tracepane records').innerText();
@@ -46,7 +50,7 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     await window.command('Notifications: Clear All Notifications');
   });
 
-  it("shows the session live, with Claude Code's own cost and subagent tree", async () => {
+  it("shows the session live, with Claude Code's own policy, cost and subagent tree", async () => {
     const lastReply = createGate();
     const script = flakyTestScenario(workspace, { lastReply });
     const firstReply = createGate();
@@ -76,6 +80,8 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     const result = parseClaudeCodeResult((await run.finished()).output);
     expect(result.result).toBe(FLAKY_TEST_ANSWER);
     expect(result.total_cost_usd).toBeGreaterThan(0);
+    const results = model.generations.flatMap(({ request }) => request.toolResults);
+    expect(results.find(({ isError }) => isError)?.text).toMatch(/Permission.*denied/);
     await eventually(async () => {
       const shown = Number(await sessionCost().getAttribute('data-usd'));
       expect(shown).toBeCloseTo(result.total_cost_usd, 9);
@@ -173,7 +179,9 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
   it('reprices history when an unpriced model is given a price', async () => {
     const usage = { input: 100_000, cacheRead: 0, cacheWrite: 0, output: 10_000 };
     model.play(() => ({ text: 'Hello.', usage }));
-    await (await window.openTerminal()).run('MODEL=house-1.5 tracepane run -- ask Unpriced');
+    // Under an organisation's policy, a program is captured only if its base URL is named.
+    const variables = 'MODEL=house-1.5 ANTHROPIC_BASE_URL=https://api.anthropic.com';
+    await (await window.openTerminal()).run(`${variables} tracepane run -- ask Unpriced`);
     await window.statusShows('unpriced');
     await window.statusItem.click();
     await press('Price As');
