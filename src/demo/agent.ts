@@ -3,8 +3,7 @@ import { SECOND, type EpochMs, type Ms } from '../model/units';
 import type { Action } from './content/actions';
 import { thought } from './content/prose';
 import { durationOf, type Exchange } from './exchange';
-import type { Request } from './formats/format';
-import { extend, text, type History } from './history';
+import { extend, text, type History, type Request } from './history';
 import type { Identity, Invocation, Occasion } from './personas/persona';
 import type { Attempt, Break, Refusal, Stage } from './stage';
 

@@ -1,3 +1,4 @@
+import type { DraftRequest } from '../dialects/writer';
 import type { Block, Message } from '../model/message';
 import type { Tokens } from '../model/units';
 
@@ -14,6 +15,9 @@ export interface History {
   /** Of the whole conversation up to here. */
   tokens: Tokens;
 }
+
+/** A request whose messages are links that it shares with the calls before it. */
+export type Request = Omit<DraftRequest, 'messages'> & { history: History | null };
 
 export function text(words: string): Block {
   return { type: 'text', text: words };

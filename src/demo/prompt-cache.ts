@@ -1,7 +1,6 @@
 import type { EpochMs, Ms, Tokens } from '../model/units';
 import type { Usage } from '../model/usage';
-import type { Request } from './formats/format';
-import { linksOf, tokensIn, type History } from './history';
+import { linksOf, tokensIn, type History, type Request } from './history';
 
 const MINIMUM_PREFIX: Tokens = 4096;
 /** What follows the last cached block: the opening of the reply. */

@@ -1,10 +1,11 @@
+import { errorBody } from '../dialects/anthropic/writer';
+import { eventOf, eventText } from '../dialects/writer';
 import type { Block } from '../model/message';
 import type { EpochMs, Ms } from '../model/units';
 import type { HeaderList, RequestHead } from '../model/wire';
 import type { Project } from './content/projects';
 import type { Exchange } from './exchange';
-import { namedEvent, type Answer, type Request } from './formats/format';
-import { tokensOf } from './history';
+import { linksOf, tokensOf, type Request } from './history';
 import type { Occasion, Persona } from './personas/persona';
 import { PromptCache } from './prompt-cache';
 import type { Random } from './random';
@@ -13,9 +14,9 @@ const MS_PER_OUTPUT_TOKEN = 14;
 const FRESH_TOKENS_PER_MS = 25;
 
 const REFUSALS = {
-  overloaded: { status: 529, type: 'overloaded_error', message: 'The service is overloaded.' },
-  'rate-limited': { status: 429, type: 'rate_limit_error', message: 'Too many tokens a minute.' },
-  'out-of-credit': { status: 402, type: 'billing_error', message: 'The account has no credit.' },
+  overloaded: { status: 529, message: 'The service is overloaded.' },
+  'rate-limited': { status: 429, message: 'Too many tokens a minute.' },
+  'out-of-credit': { status: 402, message: 'The account has no credit.' },
 };
 
 export type Refusal = keyof typeof REFUSALS;
@@ -49,9 +50,12 @@ export class Stage {
     const prompt = this.cache.use(request, caching, at, at + headersMs);
     const usage = { ...prompt, output: tokensOf(blocks) };
     const reasoningTokens = tokensOf(blocks.filter((block) => block.type === 'reasoning'));
-    const answer: Answer = { id: this.random.hex(24), blocks, usage, reasoningTokens };
+    const { model, cacheTtlMs, settings } = request;
+    const reply = { id: this.random.hex(24), model, blocks, usage, reasoningTokens, cacheTtlMs };
 
-    const texts = this.persona.format.response(request, answer);
+    const { writer } = this.persona;
+    const whole = settings.stream === true ? undefined : writer.whole?.(reply);
+    const texts = whole ? [JSON.stringify(whole)] : writer.events(reply).map(eventText);
     const readingMs =
       this.random.between(150, 900) + (usage.input + usage.cacheWrite) / FRESH_TOKENS_PER_MS;
     const chunks = timed(texts, headersMs, readingMs, usage.output * MS_PER_OUTPUT_TOKEN);
@@ -64,12 +68,12 @@ export class Stage {
   }
 
   refuse(attempt: Attempt, refusal: Refusal, retryAfterSeconds: number): Exchange {
-    const { status, ...error } = REFUSALS[refusal];
+    const { status, message } = REFUSALS[refusal];
     const responseHeaders: HeaderList = [
       ['content-type', 'application/json'],
       ...(refusal === 'rate-limited' ? [['retry-after', String(retryAfterSeconds)] as const] : []),
     ];
-    const text = JSON.stringify({ type: 'error', error });
+    const text = JSON.stringify(errorBody(status, message));
     const chunks = [{ text, atMs: this.random.between(120, 600) }];
     return this.keep(attempt, { status, responseHeaders, chunks, ending: 'complete' });
   }
@@ -78,7 +82,10 @@ export class Stage {
     const exchange: Exchange = {
       startedAt: attempt.at,
       request: this.headOf(attempt),
-      requestBody: () => JSON.stringify(this.persona.format.request(attempt.request)),
+      requestBody: () => {
+        const messages = linksOf(attempt.request.history).map(({ entry }) => entry);
+        return JSON.stringify(this.persona.writer.request({ ...attempt.request, messages }));
+      },
       ...response,
     };
     this.exchanges.push(exchange);
@@ -89,7 +96,7 @@ export class Stage {
     const { persona, project } = this;
     return {
       method: 'POST',
-      url: persona.baseUrl + persona.format.path(request),
+      url: persona.baseUrl + persona.writer.path(request.model),
       provider: persona.provider,
       headers: [['content-type', 'application/json'], ...persona.requestHeaders(occasion)],
       transport: 'http',
@@ -109,7 +116,7 @@ function timed(texts: string[], headersMs: Ms, readingMs: Ms, writingMs: Ms): Ex
 function breakOff(whole: Exchange['chunks'], how: Break): Pick<Exchange, 'chunks' | 'ending'> {
   const chunks = whole.slice(0, Math.ceil(whole.length / 2));
   if (how !== 'stream-error') return { chunks, ending: how };
-  const { type, message } = REFUSALS.overloaded;
-  const text = namedEvent('error', { error: { type, message } });
+  const { status, message } = REFUSALS.overloaded;
+  const text = eventText(eventOf(errorBody(status, message)));
   return { chunks: [...chunks, { text, atMs: whole.at(-1)?.atMs ?? 0 }], ending: 'complete' };
 }

@@ -1,6 +1,8 @@
 import type { JsonObject } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
+import type { Ms, Tokens } from '../model/units';
 import type { Arrival, DialectName, Provider } from '../model/wire';
+import type { Corrupter } from './corruption';
 
 export interface ResponseBytes {
   status: number;
@@ -29,10 +31,25 @@ export interface ReplyReader {
   content(): ReplyContent;
 }
 
+/** How the maker of a format caches prompts. */
+export interface CacheRules {
+  /** `explicit` caches only what is marked, for an exact time. `best-effort` promises no hit. */
+  caching: 'explicit' | 'automatic' | 'best-effort';
+  /** The maker's models that cache so, in whichever format a gateway serves them. */
+  models?: RegExp;
+  /** The request fields whose change loses some of the cache. */
+  settings: string[];
+  /** The shortest prefix that a model is sure to cache. */
+  minimumPrefix?(model: string): Tokens;
+  /** How long a prefix with no marker is promised to live. */
+  implicitTtl?(prompt: Prompt): Ms | null;
+}
+
 export interface Dialect {
   name: DialectName;
   /** Whose format it is. */
   provider: Provider;
+  cache: CacheRules;
   /** The endings of the paths that generate, and of those that only count tokens. */
   generationPath: RegExp;
   countingPath: RegExp | null;
@@ -40,4 +57,6 @@ export interface Dialect {
   createReader(prompt?: Prompt | null): ReplyReader;
   /** The data of an event that is no JSON and says that the reply is over. */
   endOfStream?: string;
+  /** Without one, no fault is injected into its replies. */
+  corrupter?: Corrupter;
 }

@@ -82,6 +82,17 @@ export function eventOfFrame({ data, failure }: Frame): { name: string; data: st
   return { name: 'error', data: JSON.stringify({ type: 'error', error }) };
 }
 
+export function frameOfEvent(data: string): Uint8Array {
+  const text = (value: string) => ({ type: 'string', value }) as const;
+  const headers = {
+    ':event-type': text('chunk'),
+    ':content-type': text('application/json'),
+    ':message-type': text('event'),
+  };
+  const body = Buffer.from(JSON.stringify({ bytes: Buffer.from(data).toString('base64') }));
+  return codec.encode({ headers, body });
+}
+
 /** A body for people to read: an event stream as server-sent events, and any other as it is. */
 export function readableBody(body: Buffer): Buffer {
   if (!isEventStream(body)) return body;

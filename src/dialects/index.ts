@@ -2,13 +2,9 @@ import { messageOf } from '../model/errors';
 import { asString, type JsonObject } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
 import type { DialectName, Provider } from '../model/wire';
-import { anthropic } from './anthropic';
+import * as all from './all';
 import { unknownBlock } from './blocks';
 import type { Asked, Dialect, ResponseBytes } from './dialect';
-import { gemini } from './gemini';
-import { geminiInteractions } from './gemini-interactions';
-import { openaiChat } from './openai-chat';
-import { openaiResponses } from './openai-responses';
 import { createMessage } from './prompt-parts';
 import { readReply } from './reply';
 
@@ -18,13 +14,13 @@ export { streamEvents } from './events';
 export { createMessage } from './prompt-parts';
 export { judged } from './reply';
 
-const DIALECTS: Record<DialectName, Dialect> = {
-  anthropic,
-  'openai-chat': openaiChat,
-  'openai-responses': openaiResponses,
-  gemini,
-  'gemini-interactions': geminiInteractions,
-};
+const DIALECTS: Dialect[] = Object.values(all);
+
+export function dialectNamed(name: DialectName): Dialect {
+  const dialect = DIALECTS.find((each) => each.name === name);
+  if (!dialect) throw new Error(`There is no dialect named ${name}.`);
+  return dialect;
+}
 
 export interface Route {
   dialect: DialectName;
@@ -41,7 +37,7 @@ function pathOf(url: string): string {
 export function routeOf(method: string, url: string): Route | null {
   if (method.toUpperCase() !== 'POST') return null;
   const path = pathOf(url);
-  for (const { name, generationPath, countingPath } of Object.values(DIALECTS)) {
+  for (const { name, generationPath, countingPath } of DIALECTS) {
     if (countingPath?.test(path)) return { dialect: name, generation: false };
     if (generationPath.test(path)) return { dialect: name, generation: true };
   }
@@ -49,13 +45,13 @@ export function routeOf(method: string, url: string): Route | null {
 }
 
 export function providerOf(dialect: DialectName): Provider {
-  return DIALECTS[dialect].provider;
+  return dialectNamed(dialect).provider;
 }
 
 /** Never throws. Its messages and tools are shared between calls, and must not be changed. */
 export function parsePrompt(dialect: DialectName, body: JsonObject, url: string): Prompt {
   try {
-    return DIALECTS[dialect].parsePrompt(body, pathOf(url));
+    return dialectNamed(dialect).parsePrompt(body, pathOf(url));
   } catch (error) {
     // JSON can nest deeper than the stack can follow.
     const reason = `The request could not be read: ${messageOf(error)}`;
@@ -75,5 +71,5 @@ export function parsePrompt(dialect: DialectName, body: JsonObject, url: string)
 
 /** Never throws. A body that is cut short gives the reply so far. */
 export function parseReply(dialect: DialectName, response: ResponseBytes, asked?: Asked): Reply {
-  return readReply(DIALECTS[dialect], response, asked);
+  return readReply(dialectNamed(dialect), response, asked);
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { tryParseJson } from '../model/json';
@@ -12,6 +12,11 @@ function pathIn(dataDir: string): string {
 
 export function savePrices(dataDir: string, download: Download): Promise<void> {
   return writeFile(pathIn(dataDir), JSON.stringify(download), { mode: PRIVATE_FILE });
+}
+
+/** Changes with each download. */
+export function pricesSavedAt(dataDir: string): number | undefined {
+  return statSync(pathIn(dataDir), { throwIfNoEntry: false })?.mtimeMs;
 }
 
 /** The catalogue that Update Prices last downloaded, if any. */

@@ -1,32 +1,15 @@
 import type { Client } from '../clients';
 import { typedTextsOf } from '../clients/typed-text';
+import { cacheSettingsOf, implicitTtl } from '../dialects/cache';
 import { asObject } from '../model/json';
 import type { Block, Message, Prompt, ToolDefinition } from '../model/message';
 import { encodeRuns } from '../model/runs';
-import { HOUR, MINUTE, type Ms } from '../model/units';
 import { headerValue, type RequestHead } from '../model/wire';
 import { Contents, toolContent } from './contents';
 import type { BlockFacts, CacheTerms, ContentTable, ContextFacts } from './facts';
 import { fingerprintOf } from './labels';
 import { isHeldByServer } from './lineage';
 import { isCompactionBlock } from './reply';
-
-/** The fields whose change loses some of the cache, at Anthropic or at OpenAI. */
-const CACHE_SETTINGS = [
-  'speed',
-  'tool_choice',
-  'thinking',
-  'output_config',
-  'prompt_cache_key',
-  'text',
-  'response_format',
-  'verbosity',
-  'reasoning',
-  'reasoning_effort',
-  'service_tier',
-  'parallel_tool_calls',
-];
-const FIRST_GPT_WITH_FIXED_LIFETIME = 5.6;
 
 /** What the blocks of one call are read against. */
 export interface CallSetting {
@@ -124,20 +107,12 @@ function firstLiveMessage({ messages, settings }: Prompt): number {
   return Math.max(0, summaryAt);
 }
 
-function implicitTtl({ model, settings }: Prompt): Ms | null {
-  if (asObject(settings.prompt_cache_options)?.ttl === '12h') return 12 * HOUR;
-  if (settings.prompt_cache_retention === '24h') return 24 * HOUR;
-  const version = Number(/gpt-(\d+(\.\d+)?)/.exec(model ?? '')?.[1]);
-  return version >= FIRST_GPT_WITH_FIXED_LIFETIME ? 30 * MINUTE : null;
-}
-
 function cacheTermsOf(prompt: Prompt): CacheTerms {
   const marker = prompt.cacheMarkers.at(-1);
   const markedMessage = marker?.section === 'messages' ? marker.index : -1;
-  const names = CACHE_SETTINGS.filter((name) => name in prompt.settings);
   return {
     lastMarker: marker ? markedMessage : null,
     ttlMs: marker?.ttlMs ?? implicitTtl(prompt),
-    settings: Object.fromEntries(names.map((name) => [name, prompt.settings[name]])),
+    settings: cacheSettingsOf(prompt),
   };
 }

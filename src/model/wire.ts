@@ -4,8 +4,8 @@ import type { EpochMs, Ms } from './units';
 /** The path segment of a base URL that says whose upstream a request is for. */
 export type Provider = 'anthropic' | 'openai' | 'gemini';
 
-export type DialectName =
-  'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini' | 'gemini-interactions';
+/** The name of a folder in `src/dialects`, such as `anthropic` or `openai-chat`. */
+export type DialectName = string;
 
 /** Headers in wire order, with their own letter case and repeats. */
 export type HeaderList = readonly (readonly [name: string, value: string])[];

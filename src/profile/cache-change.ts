@@ -1,3 +1,4 @@
+import { cachingIn } from '../dialects/cache';
 import { labelOf } from '../facts/labels';
 import { formatCount } from '../model/format';
 import type { Json } from '../model/json';
@@ -90,7 +91,7 @@ const images: Comparison = (before, after) => {
   const [had, has] = [before, after].map(({ reading }) =>
     reading.pieces.some(({ kind }) => kind === 'image'),
   );
-  if (had === has || after.call.dialect !== 'anthropic') return null;
+  if (had === has || cachingIn(after.call.dialect) !== 'explicit') return null;
   return setChange('settings-changed', 'images', had ? 'some' : 'none', has ? 'some' : 'none');
 };
 

@@ -1,9 +1,9 @@
+import type { Tool } from '../../dialects/writer';
+import { writer } from '../../dialects/anthropic/writer';
 import { HOUR, MINUTE, toTimestamp, type EpochMs } from '../../model/units';
 import type { Usage } from '../../model/usage';
 import type { HeaderList } from '../../model/wire';
 import { guidance } from '../content/prose';
-import { anthropic } from '../formats/anthropic';
-import type { Tool } from '../formats/format';
 import { text } from '../history';
 import { MADE_UP_KEY, tool, type Delegation, type Occasion, type Persona } from './persona';
 import type { Quota, Reading } from './quota';
@@ -75,7 +75,7 @@ export function claudeCode(quota: Quota | null): Persona {
     ['anthropic-beta', 'oauth-2025-04-20'],
   ];
   return {
-    format: anthropic,
+    writer,
     provider: 'anthropic',
     baseUrl: 'https://api.anthropic.com',
     settings: { max_tokens: 32_000, stream: true, output_config: { effort: 'medium' } },

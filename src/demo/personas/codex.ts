@@ -1,14 +1,16 @@
+import type { Tool } from '../../dialects/writer';
+import { writer } from '../../dialects/openai-responses/writer';
 import type { Block } from '../../model/message';
 import { HOUR, MINUTE } from '../../model/units';
 import type { HeaderList } from '../../model/wire';
 import type { Operation } from '../content/actions';
 import { guidance } from '../content/prose';
-import type { Tool } from '../formats/format';
-import { responses, SCRIPT_TOOL } from '../formats/responses';
 import { MADE_UP_KEY, tool } from './persona';
 import type { Delegation, Identity, Occasion, Persona } from './persona';
 import type { Quota, Reading } from './quota';
 
+/** Codex's one free-text tool, which runs a script. */
+const SCRIPT_TOOL = 'exec';
 const COLLABORATION = 'collaboration';
 const TOOLS: Tool[] = [
   { name: SCRIPT_TOOL, namespace: 'functions', description: guidance('Runs a script.', 9000) },
@@ -70,7 +72,7 @@ function windowHeaders({ lengthMs, used, resetSeconds }: Reading): HeaderList {
 /** On a ChatGPT login where there is a quota, and otherwise on an API key. */
 export function codex(quota: Quota | null): Persona {
   return {
-    format: responses,
+    writer,
     provider: 'openai',
     baseUrl: quota ? 'https://chatgpt.com/backend-api/codex' : 'https://api.openai.com/v1',
     settings: { stream: true, store: false, reasoning: { effort: 'medium', summary: 'auto' } },

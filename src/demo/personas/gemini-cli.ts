@@ -1,6 +1,6 @@
+import { writer } from '../../dialects/gemini/writer';
 import { MINUTE } from '../../model/units';
 import { guidance } from '../content/prose';
-import { gemini } from '../formats/gemini';
 import { text } from '../history';
 import { MADE_UP_KEY, type Persona } from './persona';
 import { toolbox } from './toolbox';
@@ -14,7 +14,7 @@ const { tools, invoke } = toolbox({
 
 /** It sends no id of any kind, so only its history holds a session together. */
 export const geminiCli: Persona = {
-  format: gemini,
+  writer,
   provider: 'gemini',
   baseUrl: 'https://generativelanguage.googleapis.com',
   settings: { generationConfig: { thinkingConfig: { includeThoughts: true } } },

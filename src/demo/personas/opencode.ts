@@ -1,6 +1,6 @@
+import { writer } from '../../dialects/openai-chat/writer';
 import { HOUR } from '../../model/units';
 import { guidance } from '../content/prose';
-import { chat } from '../formats/chat';
 import { text } from '../history';
 import { MADE_UP_KEY, tool, type Delegation, type Identity, type Persona } from './persona';
 import { toolbox } from './toolbox';
@@ -16,7 +16,7 @@ function sessionOf({ id }: Identity): string {
 }
 
 export const openCode: Persona = {
-  format: chat,
+  writer,
   provider: 'openai',
   baseUrl: 'https://api.deepseek.com',
   settings: { stream: true, stream_options: { include_usage: true } },

@@ -1,3 +1,4 @@
+import type { Tool, Writer } from '../../dialects/writer';
 import type { Json, JsonObject } from '../../model/json';
 import type { Block } from '../../model/message';
 import type { EpochMs, Ms } from '../../model/units';
@@ -6,7 +7,6 @@ import type { HeaderList, Provider } from '../../model/wire';
 import type { Action, Operation } from '../content/actions';
 import type { Project } from '../content/projects';
 import { guidance } from '../content/prose';
-import type { Format, Tool } from '../formats/format';
 import type { Caching } from '../prompt-cache';
 
 export const MADE_UP_KEY = 'made-up-key-for-the-demo';
@@ -50,7 +50,7 @@ export interface Delegation {
 
 /** One client's conventions on the wire. */
 export interface Persona {
-  format: Format;
+  writer: Writer;
   provider: Provider;
   baseUrl: string;
   settings: JsonObject;

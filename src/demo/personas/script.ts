@@ -1,5 +1,5 @@
+import { writer } from '../../dialects/anthropic/writer';
 import { guidance } from '../content/prose';
-import { anthropic } from '../formats/anthropic';
 import { MADE_UP_KEY, type Persona } from './persona';
 import { toolbox } from './toolbox';
 
@@ -7,7 +7,7 @@ const { tools, invoke } = toolbox({ read: 'view', search: 'find', edit: 'patch',
 
 /** Someone's own review script, which neither streams nor asks for caching. */
 export const reviewScript: Persona = {
-  format: anthropic,
+  writer,
   provider: 'anthropic',
   baseUrl: 'https://api.anthropic.com',
   settings: { max_tokens: 4096 },

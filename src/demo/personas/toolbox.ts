@@ -1,5 +1,5 @@
+import type { Tool } from '../../dialects/writer';
 import type { Operation } from '../content/actions';
-import type { Tool } from '../formats/format';
 import { tool, type Invocation } from './persona';
 
 type ToolNames = Record<Operation['kind'], string>;

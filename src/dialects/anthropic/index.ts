@@ -1,4 +1,6 @@
 import type { Dialect } from '../dialect';
+import { cache } from './cache';
+import { corrupter } from './corrupter';
 import { parsePrompt } from './prompt';
 import { MessageReader } from './reader';
 
@@ -17,5 +19,7 @@ export const anthropic: Dialect = {
   generationPath: new RegExp(GENERATION_PATHS.map(({ source }) => source).join('|')),
   countingPath: /\/messages\/count_tokens$|\/count-tokens:rawPredict$|\/model\/.+\/count-tokens$/,
   parsePrompt,
+  corrupter,
+  cache,
   createReader: () => new MessageReader(),
 };

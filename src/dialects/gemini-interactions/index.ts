@@ -10,5 +10,6 @@ export const geminiInteractions: Dialect = {
     /\/v1(?:(?:alpha|beta)\d*(?:\/projects\/[^/]+\/locations\/[^/]+)?)?\/interactions$/,
   countingPath: null,
   parsePrompt,
+  cache: { caching: 'best-effort', settings: [] },
   createReader: () => new InteractionReader(),
 };

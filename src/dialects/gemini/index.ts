@@ -9,5 +9,6 @@ export const gemini: Dialect = {
   generationPath: /:(?:streamG|g)enerateContent$/,
   countingPath: /:countTokens$/,
   parsePrompt,
+  cache: { caching: 'best-effort', settings: [] },
   createReader: () => new CandidateReader(),
 };

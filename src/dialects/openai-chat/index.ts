@@ -1,4 +1,6 @@
 import type { Dialect } from '../dialect';
+import { cache } from '../openai-responses/cache';
+import { corrupter } from './corrupter';
 import { parsePrompt } from './prompt';
 import { CompletionReader } from './reader';
 
@@ -9,6 +11,11 @@ export const openaiChat: Dialect = {
   generationPath: /\/chat\/completions$/,
   countingPath: null,
   parsePrompt,
+  corrupter,
+  cache: {
+    ...cache,
+    settings: [...cache.settings, 'response_format', 'verbosity', 'reasoning_effort'],
+  },
   createReader: () => new CompletionReader(),
   endOfStream: '[DONE]',
 };

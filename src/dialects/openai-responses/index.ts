@@ -1,4 +1,6 @@
 import type { Dialect } from '../dialect';
+import { cache } from './cache';
+import { corrupter } from './corrupter';
 import { parsePrompt } from './prompt';
 import { ResponseReader } from './reader';
 
@@ -9,5 +11,7 @@ export const openaiResponses: Dialect = {
   generationPath: /\/responses(?:\/compact)?$/,
   countingPath: /\/responses\/input_tokens$/,
   parsePrompt,
+  corrupter,
+  cache,
   createReader: (prompt) => new ResponseReader(prompt?.tools),
 };

@@ -8,6 +8,7 @@ import { BodyDecoder, codingsOf } from '../../store/recorder/body-decoder';
 import { RunningSpending } from '../../store/spend/spending';
 import type { LiveConfig } from '../live-config';
 import type { OriginRegistry } from '../origins/registry';
+import { loadPrices, pricesSavedAt } from '../price-file';
 import type { Recording } from '../recording';
 import { hideCredentials } from './hide-credentials';
 
@@ -41,12 +42,15 @@ function historyOf(recording: Recording): RuleHistory {
 }
 
 /** Only budgets price calls on this thread, so the catalogue is loaded when one first asks. */
-function lazyPricer({ config }: RuleParts): () => Promise<Pricer> {
-  let latest: { settings: PricingSettings; pricer: Pricer } | undefined;
+function lazyPricer({ config, dataDir, logger }: RuleParts): () => Promise<Pricer> {
+  let latest: { settings: PricingSettings; savedAt?: number; pricer: Pricer } | undefined;
   return async () => {
     const { createPricer } = await import('../../pricing');
     const settings = config.current.pricing;
-    if (latest?.settings !== settings) latest = { settings, pricer: createPricer(settings) };
+    const savedAt = pricesSavedAt(dataDir);
+    if (latest?.settings !== settings || latest.savedAt !== savedAt) {
+      latest = { settings, savedAt, pricer: createPricer(settings, loadPrices(dataDir, logger)) };
+    }
     return latest.pricer;
   };
 }

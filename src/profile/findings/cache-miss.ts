@@ -1,9 +1,9 @@
+import { cachingIn, cachingOf, minimumPrefix } from '../../dialects/cache';
 import { formatCount, formatDuration } from '../../model/format';
 import { MISS_CAUSES, type MissCause } from '../../model/profile';
 import { MINUTE, type Ms, type Tokens } from '../../model/units';
 import type { Usage } from '../../model/usage';
 import { firstChange } from '../cache-change';
-import { cachesByItself, minimumPrefix } from '../cache-terms';
 import type { Ledger } from '../ledger';
 import { reuseOf, tokensBeforeReasoning } from '../reuse';
 import { isCompaction, type MeasuredCall, type MeasuredSession } from '../session';
@@ -35,9 +35,10 @@ export function usedCache({ reading }: MeasuredCall): boolean {
 /** What the earlier call left in the cache. Older OpenAI models write without saying so. */
 function leftInCache(before: MeasuredCall, usage: Usage, sessionCaches: boolean): Tokens {
   const { call, reading, tokens } = before;
-  const isImplicit = call.dialect !== 'anthropic' && reading.terms?.lastMarker === null;
+  const isImplicit = cachingIn(call.dialect) !== 'explicit' && reading.terms?.lastMarker === null;
   if (!isImplicit || usage.cacheWrite > 0) return usage.cacheRead + usage.cacheWrite;
-  return (sessionCaches || cachesByItself(call.model)) && tokens >= minimumPrefix(call.model)
+  return (sessionCaches || cachingOf(call.model) === 'automatic') &&
+    tokens >= minimumPrefix(call.model)
     ? tokens
     : 0;
 }
@@ -45,7 +46,8 @@ function leftInCache(before: MeasuredCall, usage: Usage, sessionCaches: boolean)
 /** What lies behind a request's last marker was not asked to be cached, so it cannot miss. */
 function askedToCache(before: MeasuredCall, { call, reading }: MeasuredCall, usage: Usage): Tokens {
   const marker = reading.terms?.lastMarker ?? null;
-  const isImplicit = call.dialect !== 'anthropic' || before.reading.terms?.lastMarker === null;
+  const isImplicit =
+    cachingIn(call.dialect) !== 'explicit' || before.reading.terms?.lastMarker === null;
   const marksEnd =
     marker === null
       ? isImplicit
@@ -95,7 +97,7 @@ function findMiss(
   // Anthropic's lifetime is exact, so past it a change lost nothing. Others promise only a minimum.
   const hasLapsed = idleMs > (ttlMs ?? SHORTEST_LIFETIME);
   const isExpired =
-    hasLapsed && (!change || (ttlMs !== null && after.call.dialect === 'anthropic'));
+    hasLapsed && (!change || (ttlMs !== null && cachingIn(after.call.dialect) === 'explicit'));
   const cause = isExpired ? 'expired' : (change?.cause ?? 'unknown');
   if (!change && !sessionCaches) return null;
   if (cause === 'unknown' && movedMarkerBack(before, after)) return null;
@@ -146,7 +148,7 @@ export const cacheMiss: Detector = (session, ledger) => {
   return session.calls.flatMap((measured) => {
     const { call, followsCompaction, previous } = measured;
     // Gemini's cache is a matter of luck, so no hit is owed.
-    if (call.kind !== 'step' || call.dialect === 'gemini') return [];
+    if (call.kind !== 'step' || cachingIn(call.dialect) === 'best-effort') return [];
     if (measured.reading.facts.charge.isReplayed || previous?.reading.facts.charge.isReplayed)
       return [];
     if (followsCompaction || isCompaction(measured)) return [];

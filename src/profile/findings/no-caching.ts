@@ -1,9 +1,9 @@
+import { cachingOf, minimumPrefix } from '../../dialects/cache';
 import { sumAmounts, type Amount } from '../../model/amount';
 import { plural } from '../../model/format';
 import { groupBy } from '../../model/group-by';
 import { MINUTE, type Ms, type Tokens } from '../../model/units';
 import { amountOf } from '../bands';
-import { cachesByItself, isClaude, minimumPrefix } from '../cache-terms';
 import type { Ledger } from '../ledger';
 import { sharedLength } from '../piece';
 import type { MeasuredCall, MeasuredSession } from '../session';
@@ -71,7 +71,8 @@ export const noCaching: Detector = (session, ledger) => {
   });
   return [...groupBy(counted, ({ call }) => call.model ?? '')].flatMap(([model, calls]) => {
     const neverCached = !calls.some(usedCache);
-    const canTell = isClaude(model) || (cachesByItself(model) && neverCached);
+    const canTell =
+      cachingOf(model) === 'explicit' || (cachingOf(model) === 'automatic' && neverCached);
     const rates = calls[0].reading.meter;
     const hasNoDiscount = rates?.hasListedRates && rates.rates.cacheRead >= rates.rates.input;
     if (!canTell || hasNoDiscount) return [];
@@ -83,7 +84,8 @@ export const noCaching: Detector = (session, ledger) => {
     if (repeats.length < LEAST_REPEATS) return [];
 
     const isMarked = repeats.some(({ measured }) => measured.reading.terms?.lastMarker !== null);
-    const cause = neverCached && (isMarked || !isClaude(model)) ? 'not-honoured' : 'not-asked';
+    const cause =
+      neverCached && (isMarked || cachingOf(model) !== 'explicit') ? 'not-honoured' : 'not-asked';
     const repeated = repeats.reduce((sum, { from, to }) => sum + to - from, 0);
     return {
       kind: 'no-caching',

@@ -64,7 +64,7 @@ export function refusalAnswer(refusal: Refusal): Answer {
 /** Some backends send a stream with no content type, and then the request decides. */
 export function isStream({ headers }: Answer, wasAskedFor: boolean): boolean {
   const type = headerValue(headers, 'content-type') ?? '';
-  return /event-stream/i.test(type) || (wasAskedFor && !/json/i.test(type));
+  return /event-?stream/i.test(type) || (wasAskedFor && !/json/i.test(type));
 }
 
 export async function* decodeBody(body: Answer['body'], decoder: Decoder): AsyncGenerator<Buffer> {

@@ -1,28 +1,13 @@
 import { createParser } from 'eventsource-parser';
-import { asString, type JsonObject } from '../../model/json';
+import { frameOfEvent, readFrames } from '../../dialects/event-stream';
+import { eventText, type WireEvent } from '../../dialects/writer';
 import { readWhole, type Answer } from './answer';
-
-/** A server-sent event. */
-export interface WireEvent {
-  event?: string;
-  data: string;
-}
 
 export interface EventRewriter {
   /** What goes on in the place of one event. */
   event(event: WireEvent): WireEvent[];
   /** What follows the last one, in a stream that ended cleanly. */
   end?(): WireEvent[];
-}
-
-/** Both providers name an event after its `type`, and Chat Completions has neither. */
-export function eventOf(data: JsonObject): WireEvent {
-  return { event: asString(data.type), data: JSON.stringify(data) };
-}
-
-export function eventText({ event, data }: WireEvent): string {
-  const name = event === undefined ? '' : `event: ${event}\n`;
-  return `${name}data: ${data.replaceAll('\n', '\ndata: ')}\n\n`;
 }
 
 /** Rewrites a decoded stream as it flows. Comments pass, since they keep a connection alive. */
@@ -43,6 +28,24 @@ export async function* rewriteEvents(
   // Some servers leave out the blank line after their last event.
   parser.feed('\n\n');
   yield Buffer.from([...written, ...(rewriter.end?.() ?? []).map(eventText)].join(''));
+}
+
+/** The same for Bedrock's binary stream. Its exceptions pass as they are. */
+export async function* rewriteFrames(
+  body: Answer['body'],
+  rewriter: EventRewriter,
+): AsyncGenerator<Buffer> {
+  let unread: Buffer = Buffer.alloc(0);
+  for await (const bytes of body) {
+    const { frames, rest } = readFrames(Buffer.concat([unread, bytes]));
+    unread = rest;
+    const written = frames.flatMap((frame) => {
+      if (frame.failure !== null) return [frame.bytes];
+      return rewriter.event({ data: frame.data.toString() }).map(({ data }) => frameOfEvent(data));
+    });
+    if (written.length > 0) yield Buffer.concat(written);
+  }
+  yield unread;
 }
 
 export async function* rewriteWhole(

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { CORRUPTIONS, type FaultSettings } from '../../model/rules';
-import { canBeHit, injectFault, isApplicable } from '../faults/inject';
+import { canBeHit, injectFault, isApplicable } from '../faults';
 import { withHeader, type Answer } from '../ruled/answer';
 import type { RuledCall } from '../ruled/call';
 import { meetsFilter } from '../ruled/request-filter';

@@ -72,9 +72,9 @@ function play({ contentType, pieces }: RecordedReply, paced: boolean, signal: Ab
     sleep(Math.max(0, startedAt + atMs - performance.now()), null, { signal });
 
   async function* body(): AsyncGenerator<Buffer> {
-    for (const { bytes, atMs } of pieces) {
+    for (const { base64, atMs } of pieces) {
       if (paced) await waitUntil(atMs);
-      yield Buffer.from(bytes);
+      yield Buffer.from(base64, 'base64');
     }
   }
   return { status: 200, headers: [['content-type', contentType]], body: body() };

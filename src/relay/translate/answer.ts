@@ -1,19 +1,14 @@
 import { parseReply } from '../../dialects';
+import { wireBlock, wireMessage, wireUsage } from '../../dialects/anthropic/writer';
+import { eventText } from '../../dialects/writer';
 import { asObject, tryParseJson, type JsonObject } from '../../model/json';
-import type { Block, Reply } from '../../model/message';
+import type { Reply } from '../../model/message';
 import type { HeaderList } from '../../model/wire';
 import { isStream, jsonAnswer, readWhole, type Answer } from '../ruled/answer';
-import { eventText, rewriteEvents } from '../ruled/events';
+import { rewriteEvents } from '../ruled/events';
 import { Carried } from './carried';
-import {
-  emptyMessage,
-  errorOf,
-  stopReasonOf,
-  toolUsesOf,
-  usageOf,
-  type Translation,
-} from './reply';
-import { saidIn, signatureOf, StreamTranslator } from './stream';
+import { errorOf, messageId, stopReasonOf, toolUsesOf, type Translation } from './reply';
+import { isSpoken, saidIn, signatureOf, StreamTranslator } from './stream';
 
 /** No other header is passed on: a redirect would lead the client's credential to that host. */
 const PASSED_HEADERS = /^(retry-after(-ms)?|x-should-retry|x-request-id)$/i;
@@ -41,18 +36,12 @@ function wholeMessage(reply: Reply, said: JsonObject, translation: Translation):
   const toolUses = toolUsesOf(reply, translation);
   const carried = new Carried();
   if (toolUses.length > 0) carried.add(said);
-  const spoken = reply.blocks.flatMap((block: Block): JsonObject[] => {
-    if (block.type === 'text') return [{ type: 'text', text: block.text }];
-    return block.type === 'reasoning'
-      ? [{ type: 'thinking', thinking: block.text, signature }]
-      : [];
-  });
-  return {
-    ...emptyMessage(reply.id, reply.model ?? translation.model),
+  const spoken = reply.blocks.filter(isSpoken).map((block) => wireBlock(block, signature));
+  return wireMessage(messageId(reply.id), reply.model ?? translation.model, {
     content: [...spoken, ...carried.blocks(), ...toolUses],
     stop_reason: stopReasonOf(reply),
-    usage: usageOf(reply.metering),
-  };
+    usage: wireUsage(reply.metering),
+  });
 }
 
 /** A decoded Chat Completions answer as a Messages one, streamed if the client asked for that. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { errorBody } from '../../dialects/anthropic/writer';
 import type { ReplyContent } from '../../dialects/dialect';
 import { asObject, type JsonObject } from '../../model/json';
 import type { ReplyError, ToolUseBlock } from '../../model/message';
-import type { Metering } from '../../model/usage';
 
 /** What the translation of a reply must know of its request. */
 export interface Translation {
@@ -12,41 +12,12 @@ export interface Translation {
   wantsStream: boolean;
 }
 
-const ERROR_TYPES: Record<number, string> = {
-  400: 'invalid_request_error',
-  401: 'authentication_error',
-  402: 'billing_error',
-  403: 'permission_error',
-  404: 'not_found_error',
-  413: 'request_too_large',
-  429: 'rate_limit_error',
-  503: 'overloaded_error',
-  504: 'timeout_error',
-};
-
 function newId(prefix: string): string {
   return prefix + randomUUID().replaceAll('-', '');
 }
 
-/** A message before any of its content. Its usage is empty, since zeros would pass for a count. */
-export function emptyMessage(id: string | null, model: string): JsonObject {
-  const stop = { stop_reason: null, stop_sequence: null };
-  const head = { id: id ?? newId('msg_'), type: 'message', role: 'assistant', model };
-  return { ...head, content: [], ...stop, usage: {} };
-}
-
-export function usageOf(metering: Metering | null): JsonObject {
-  if (!metering) return {};
-  const { usage, reasoningTokens, serviceTier, reportedCostUsd } = metering;
-  return {
-    input_tokens: usage.input,
-    cache_read_input_tokens: usage.cacheRead,
-    cache_creation_input_tokens: usage.cacheWrite,
-    output_tokens: usage.output,
-    output_tokens_details: reasoningTokens ? { thinking_tokens: reasoningTokens } : undefined,
-    service_tier: serviceTier,
-    cost: reportedCostUsd,
-  };
+export function messageId(id: string | null | undefined): string {
+  return id || newId('msg_');
 }
 
 /** Arguments that are no object go under `raw`, so that the tool refuses them and the model retries. */
@@ -74,6 +45,5 @@ export function errorOf(status: number, error: ReplyError, { host }: Translation
   // Claude Code compacts the conversation when it reads these words.
   const cause = error.type === 'context_length_exceeded' ? 'prompt is too long: ' : '';
   const advice = status === 401 ? ' Its key is set in rules.upstreams.' : '';
-  const message = `${cause}${host} answered: ${error.message}${advice}`;
-  return { type: 'error', error: { type: ERROR_TYPES[status] ?? 'api_error', message } };
+  return errorBody(status, `${cause}${host} answered: ${error.message}${advice}`);
 }

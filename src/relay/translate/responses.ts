@@ -1,8 +1,9 @@
 import { errorIn } from '../../dialects/errors';
 import { objectsOf } from '../../dialects/fields';
+import type { WireEvent } from '../../dialects/writer';
 import { asObject, asString, tryParseJson, type Json, type JsonObject } from '../../model/json';
 import { isStream, readWhole, type Answer } from '../ruled/answer';
-import { rewriteEvents, rewriteWhole, type WireEvent } from '../ruled/events';
+import { rewriteEvents, rewriteWhole } from '../ruled/events';
 
 // Some models take tools only in the Responses API. These functions put it behind the shapes of Chat
 // Completions, so that there is one translation to and from Messages.

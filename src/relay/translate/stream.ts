@@ -1,21 +1,21 @@
+import { MessageStream, wireBlock, wireMessage, wireUsage } from '../../dialects/anthropic/writer';
 import { errorIn } from '../../dialects/errors';
 import { objectsOf } from '../../dialects/fields';
 import { spokenBlocks } from '../../dialects/openai-chat/content';
 import { CompletionReader } from '../../dialects/openai-chat/reader';
+import { eventOf, type WireEvent } from '../../dialects/writer';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
-import { eventOf, type EventRewriter, type WireEvent } from '../ruled/events';
+import type { Block } from '../../model/message';
+import type { EventRewriter } from '../ruled/events';
 import { Carried } from './carried';
 import { RETURNED_THINKING } from './messages';
-import {
-  emptyMessage,
-  errorOf,
-  stopReasonOf,
-  toolUsesOf,
-  usageOf,
-  type Translation,
-} from './reply';
+import { errorOf, messageId, stopReasonOf, toolUsesOf, type Translation } from './reply';
 
 const CUT_SHORT = { type: null, message: 'The stream ended before the reply did.' };
+
+export function isSpoken({ type }: Block): boolean {
+  return type === 'text' || type === 'reasoning';
+}
 
 export function signatureOf(said: JsonObject): string {
   return said.reasoning_content ? RETURNED_THINKING : 'reasoning';
@@ -34,10 +34,8 @@ export function saidIn(chunk: JsonObject): JsonObject {
 export class StreamTranslator implements EventRewriter {
   readonly #reader = new CompletionReader();
   readonly #carried = new Carried();
-  #out: JsonObject[] = [];
+  readonly #stream = new MessageStream();
   #state: 'unopened' | 'flowing' | 'over' = 'unopened';
-  #index = -1;
-  #open: JsonObject | null = null;
 
   constructor(private readonly translation: Translation) {}
 
@@ -46,81 +44,39 @@ export class StreamTranslator implements EventRewriter {
     const chunk = asObject(tryParseJson(data));
     if (!chunk || this.#state === 'over') return [];
     const error = errorIn(chunk);
-    if (error) return this.#finish(errorOf(500, error, this.translation));
+    if (error) return this.#finish([errorOf(500, error, this.translation)]);
 
     this.#reader.read(chunk);
+    const events: JsonObject[] = [];
     if (this.#state === 'unopened') {
       const model = asString(chunk.model) || this.translation.model;
-      this.#out.push({
-        type: 'message_start',
-        message: emptyMessage(asString(chunk.id) || null, model),
-      });
+      events.push(...this.#stream.start(wireMessage(messageId(asString(chunk.id)), model)));
       this.#state = 'flowing';
     }
     const said = saidIn(chunk);
     this.#carried.add(said);
-    this.#say(said);
+    for (const block of spokenBlocks(said).filter(isSpoken)) {
+      events.push(...this.#stream.say(wireBlock(block, signatureOf(said))));
+    }
     // The client's idle timer must not run out while a long tool call is collected.
-    return this.#out.length > 0 ? this.#take() : [eventOf({ type: 'ping' })];
+    return (events.length > 0 ? events : [{ type: 'ping' }]).map(eventOf);
   }
 
   end(): WireEvent[] {
     if (this.#state === 'over') return [];
     const reply = this.#reader.content();
-    if (!reply.finished) return this.#finish(errorOf(500, CUT_SHORT, this.translation));
+    if (!reply.finished) return this.#finish([errorOf(500, CUT_SHORT, this.translation)]);
     const toolUses = toolUsesOf(reply, this.translation);
     // A client takes a last block of thinking for a reply without an answer.
-    if (toolUses.length > 0) this.#carried.blocks().forEach((block) => this.#start(block));
-    for (const { input, ...block } of toolUses) {
-      this.#start({ ...block, input: {} });
-      this.#add({ type: 'input_json_delta', partial_json: JSON.stringify(input) });
-    }
-    this.#stop();
-    const delta = { stop_reason: stopReasonOf(reply), stop_sequence: null };
-    this.#out.push({ type: 'message_delta', delta, usage: usageOf(reply.metering) });
-    return this.#finish({ type: 'message_stop' });
+    const blocks = toolUses.length > 0 ? [...this.#carried.blocks(), ...toolUses] : [];
+    return this.#finish([
+      ...blocks.flatMap((block) => this.#stream.block(block)),
+      ...this.#stream.end(stopReasonOf(reply), wireUsage(reply.metering)),
+    ]);
   }
 
-  #say(said: JsonObject): void {
-    for (const block of spokenBlocks(said)) {
-      if (block.type === 'text') {
-        if (this.#open?.type !== 'text') this.#start({ type: 'text', text: '' });
-        this.#add({ type: 'text_delta', text: block.text });
-      } else if (block.type === 'reasoning') {
-        const signature = signatureOf(said);
-        if (this.#open?.type !== 'thinking')
-          this.#start({ type: 'thinking', thinking: '', signature });
-        this.#add({ type: 'thinking_delta', thinking: block.text });
-      }
-    }
-  }
-
-  #start(block: JsonObject): void {
-    this.#stop();
-    this.#open = block;
-    const opening = block.type === 'thinking' ? { ...block, signature: '' } : block;
-    this.#out.push({ type: 'content_block_start', index: ++this.#index, content_block: opening });
-  }
-
-  #add(delta: JsonObject): void {
-    this.#out.push({ type: 'content_block_delta', index: this.#index, delta });
-  }
-
-  #stop(): void {
-    if (!this.#open) return;
-    const { signature } = this.#open;
-    if (signature) this.#add({ type: 'signature_delta', signature });
-    this.#out.push({ type: 'content_block_stop', index: this.#index });
-    this.#open = null;
-  }
-
-  #finish(last: JsonObject): WireEvent[] {
+  #finish(events: JsonObject[]): WireEvent[] {
     this.#state = 'over';
-    this.#out.push(last);
-    return this.#take();
-  }
-
-  #take(): WireEvent[] {
-    return this.#out.splice(0).map(eventOf);
+    return events.map(eventOf);
   }
 }

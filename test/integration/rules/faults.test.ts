@@ -174,6 +174,18 @@ test('a seed always draws the same modes, from those that apply', async () => {
   ]);
 });
 
+test("Bedrock's binary stream is spoiled in valid frames", async () => {
+  bench.model.play(() => REPLY);
+  for (const [mode, blocks] of OUTCOMES) {
+    await bench.setRules({ faults: { everyN: 1, modes: [mode] } });
+    const url = `${bench.engine.baseUrl('anthropic')}/model/us.anthropic.claude-opus-5/invoke-with-response-stream`;
+    const response = await bench.ask({ url, fields: { model: undefined, tools: TOOLS.anthropic } });
+    const body = Buffer.from(await response.arrayBuffer());
+    const reply = parseReply('anthropic', { status: 200, body, arrivals: [], transport: 'http' });
+    expect([body[0], reply], mode).toMatchObject([0, { blocks, finished: true }]);
+  }
+});
+
 test('a tool fault invents no tool call', async () => {
   await bench.setRules({ faults: { everyN: 1, modes: ['truncated_tool_arguments'] } });
   const response = await bench.ask({ fields: { stream: true, tools: TOOLS.anthropic } });

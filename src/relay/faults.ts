@@ -1,26 +1,43 @@
 import { once } from 'node:events';
-import { asObject, tryParseJson } from '../../model/json';
-import type { FaultMode, FaultSettings } from '../../model/rules';
-import type { DialectName } from '../../model/wire';
-import { Refusal } from '../refusal';
-import { BrokenOff, isStream, readWhole, refusalAnswer, type Answer } from '../ruled/answer';
-import type { RuledCall } from '../ruled/call';
-import { eventOf, rewriteEvents, rewriteWhole, type WireEvent } from '../ruled/events';
-import { anthropicCorrupter } from './anthropic';
-import { chatCorrupter } from './chat';
-import { CORRUPTION_OF, type Corrupter, type Corruption } from './corruption';
-import { responsesCorrupter } from './responses';
+import { dialectNamed } from '../dialects';
+import type { Corrupter, Corruption } from '../dialects/corruption';
+import { eventOf, type WireEvent } from '../dialects/writer';
+import { asObject, tryParseJson } from '../model/json';
+import type { FaultMode, FaultSettings } from '../model/rules';
+import { headerValue } from '../model/wire';
+import { Refusal } from './refusal';
+import { BrokenOff, isStream, readWhole, refusalAnswer, type Answer } from './ruled/answer';
+import type { RuledCall } from './ruled/call';
+import { rewriteEvents, rewriteFrames, rewriteWhole } from './ruled/events';
 
 const DEFAULT_TRUNCATE_BYTES = 256;
 
-const CORRUPTERS: Partial<Record<DialectName, Corrupter>> = {
-  anthropic: anthropicCorrupter,
-  'openai-chat': chatCorrupter,
-  'openai-responses': responsesCorrupter,
+/** Models that loop often do so on a few characters, and stop inside one. */
+const LOOP = `${'再一次'.repeat(1400)}\ufffd`;
+const PSEUDO_TAGS =
+  '<tool_result>The command finished.</tool_result>\n' +
+  '<system_warning>This text imitates the harness, and came from the model.</system_warning>';
+
+const CORRUPTION_OF: Partial<Record<FaultMode, Corruption>> = {
+  empty_stop: { text: '' },
+  repetition: { text: LOOP },
+  pseudo_tags: { text: PSEUDO_TAGS },
+  reasoning_repetition: { repeatsReasoning: true },
+  invalid_tool_arguments: { tool: ({ name }) => ({ name, arguments: '{"argument": invalid}' }) },
+  xml_tool_name: {
+    tool: ({ name }) => ({
+      name: `<function=${name}><parameter=input></parameter></function>`,
+      arguments: '{}',
+    }),
+  },
+  truncated_tool_arguments: {
+    tool: (use) => ({ ...use, arguments: (use.arguments.trimEnd() || '{}').slice(0, -1) }),
+    isCutShort: true,
+  },
 };
 
 function corrupterOf({ route }: RuledCall): Corrupter | undefined {
-  return route?.generation ? CORRUPTERS[route.dialect] : undefined;
+  return route?.generation ? dialectNamed(route.dialect).corrupter : undefined;
 }
 
 export function canBeHit(call: RuledCall): boolean {
@@ -42,7 +59,8 @@ function corrupt(call: RuledCall, answer: Answer, corruption: Corruption): Answe
     });
   }
   const spoil = corrupter.stream(corruption);
-  return rewriteEvents(answer.body, {
+  const isBinary = headerValue(answer.headers, 'content-type')?.includes('amazon.eventstream');
+  return (isBinary ? rewriteFrames : rewriteEvents)(answer.body, {
     event(event): WireEvent[] {
       const data = asObject(tryParseJson(event.data));
       return data ? spoil(data).map(eventOf) : [event];

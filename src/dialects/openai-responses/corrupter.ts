@@ -1,12 +1,8 @@
-import { objectsOf } from '../../dialects/fields';
 import { asObject, asString, type JsonObject } from '../../model/json';
-import { Renumbering, REPEATS, repeatIn, type Corrupter, type Corruption } from './corruption';
+import { Renumbering, REPEATS, repeatIn, type Corrupter, type Corruption } from '../corruption';
+import { objectsOf } from '../fields';
+import { itemEvents, TOOL_CALLS } from './writer';
 
-/** For each kind of tool call, the field that holds its input and the events that fill that. */
-const TOOL_CALLS = new Map<unknown, { field: string; events: string }>([
-  ['function_call', { field: 'arguments', events: 'response.function_call_arguments' }],
-  ['custom_tool_call', { field: 'input', events: 'response.custom_tool_call_input' }],
-]);
 const LAST_EVENTS: unknown[] = ['response.completed', 'response.incomplete'];
 const REASONING_DELTA = /^response\.reasoning(_summary)?_text\.delta$/;
 
@@ -27,13 +23,10 @@ function spoiledItem(item: JsonObject, { tool, isCutShort }: Corruption): JsonOb
   };
 }
 
-function textPart(text: string): JsonObject {
-  return { type: 'output_text', text, annotations: [] };
-}
-
 function messageItem(response: JsonObject, text: string): JsonObject {
   const id = `msg_${asString(response.id) ?? 'fault'}`;
-  return { type: 'message', id, role: 'assistant', status: 'completed', content: [textPart(text)] };
+  const content = [{ type: 'output_text', text, annotations: [] }];
+  return { type: 'message', id, role: 'assistant', status: 'completed', content };
 }
 
 function spoiledResponse(
@@ -62,34 +55,6 @@ function whole(response: JsonObject, corruption: Corruption): JsonObject {
   );
 }
 
-/** All the events of an item. `filling` are those between its first and its last. */
-function itemEvents(index: number, item: JsonObject, empty: JsonObject, filling: JsonObject[]) {
-  const opened = { ...item, ...empty, status: 'in_progress' };
-  return [
-    { type: 'response.output_item.added', output_index: index, item: opened },
-    ...filling.map((event) => ({ ...event, item_id: item.id, output_index: index })),
-    { type: 'response.output_item.done', output_index: index, item },
-  ];
-}
-
-function toolEvents(index: number, item: JsonObject): JsonObject[] {
-  const { field = '', events = '' } = TOOL_CALLS.get(item.type) ?? {};
-  return itemEvents(index, item, { [field]: '' }, [
-    { type: `${events}.delta`, delta: item[field] },
-    { type: `${events}.done`, [field]: item[field] },
-  ]);
-}
-
-function textEvents(index: number, response: JsonObject, text: string): JsonObject[] {
-  const filling = [
-    { type: 'response.content_part.added', part: textPart('') },
-    { type: 'response.output_text.delta', delta: text },
-    { type: 'response.output_text.done', text },
-    { type: 'response.content_part.done', part: textPart(text) },
-  ].map((event) => ({ ...event, content_index: 0 }));
-  return itemEvents(index, messageItem(response, text), { content: [] }, filling);
-}
-
 function stream(corruption: Corruption) {
   const indexes = new Renumbering();
   /** The tool calls, whose events are made anew from the finished item. */
@@ -107,7 +72,7 @@ function stream(corruption: Corruption) {
     }
     if (!held.has(index)) return [{ ...event, output_index: index }];
     const isDone = item && event.type === 'response.output_item.done';
-    return isDone ? toolEvents(index, spoiledItem(item, corruption)) : [];
+    return isDone ? itemEvents(spoiledItem(item, corruption), index) : [];
   }
 
   function lastEvents(event: JsonObject): JsonObject[] {
@@ -115,7 +80,7 @@ function stream(corruption: Corruption) {
     const response = spoiledResponse(asObject(event.response) ?? {}, corruption, held.size > 0);
     const type = response.status === 'incomplete' ? 'response.incomplete' : event.type;
     return [
-      ...(text ? textEvents(indexes.keep('text'), response, text) : []),
+      ...(text ? itemEvents(messageItem(response, text), indexes.keep('text')) : []),
       { ...event, type, response },
     ];
   }
@@ -129,4 +94,4 @@ function stream(corruption: Corruption) {
     spoil(event).map((each) => ({ ...each, sequence_number: sequence++ }));
 }
 
-export const responsesCorrupter: Corrupter = { whole, stream };
+export const corrupter: Corrupter = { whole, stream };

@@ -1,6 +1,8 @@
-import { objectsOf } from '../../dialects/fields';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
-import { Renumbering, REPEATS, repeatIn, type Corrupter, type Corruption } from './corruption';
+import { Renumbering, REPEATS, repeatIn, type Corrupter, type Corruption } from '../corruption';
+import { objectsOf } from '../fields';
+import { atOnce } from '../writer';
+import { MessageStream } from './writer';
 
 function isReplaced({ type }: JsonObject, { text }: Corruption): boolean {
   return text !== undefined && (type === 'text' || type === 'tool_use');
@@ -30,12 +32,8 @@ function whole(message: JsonObject, corruption: Corruption): JsonObject {
   return { ...message, content };
 }
 
-function blockEvents(index: number, block: JsonObject, delta: JsonObject): JsonObject[] {
-  return [
-    { type: 'content_block_start', index, content_block: block },
-    { type: 'content_block_delta', index, delta },
-    { type: 'content_block_stop', index },
-  ];
+function blockEvents(index: number, block: JsonObject): JsonObject[] {
+  return new MessageStream(atOnce, index).block(block);
 }
 
 function stream(corruption: Corruption) {
@@ -58,8 +56,7 @@ function stream(corruption: Corruption) {
     call.json += asString(delta?.partial_json) ?? '';
     if (event.type !== 'content_block_stop') return [];
     const use = tool({ name: asString(call.block.name) ?? '', arguments: call.json });
-    const filling = { type: 'input_json_delta', partial_json: use.arguments };
-    return blockEvents(index, { ...call.block, name: use.name }, filling);
+    return blockEvents(index, { ...call.block, name: use.name, input: use.arguments });
   }
 
   return (event: JsonObject): JsonObject[] => {
@@ -67,9 +64,8 @@ function stream(corruption: Corruption) {
     if (event.type !== 'message_delta') return [event];
     restate(asObject(event.delta) ?? {}, corruption, held.size > 0);
     if (!text) return [event];
-    const block = { type: 'text', text: '' };
-    return [...blockEvents(indexes.keep('text'), block, { type: 'text_delta', text }), event];
+    return [...blockEvents(indexes.keep('text'), { type: 'text', text }), event];
   };
 }
 
-export const anthropicCorrupter: Corrupter = { whole, stream };
+export const corrupter: Corrupter = { whole, stream };

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../model/json';
 import { textOf, type Block } from '../../model/message';
 import { promptTokens, totalTokens } from '../../model/usage';
-import { dataEvent, deltasOf, entriesOf, type Format } from './format';
+import { eventOf, inPieces, type Writer } from '../writer';
 
 function partOf(block: Block): JsonObject {
   switch (block.type) {
@@ -19,36 +19,36 @@ function partOf(block: Block): JsonObject {
 }
 
 function streamedParts(block: Block): JsonObject[] {
-  return block.type === 'text' ? deltasOf(block.text).map((text) => ({ text })) : [partOf(block)];
+  return block.type === 'text' ? inPieces(block.text).map((text) => ({ text })) : [partOf(block)];
 }
 
-export const gemini: Format = {
-  path: ({ model }) => `/v1beta/models/${model}:streamGenerateContent?alt=sse`,
+export const writer: Writer = {
+  path: (model) => `/v1beta/models/${model}:streamGenerateContent?alt=sse`,
 
   request: (request) => ({
     systemInstruction: { parts: request.system.map((text) => ({ text })) },
     tools: [{ functionDeclarations: request.tools.map((tool) => ({ ...tool })) }],
-    contents: entriesOf(request).map(({ role, blocks }) => {
+    contents: request.messages.map(({ role, blocks }) => {
       return { role: role === 'assistant' ? 'model' : 'user', parts: blocks.map(partOf) };
     }),
     ...request.settings,
   }),
 
-  response({ model }, { id, blocks, usage, reasoningTokens }) {
+  events({ id, model, blocks, usage, reasoningTokens }) {
     const response = { responseId: id, modelVersion: model };
     const chunk = (part: JsonObject) =>
-      dataEvent({ ...response, candidates: [{ content: { role: 'model', parts: [part] } }] });
+      eventOf({ ...response, candidates: [{ content: { role: 'model', parts: [part] } }] });
     const usageMetadata = {
       promptTokenCount: promptTokens(usage),
       cachedContentTokenCount: usage.cacheRead,
-      candidatesTokenCount: usage.output - reasoningTokens,
+      candidatesTokenCount: usage.output - (reasoningTokens ?? 0),
       thoughtsTokenCount: reasoningTokens,
       totalTokenCount: totalTokens(usage),
     };
     return [
-      '',
+      eventOf(response),
       ...blocks.flatMap(streamedParts).map(chunk),
-      dataEvent({ ...response, candidates: [{ finishReason: 'STOP' }], usageMetadata }),
+      eventOf({ ...response, candidates: [{ finishReason: 'STOP' }], usageMetadata }),
     ];
   },
 };

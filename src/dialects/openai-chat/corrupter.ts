@@ -1,6 +1,6 @@
-import { objectsOf } from '../../dialects/fields';
 import { asObject, asString, type JsonObject } from '../../model/json';
-import { REPEATS, repeatIn, type Corrupter, type Corruption, type ToolUse } from './corruption';
+import { REPEATS, repeatIn, type Corrupter, type Corruption, type ToolUse } from '../corruption';
+import { objectsOf } from '../fields';
 
 function repeatReasoning(said: JsonObject, times: number): void {
   repeatIn(said, 'reasoning_content', times);
@@ -75,4 +75,4 @@ function stream(corruption: Corruption) {
   };
 }
 
-export const chatCorrupter: Corrupter = { whole, stream };
+export const corrupter: Corrupter = { whole, stream };

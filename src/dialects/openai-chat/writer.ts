@@ -1,8 +1,7 @@
 import type { JsonObject } from '../../model/json';
 import { textOf, type Block } from '../../model/message';
 import { promptTokens, totalTokens } from '../../model/usage';
-import type { Entry } from '../history';
-import { argumentsOf, dataEvent, deltasOf, entriesOf, type Format } from './format';
+import { argumentsOf, eventOf, inPieces, type DraftRequest, type Writer } from '../writer';
 
 function toolCallsOf(blocks: Block[]): JsonObject[] {
   return blocks
@@ -17,7 +16,7 @@ function reasoningOf(blocks: Block[]): string | undefined {
   return blocks.find((block) => block.type === 'reasoning')?.text;
 }
 
-function messagesOf({ role, blocks }: Entry): JsonObject[] {
+function messagesOf({ role, blocks }: DraftRequest['messages'][number]): JsonObject[] {
   const results = blocks.filter((block) => block.type === 'tool-result');
   if (results.length > 0) {
     return results.map(({ toolUseId, content }) => {
@@ -29,7 +28,7 @@ function messagesOf({ role, blocks }: Entry): JsonObject[] {
   return [calls.length > 0 ? { ...message, tool_calls: calls } : message];
 }
 
-export const chat: Format = {
+export const writer: Writer = {
   path: () => '/chat/completions',
 
   request: (request) => ({
@@ -37,15 +36,15 @@ export const chat: Format = {
     tools: request.tools.map((tool) => ({ type: 'function', function: { ...tool } })),
     messages: [
       ...request.system.map((content) => ({ role: 'system', content })),
-      ...entriesOf(request).flatMap(messagesOf),
+      ...request.messages.flatMap(messagesOf),
     ],
     ...request.settings,
   }),
 
-  response({ model }, { id, blocks, usage, reasoningTokens }) {
+  events({ id, model, blocks, usage, reasoningTokens }) {
     const completion = { id: `chatcmpl-${id}`, object: 'chat.completion.chunk', model };
     const chunk = (delta: JsonObject, finishReason: string | null = null) =>
-      dataEvent({ ...completion, choices: [{ index: 0, delta, finish_reason: finishReason }] });
+      eventOf({ ...completion, choices: [{ index: 0, delta, finish_reason: finishReason }] });
     const calls = toolCallsOf(blocks);
     const counts = {
       prompt_tokens: promptTokens(usage),
@@ -56,12 +55,12 @@ export const chat: Format = {
     };
     return [
       chunk({ role: 'assistant' }),
-      ...deltasOf(reasoningOf(blocks) ?? '').map((piece) => chunk({ reasoning_content: piece })),
-      ...deltasOf(textOf(blocks)).map((content) => chunk({ content })),
+      ...inPieces(reasoningOf(blocks) ?? '').map((piece) => chunk({ reasoning_content: piece })),
+      ...inPieces(textOf(blocks)).map((content) => chunk({ content })),
       ...calls.map((call) => chunk({ tool_calls: [call] })),
       chunk({}, calls.length > 0 ? 'tool_calls' : 'stop'),
-      dataEvent({ ...completion, choices: [], usage: counts }),
-      'data: [DONE]\n\n',
+      eventOf({ ...completion, choices: [], usage: counts }),
+      { data: '[DONE]' },
     ];
   },
 };

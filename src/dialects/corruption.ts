@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../model/json';
-import type { FaultMode } from '../../model/rules';
+import type { JsonObject } from '../model/json';
 
 export interface ToolUse {
   name: string;
@@ -24,30 +23,6 @@ export interface Corrupter {
 }
 
 export const REPEATS = { delta: 8, whole: 64 };
-
-/** Models that loop often do so on a few characters, and stop inside one. */
-const LOOP = `${'再一次'.repeat(1400)}\ufffd`;
-const PSEUDO_TAGS =
-  '<tool_result>The command finished.</tool_result>\n' +
-  '<system_warning>This text imitates the harness, and came from the model.</system_warning>';
-
-export const CORRUPTION_OF: Partial<Record<FaultMode, Corruption>> = {
-  empty_stop: { text: '' },
-  repetition: { text: LOOP },
-  pseudo_tags: { text: PSEUDO_TAGS },
-  reasoning_repetition: { repeatsReasoning: true },
-  invalid_tool_arguments: { tool: ({ name }) => ({ name, arguments: '{"argument": invalid}' }) },
-  xml_tool_name: {
-    tool: ({ name }) => ({
-      name: `<function=${name}><parameter=input></parameter></function>`,
-      arguments: '{}',
-    }),
-  },
-  truncated_tool_arguments: {
-    tool: (use) => ({ ...use, arguments: (use.arguments.trimEnd() || '{}').slice(0, -1) }),
-    isCutShort: true,
-  },
-};
 
 /** Repeats the text in a field, if there is any. */
 export function repeatIn(holder: JsonObject | undefined, field: string, times: number): void {
