@@ -136,7 +136,7 @@ export class Conversation {
       exchange.lookups.push(toolCall);
       this.changed();
     };
-    await consult(this.services().api.typed, { provider, prompt, onText, onLookup }, signal);
+    await consult(this.services().api, { provider, prompt, onText, onLookup }, signal);
   }
 
   private async promptFor(exchange: Exchange, signal: AbortSignal): Promise<ChatPrompt> {
@@ -164,6 +164,6 @@ export class Conversation {
 
   private settingOf({ open }: Exchange, signal: AbortSignal): Setting {
     const { api, facts } = this.services();
-    return { api: api.typed.until(signal), open, workspace: facts.workspace };
+    return { api: api.until(signal), open, workspace: facts.workspace };
   }
 }

@@ -145,7 +145,7 @@ export class SettingsElement extends PanelElement {
     const { signal } = pending;
     this.error = '';
     try {
-      return await send(this.services.api.typed.until(signal));
+      return await send(this.services.api.until(signal));
     } catch (error) {
       if (!signal.aborted) this.error = messageOf(error);
       return null;

@@ -1,7 +1,7 @@
 import { createContext } from '@lit/context';
+import { Api } from '../../src/api/client';
 import type { EngineEvent } from '../../src/model/api';
 import type { Connection, HostAction, HostFacts } from '../../src/model/panel-protocol';
-import { Api } from './api';
 import { Emitter } from './emitter';
 import { Navigation } from './navigation';
 import type { HostMessage, Transport } from './transport';
@@ -20,7 +20,7 @@ export class Services {
   facts: HostFacts = { workspace: null, terminalOriginIds: [] };
 
   constructor(private readonly transport: Transport) {
-    this.api = new Api(transport);
+    this.api = new Api(transport.request.bind(transport));
     this.navigation = new Navigation(transport);
     transport.connect((message) => this.receive(message));
   }

@@ -1,18 +1,5 @@
+import type { ApiRequest, ApiResponse } from '../../src/api/client';
 import type { HostAction, Place, ToPanel } from '../../src/model/panel-protocol';
-
-export interface ApiRequest {
-  method: string;
-  path: string;
-  body?: string;
-  /** Sees the answer's body as it comes. */
-  onText?: (text: string) => void;
-}
-
-export interface ApiResponse {
-  /** 0 when the engine did not answer; `body` then says why. */
-  status: number;
-  body: string;
-}
 
 export type HostMessage = Exclude<ToPanel, { type: 'response' | 'text' }>;
 

@@ -1,12 +1,12 @@
 import './history.css';
 import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import type { Params } from '../../src/api/client';
 import type { Breakdown, CallFigures, Selection } from '../../src/model/analytics';
 import { localZone } from '../../src/model/calendar';
 import type { Place } from '../../src/model/panel-protocol';
 import type { Ms } from '../../src/model/units';
 import { button, dropdown } from '../controls';
-import type { Params } from '../core/api';
 import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
 import { emptyState } from '../ui/states';
@@ -22,8 +22,10 @@ function questions({ services: { api } }: PanelElement, selection: Selection, si
   const params = { ...selection, timeZone: localZone(), limit: ALL_GROUPS };
   return {
     selection,
-    calls: (more: Params) => api.get('/api/analytics/calls', { ...params, ...more }, signal),
-    tools: (more: Params) => api.get('/api/analytics/tools', { ...params, ...more }, signal),
+    calls: (more: Params<'GET /api/analytics/calls'>) =>
+      api.get('/api/analytics/calls', { ...params, ...more }, signal),
+    tools: (more: Params<'GET /api/analytics/tools'>) =>
+      api.get('/api/analytics/tools', { ...params, ...more }, signal),
     latency: () => api.get('/api/analytics/latency', { ...selection }, signal),
   };
 }

@@ -22,7 +22,7 @@ function dueNotice({ dueCount, nextPruneAt }: Storage, { api }: Services) {
       title: `Delete ${sessions}`,
       verb: `Delete ${sessions}`,
       body: html`<p>Delete the sessions that are past the limits? This cannot be undone.</p>`,
-      proceed: () => api.send({ method: 'POST', path: '/api/storage/prune' }),
+      proceed: () => api.send('POST /api/storage/prune'),
     });
   const text = `${sessions} past these limits will be deleted by ${formatWhen(nextPruneAt)}.`;
   return notice('warning', html`${text} ${link('Delete now', removeNow)}`);

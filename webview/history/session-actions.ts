@@ -1,5 +1,6 @@
 import './history.css';
 import { html, nothing } from 'lit';
+import type { Params } from '../../src/api/client';
 import type { SessionList } from '../../src/model/api';
 import { asksForPinned, parseFilter } from '../../src/model/filter';
 import { plural } from '../../src/model/format';
@@ -8,16 +9,14 @@ import { isPartOf } from '../../src/model/shares';
 import type { SessionChange } from '../../src/model/storage';
 import type { Session } from '../../src/model/trace';
 import { iconButton, textField } from '../controls';
-import { pathOf, type Params } from '../core/api';
 import type { Services } from '../core/services';
 import { ask, attempt } from './questions';
 import { selectionParts, sessionFilterOf } from './session-filter';
 
 const FOR_GOOD = 'This frees the disk and cannot be undone.';
 
-function change({ api }: Services, { id }: Session, fields: SessionChange): Promise<string> {
-  const path = pathOf('/api/sessions/:id', { id });
-  return api.send({ method: 'PATCH', path, body: JSON.stringify(fields) });
+function change({ api }: Services, { id }: Session, fields: SessionChange) {
+  return api.send('PATCH /api/sessions/:id', { id, body: fields });
 }
 
 function rename(services: Services, session: Session): void {
@@ -37,15 +36,20 @@ function remove({ api, navigation }: Services, { id, title, pinned }: Session): 
     verb: 'Delete',
     body: html`<p>Delete “${title}”? ${pinned ? 'It is pinned.' : nothing} ${FOR_GOOD}</p>`,
     async proceed() {
-      await api.send({ method: 'DELETE', path: pathOf('/api/sessions/:id', { id }) });
+      await api.send('DELETE /api/sessions/:id', { id });
       if (navigation.place.sessionId === id) navigation.back();
     },
   });
 }
 
-function askToRemove({ api }: Services, count: number, body: unknown, filter: Params): void {
+function askToRemove(
+  { api }: Services,
+  count: number,
+  body: unknown,
+  filter: Params<'DELETE /api/sessions'>,
+): void {
   const verb = `Delete ${plural(count, 'session')}`;
-  const proceed = () => api.send({ method: 'DELETE', path: pathOf('/api/sessions', filter) });
+  const proceed = () => api.send('DELETE /api/sessions', filter);
   ask({ title: verb, verb, body, proceed });
 }
 

@@ -1,10 +1,10 @@
 import { html, type TemplateResult } from 'lit';
+import type { ChosenSessions } from '../../src/api/routes';
 import { NONE } from '../../src/model/analytics';
 import { localZone } from '../../src/model/calendar';
 import { splitWords, type Word } from '../../src/model/filter/words';
 import type { Place } from '../../src/model/panel-protocol';
 import { dropdown } from '../controls';
-import type { Params } from '../core/api';
 import type { Navigation } from '../core/navigation';
 import { icon } from '../ui/icon';
 import { nameOf, spanLabel } from './labels';
@@ -20,10 +20,11 @@ const STATUSES = [
 const NAMED = ['workspace', 'client', 'model', 'subagent', 'tool'] as const;
 
 /** What narrows the list of sessions, as the API takes it. */
-export function sessionFilterOf(place: Place): Params {
-  const { q, since, until, failed, workspace, client, model, subagent, tool } = place;
-  const selection = { since, until, failed, workspace, client, model, subagent, tool };
-  return { q, scope: 'summary', timeZone: localZone(), ...selection };
+export function sessionFilterOf(place: Place): ChosenSessions {
+  const { q, since, until, workspace, client, model, subagent, tool } = place;
+  const selection = { since, until, workspace, client, model, subagent, tool };
+  const failed = place.failed === 'true' || undefined;
+  return { q, scope: 'summary', timeZone: localZone(), failed, ...selection };
 }
 
 function isStatus({ key, value, negated }: Word): boolean {

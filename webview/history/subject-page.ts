@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import type { Breakdown, Selection } from '../../src/model/analytics';
+import type { Breakdown, TimeStep, Selection } from '../../src/model/analytics';
 import { backButton } from '../session/header';
 import { FiguresPage, scopeTools, type Questions } from './figures-page';
 import { nameOf } from './labels';
@@ -17,7 +17,10 @@ interface Uses<Figures> {
 export abstract class SubjectPage extends FiguresPage {
   protected async loadUses<Figures>(
     ask: Questions,
-    breakDown: (params: { by: string; limit?: number }) => Promise<Breakdown<Figures>>,
+    breakDown: (params: {
+      by: TimeStep | 'session' | 'workspace';
+      limit?: number;
+    }) => Promise<Breakdown<Figures>>,
   ) {
     const [series, sessions, workspaces, latency] = await Promise.all([
       breakDown({ by: this.period.step }),

@@ -1,11 +1,6 @@
+import type { ApiRequest, ApiResponse } from '../../src/api/client';
 import type { FromPanel, HostAction, ToPanel } from '../../src/model/panel-protocol';
-import type {
-  ApiRequest,
-  ApiResponse,
-  HostMessage,
-  SavedState,
-  Transport,
-} from '../core/transport';
+import type { HostMessage, SavedState, Transport } from '../core/transport';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPanel): void;

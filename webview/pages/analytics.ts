@@ -1,6 +1,7 @@
 import '../history/heatmap';
 import { html } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import type { TimeStep } from '../../src/model/analytics';
 import type { Selection } from '../../src/model/analytics';
 import { costFigure } from '../../src/model/figures';
 import { spendChart } from '../history/bar-chart';
@@ -21,7 +22,7 @@ const SPENDERS = [
   { dimension: 'workspace', title: 'Workspaces', noun: 'Workspace' },
 ] as const;
 
-async function load(ask: Questions, step: string) {
+async function load(ask: Questions, step: TimeStep) {
   const [series, calendar, model, tool, subagent, client, workspace] = await Promise.all([
     ask.calls({ by: step }),
     ask.calls({ ...spanOf(lastDays(CALENDAR_DAYS)), by: 'day' }),

@@ -66,7 +66,7 @@ export class CallsElement extends PanelElement {
         timeZone: localZone(),
         limit: PAGE_SIZE,
         cursor: this.pager.cursor,
-      };
+      } as const;
       return this.services.api.get('/api/calls', params, signal);
     },
     staleOn: (event) => event.type !== 'status',

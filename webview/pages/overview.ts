@@ -1,11 +1,11 @@
 import '../profile/waste';
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import type { Params } from '../../src/api/client';
 import type { Selection } from '../../src/model/analytics';
 import type { SessionListing } from '../../src/model/api';
 import { addDays, countDays, localCalendar } from '../../src/model/calendar';
 import { link } from '../controls';
-import type { Params } from '../core/api';
 import { Query } from '../core/query';
 import { spendChart } from '../history/bar-chart';
 import { FiguresPage, scopeTools, section, type Questions } from '../history/figures-page';
@@ -54,9 +54,13 @@ export class OverviewPage extends FiguresPage {
   }
 
   private async loadSessions(signal: AbortSignal) {
-    const list = async (params: Params) =>
+    const list = async (params: Params<'GET /api/sessions'>) =>
       (await this.services.api.get('/api/sessions', params, signal)).sessions;
-    const ended = { q: '-status:running -status:waiting', sort: 'active', limit: RECENT_SESSIONS };
+    const ended = {
+      q: '-status:running -status:waiting',
+      sort: 'active',
+      limit: RECENT_SESSIONS,
+    } as const;
     const [open, recent] = await Promise.all([
       list({ workspace: this.place.workspace, q: '-status:ok -status:error' }),
       list({ ...selectionOf(this.place), ...ended }),

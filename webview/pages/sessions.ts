@@ -1,6 +1,7 @@
 import '../ui/filter-box';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import type { SessionSort } from '../../src/api/routes';
 import type { SessionList } from '../../src/model/api';
 import { costFigure } from '../../src/model/figures';
 import { plural } from '../../src/model/format';
@@ -51,7 +52,13 @@ export class SessionsElement extends PanelElement {
     key: () => [listKeyOf(this.place), this.pager.cursor],
     load: async (signal) => {
       const { place } = this;
-      const page = { sort: place.sort, order: place.order, limit: PAGE_SIZE };
+      // It comes from a link, and the engine refuses one that it does not know.
+      const sort = place.sort as SessionSort | undefined;
+      const page = {
+        sort,
+        order: place.order === 'asc' ? 'asc' : 'desc',
+        limit: PAGE_SIZE,
+      } as const;
       const params = { ...sessionFilterOf(place), ...page, cursor: this.pager.cursor };
       return { place, ...(await this.services.api.get('/api/sessions', params, signal)) };
     },

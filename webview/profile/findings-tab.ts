@@ -11,7 +11,6 @@ import {
   type Findings,
 } from '../../src/model/profile';
 import { iconButton, link } from '../controls';
-import { pathOf } from '../core/api';
 import { PanelElement } from '../core/element';
 import type { SessionTab, SessionView } from '../session/view';
 import { icon } from '../ui/icon';
@@ -37,9 +36,11 @@ export class FindingsElement extends PanelElement {
   @state() private problem = '';
 
   private async setDismissed(kind: FindingKind, isDismissed: boolean): Promise<void> {
-    const path = pathOf('/api/dismissed-findings/:kind', { kind });
     try {
-      await this.services.api.send({ method: isDismissed ? 'PUT' : 'DELETE', path });
+      await this.services.api.send(
+        `${isDismissed ? 'PUT' : 'DELETE'} /api/dismissed-findings/:kind`,
+        { kind },
+      );
       this.problem = '';
       this.view.findings.refresh();
     } catch (error) {

@@ -1,6 +1,6 @@
+import type { Api } from '../../src/api/client';
 import { localZone } from '../../src/model/calendar';
 import { plural } from '../../src/model/format';
-import type { Api } from '../core/api';
 import { selectionKey, type Selection } from './selection';
 import type { Matches, SessionView } from './view';
 

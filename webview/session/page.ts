@@ -4,10 +4,10 @@ import './page.css';
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
+import { RefusedError } from '../../src/api/client';
 import type { EngineEvent } from '../../src/model/api';
 import type { Place } from '../../src/model/panel-protocol';
 import { SECOND } from '../../src/model/units';
-import { ApiFailure } from '../core/api';
 import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
 import type { PageDefinition } from '../pages/page';
@@ -85,7 +85,7 @@ export class SessionElement extends PanelElement {
 
   protected override render() {
     const { value, error } = this.trace;
-    const isGone = error instanceof ApiFailure && error.status === 404;
+    const isGone = error instanceof RefusedError && error.status === 404;
     const content = isGone
       ? emptyState('trash', 'This session is not in the history', 'It may have been deleted.')
       : whenLoaded(this.trace, (trace) => this.renderSession(this.viewOf(trace)));

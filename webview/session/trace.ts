@@ -1,7 +1,7 @@
+import type { Api } from '../../src/api/client';
 import type { SessionDetail } from '../../src/model/api';
 import type { Agent, Call, Session, ToolCall, Turn } from '../../src/model/trace';
 import type { EpochMs, Ms, Timestamp } from '../../src/model/units';
-import type { Api } from '../core/api';
 import { byId } from '../core/collections';
 
 export interface Span {

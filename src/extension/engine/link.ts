@@ -72,10 +72,6 @@ export class EngineLink extends Service {
   /** Reaches whichever engine is up when a request is made. */
   readonly api = new Api(async (request, signal) => (await this.engine()).answer(request, signal));
 
-  async get<T>(path: string): Promise<T> {
-    return (await this.engine()).json<T>(path);
-  }
-
   override dispose(): void {
     this.attachment.abort();
     super.dispose();

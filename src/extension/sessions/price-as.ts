@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { FilterValues } from '../../model/api';
 import { asObject } from '../../model/json';
 import { command } from '../common/commands';
 import { withoutIcons } from '../common/inert';
@@ -18,7 +17,7 @@ function itemOf(model: string): ModelItem {
 }
 
 async function pickSeenModel(link: EngineLink): Promise<string | undefined> {
-  const { model: models = [] } = await link.get<FilterValues>('/api/filter-values');
+  const { model: models = [] } = await link.api.get('/api/filter-values');
   if (models.length === 0) throw new Error('No call with a model has been recorded yet.');
   const options = { title: 'Price As', placeHolder: 'The model to set a price for' };
   return (await vscode.window.showQuickPick(models.map(itemOf), options))?.model;
@@ -26,7 +25,7 @@ async function pickSeenModel(link: EngineLink): Promise<string | undefined> {
 
 /** Asks whose rates a model is billed at. The engine reprices history when the setting changes. */
 export async function priceAs(link: EngineLink, model: string): Promise<void> {
-  const { models } = await link.get<{ models: string[] }>('/api/models');
+  const { models } = await link.api.get('/api/models');
   const current = asObject(userSetting(SETTING)) ?? {};
   const items = models.filter((each) => each !== model).map(itemOf);
   if (model in current) items.unshift({ label: '$(discard) Its own price', model: undefined });

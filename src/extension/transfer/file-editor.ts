@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import * as vscode from 'vscode';
+import { requestOf } from '../../api/client';
 import { messageOf } from '../../model/errors';
 import { baseName, formatBytes } from '../../model/format';
 import { MAX_PREVIEW_BYTES } from '../../model/transfer';
@@ -23,7 +24,8 @@ async function pageOf(file: vscode.Uri, link: EngineLink, signal: AbortSignal): 
   const bytes = await vscode.workspace.fs.readFile(file);
   const upload = { stream: Readable.from([bytes]), bytes: bytes.length };
   const engine = await link.engine();
-  return text(await engine.stream('/api/preview', { method: 'POST', upload, signal }));
+  const { path, method } = requestOf('POST /api/preview', {});
+  return text(await engine.stream(path, { method, upload, signal }));
 }
 
 async function show(

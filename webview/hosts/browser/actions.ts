@@ -1,7 +1,7 @@
+import type { Api } from '../../../src/api/client';
 import { messageOf } from '../../../src/model/errors';
 import { indentedJson } from '../../../src/model/json';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
-import { type Api, pathOf } from '../../core/api';
 import { commandIn, usualShell } from '../../history/recipes';
 import { notice } from '../../ui/states';
 import { showAdvice, showFile } from './advice';
@@ -31,7 +31,7 @@ function command(name: string, { customDataDir }: PageHost): string {
 }
 
 function normalised(api: Api, id: string): Promise<string> {
-  return api.send({ method: 'GET', path: pathOf('/api/calls/:id/normalised', { id }) });
+  return api.text('GET /api/calls/:id/normalised', { id });
 }
 
 /** What the page does where the editor would act. */
@@ -50,7 +50,7 @@ const ANSWERS: Answers = {
   },
   'open-body': async ({ callId, side }, api) => {
     const title = side === 'response' ? 'Response body' : 'Request body';
-    showDocument(title, indentedJson(await api.body(callId, side)));
+    showDocument(title, indentedJson(await api.text(`GET /api/calls/:id/${side}`, { id: callId })));
   },
   'reveal-terminal': () => {
     throw new Error('Only the editor that holds a terminal can reveal it.');

@@ -1,7 +1,9 @@
 import { createParser } from 'eventsource-parser';
+import { requestOf } from '../../../src/api/client';
 import type { EngineEvent } from '../../../src/model/api';
 import { SECOND } from '../../../src/model/units';
-import type { ApiRequest, ApiResponse, HostMessage } from '../../core/transport';
+import type { HostMessage } from '../../core/transport';
+import { follow, requestEngine } from './engine-api';
 import { PageTransport } from './page-transport';
 
 type Listener = (message: HostMessage) => void;
@@ -16,13 +18,9 @@ function whenShown(): Promise<unknown> {
   });
 }
 
-async function follow({ body }: Response, write: (text: string) => void): Promise<void> {
-  await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
-}
-
 /** Resolves when the engine ends the stream, and rejects when it breaks. */
 async function readEvents(listener: Listener, signal: AbortSignal): Promise<void> {
-  const response = await fetch('/api/events', { signal });
+  const response = await fetch(requestOf('GET /api/events', {}).path, { signal });
   // The page that comes back asks the user to sign in again.
   if (response.status === UNAUTHORISED) location.reload();
   if (!response.ok) return;
@@ -34,20 +32,9 @@ async function readEvents(listener: Listener, signal: AbortSignal): Promise<void
   await follow(response, (text) => parser.feed(text));
 }
 
-/** Reaches the engine that served the page. The browser adds the cookie. */
+/** Reaches the engine that served the page. */
 export class EngineTransport extends PageTransport {
-  async request(request: ApiRequest, signal?: AbortSignal): Promise<ApiResponse> {
-    const { method, path, body, onText } = request;
-    try {
-      const headers = { 'content-type': 'application/json' };
-      const response = await fetch(path, { method, headers, body, signal });
-      if (onText) await follow(response.clone(), onText);
-      return { status: response.status, body: await response.text() };
-    } catch {
-      signal?.throwIfAborted();
-      return { status: 0, body: 'The engine did not answer.' };
-    }
-  }
+  readonly request = requestEngine;
 
   protected listen(listener: Listener): void {
     void this.stayConnected(listener);

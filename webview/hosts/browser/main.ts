@@ -1,29 +1,22 @@
 import { html, nothing, render } from 'lit';
-import type { SignIn, Status } from '../../../src/model/api';
 import { mountApp } from '../../app';
-import { ApiFailure } from '../../core/api';
 import { icon } from '../../ui/icon';
 import { errorState } from '../../ui/states';
 import { acceptDrops } from '../drops';
+import { engineApi } from './engine-api';
 import { EngineTransport } from './engine-transport';
 import { addFrame } from './frame';
 import { showSignIn, signOutButton } from './sign-in';
 import { restoreTheme } from './theme';
 import { importFiles } from './transfers';
 
-async function ask<T>(path: string): Promise<T> {
-  const response = await fetch(path);
-  if (!response.ok) throw new ApiFailure(response.status, await response.text());
-  return (await response.json()) as T;
-}
-
 async function start(): Promise<void> {
-  const { allowed, signedIn, isOwner } = await ask<SignIn>('/api/sign-in');
+  const { allowed, signedIn, isOwner } = await engineApi.get('/api/sign-in');
   if (!allowed) {
     showSignIn();
     return;
   }
-  const { readOnly, customDataDir } = await ask<Status>('/api/status');
+  const { readOnly, customDataDir } = await engineApi.get('/api/status');
   addFrame([
     readOnly ? html`<span class="line">${icon('lock')} Read-only</span>` : nothing,
     signedIn ? signOutButton() : nothing,

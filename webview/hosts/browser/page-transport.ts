@@ -1,12 +1,6 @@
+import { Api, type ApiRequest, type ApiResponse } from '../../../src/api/client';
 import type { HostAction, HostFacts, Place } from '../../../src/model/panel-protocol';
-import { Api } from '../../core/api';
-import type {
-  ApiRequest,
-  ApiResponse,
-  HostMessage,
-  SavedState,
-  Transport,
-} from '../../core/transport';
+import type { HostMessage, SavedState, Transport } from '../../core/transport';
 import { perform, type EngineFacts } from './actions';
 import { AddressBar } from './address-bar';
 
@@ -44,7 +38,7 @@ export abstract class PageTransport implements Transport {
   }
 
   act(action: HostAction): void {
-    void perform(action, new Api(this), { ...this.engine, go: this.go });
+    void perform(action, new Api(this.request.bind(this)), { ...this.engine, go: this.go });
   }
 
   loadState(): SavedState {

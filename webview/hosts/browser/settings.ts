@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit';
+import type { Api } from '../../../src/api/client';
 import type { OwnRates, SettingChange } from '../../../src/model/settings';
-import type { Api } from '../../core/api';
 import { ask } from '../../history/questions';
 
 const RATE_LABELS: Record<keyof OwnRates, string> = {
@@ -13,7 +13,7 @@ const RATE_LABELS: Record<keyof OwnRates, string> = {
 type Typed = Partial<Record<keyof OwnRates | 'target', string>>;
 
 export function saveSetting(api: Api, change: SettingChange): Promise<unknown> {
-  return api.send({ method: 'PATCH', path: '/api/settings', body: JSON.stringify(change) });
+  return api.send('PATCH /api/settings', { body: change });
 }
 
 function dollarsIn(text: string, label: string): number {
@@ -34,8 +34,7 @@ function priceOf({ target, input, output, cacheRead, cacheWrite }: Typed) {
 }
 
 export async function showPriceAs(api: Api, model: string): Promise<void> {
-  const listed = await api.send({ method: 'GET', path: '/api/models' });
-  const { models } = JSON.parse(listed) as { models: string[] };
+  const { models } = await api.get('/api/models');
   const typed: Typed = {};
   const field = (key: keyof Typed, label: string) => {
     const read = (event: Event) => (typed[key] = (event.target as HTMLInputElement).value.trim());

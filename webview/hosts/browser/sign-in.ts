@@ -2,27 +2,28 @@ import { html, nothing, render, type TemplateResult } from 'lit';
 import { createRef, ref } from 'lit/directives/ref.js';
 import { messageOf } from '../../../src/model/errors';
 import { button } from '../../controls';
-import { ApiFailure } from '../../core/api';
 import { icon } from '../../ui/icon';
 import { emptyState } from '../../ui/states';
+import { engineApi } from './engine-api';
 
 /** The page is loaded again afterwards, at the same place. */
-async function change(method: 'POST' | 'DELETE', body?: string): Promise<void> {
-  const response = await fetch('/api/sign-in', { method, body });
-  if (!response.ok) throw new ApiFailure(response.status, await response.text());
+async function reloadAfter(change: Promise<void>): Promise<void> {
+  await change;
   location.reload();
 }
 
 export function signOutButton(): TemplateResult {
-  const signOut = () => void change('DELETE');
+  const signOut = () => void reloadAfter(engineApi.send('DELETE /api/sign-in'));
   return html`<button class="line" @click=${signOut}>${icon('sign-out')} Sign out</button>`;
 }
 
 export function showSignIn(fault = ''): void {
   const field = createRef<HTMLInputElement>();
   const submit = () => {
-    const body = JSON.stringify({ token: field.value?.value });
-    change('POST', body).catch((error: unknown) => showSignIn(messageOf(error)));
+    const body = { token: field.value?.value ?? '' };
+    reloadAfter(engineApi.send('POST /api/sign-in', { body })).catch((error: unknown) =>
+      showSignIn(messageOf(error)),
+    );
   };
   const explanation = html`Run <code>tracepane open</code> on the engine's machine for a new link,
     since each works once and for an hour. On a shared host, enter its access token.`;

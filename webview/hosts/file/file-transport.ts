@@ -1,5 +1,6 @@
+import type { ApiRequest, ApiResponse } from '../../../src/api/client';
 import { messageOf } from '../../../src/model/errors';
-import type { ApiRequest, ApiResponse, HostMessage, SavedState } from '../../core/transport';
+import type { HostMessage, SavedState } from '../../core/transport';
 import { PageTransport } from '../browser/page-transport';
 import { answer } from './answers';
 import type { SessionEntry } from './sessions';

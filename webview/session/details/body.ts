@@ -44,7 +44,11 @@ export class BodyElement extends PanelElement {
     version: () => this.bytes,
     load: async (signal) => {
       if (!this.isWanted) return null;
-      const text = await this.services.api.body(this.detail.call.id, this.side, signal);
+      const text = await this.services.api.text(
+        `GET /api/calls/:id/${this.side}`,
+        { id: this.detail.call.id },
+        signal,
+      );
       return { text, json: tryParseJson(text) };
     },
     restMs: 500,
