@@ -1,7 +1,8 @@
-import type { Message, Prompt, ToolUseBlock } from '../model/message';
+import type { Message, Prompt, StreamEvent, ToolUseBlock } from '../model/message';
 import type { CallKind } from '../model/trace';
 import type { Ms } from '../model/units';
-import type { HeaderList } from '../model/wire';
+import { headerValue, type HeaderList } from '../model/wire';
+import type { Gauge } from './gauge';
 
 /** What a client's own conventions say about one generation request. */
 export interface Reading {
@@ -34,6 +35,38 @@ export interface Spawn {
   scripted?: boolean;
 }
 
+/** The subscription that a client can sign in to. */
+export interface Plan {
+  /** Whether it pays for a call. This needs the headers before masking. */
+  pays(headers: HeaderList): boolean;
+  /** What a response says of its limits. Header names are in lower case. */
+  limitsIn(headers: ReadonlyMap<string, string>, events: readonly StreamEvent[]): Gauge[];
+}
+
+/** How a request shows which subagent makes it, for a client whose subagents can be routed. */
+export interface Subagents {
+  /** Undefined for the main agent. */
+  idOf(headers: HeaderList): string | undefined;
+  /** Undefined where only the tool call that started it can tell. */
+  nameOf(headers: HeaderList): string | undefined;
+  /** The file that defines one, below the workspace or the home. */
+  definitionOf(name: string): string;
+}
+
+/** How to point a client at the relay by hand. */
+export interface Recipe {
+  variables: Record<string, string>;
+  command?: string;
+}
+
+export type BaseUrls = Record<'Anthropic' | 'OpenAI' | 'Gemini', string>;
+
+/** The product in the user agent, without its version: `curl`, `OpenAI/JS`. */
+export function productOf(headers: HeaderList): string {
+  const [first = ''] = (headerValue(headers, 'user-agent') ?? '').trim().split(/\s/, 1);
+  return first.replace(/\/v?\d.*$/, '');
+}
+
 /** One program's conventions. Every method is pure and tolerates any input. */
 export interface Client {
   name: string;
@@ -57,4 +90,16 @@ export interface Client {
   haltStatus?: 400;
   /** For clients whose dialect has no error flag on tool results. */
   isFailure?(resultText: string): boolean;
+  /** The headers that it sends of its own accord, beside those of HTTP and the SDKs. */
+  ownHeaders?: RegExp;
+  /** Headers of its own that name a call's thread, and the thread that started that one. */
+  threadHeader?: string;
+  parentHeader?: string;
+  /** The line that opens a file of standing instructions, with its path, and what ends the file. */
+  instructionFile?: { heading: RegExp; ending?: string };
+  /** The MCP servers that it adds by itself. */
+  builtInServers?: readonly string[];
+  plan?: Plan;
+  subagents?: Subagents;
+  recipe?(baseUrls: BaseUrls): Recipe;
 }

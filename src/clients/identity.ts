@@ -1,21 +1,27 @@
-import { headerValue, type HeaderList } from '../model/wire';
+import { MINUTE, type Ms } from '../model/units';
+import { headerValue, type HeaderList, type RequestHead } from '../model/wire';
+import { CLIENTS, isKnownAgent, productOf } from '.';
 
+/** The first that a call has names its thread. Any program may send any of them. */
 const THREAD_HEADERS = [
   'x-tracepane-session',
   'x-agentglass-session',
   'thread-id',
   'x-thread-id',
   'x-session-affinity',
-  'x-opencode-session',
-  'x-claude-code-session-id',
+  ...CLIENTS.flatMap(({ threadHeader }) => threadHeader ?? []),
   'session-id',
   'x-session-id',
   'x-conversation-id',
 ];
 
-const PARENT_HEADERS = ['x-codex-parent-thread-id', 'x-parent-thread-id', 'x-parent-session-id'];
+const PARENT_HEADERS = [
+  ...CLIENTS.flatMap(({ parentHeader }) => parentHeader ?? []),
+  'x-parent-thread-id',
+  'x-parent-session-id',
+];
 
-/** Codex names its root thread on every call of a subagent. */
+/** Beside a header for its own thread, this one names the session's first. */
 const ROOT_HEADERS = ['session-id'];
 
 function firstValue(headers: HeaderList, names: string[]): string | null {
@@ -44,8 +50,14 @@ export function identitiesOf(headers: HeaderList): string[] {
   return [own, ...above.filter((identity) => identity !== null)];
 }
 
-/** The product in the user agent, without its version: `claude-cli`, `OpenAI/JS`, `curl`. */
-export function productOf(headers: HeaderList): string {
-  const [first = ''] = (headerValue(headers, 'user-agent') ?? '').trim().split(/\s/, 1);
-  return first.replace(/\/v?\d.*$/, '');
+/** With no header to go by, a peer's calls are one session up to this gap. */
+export const SAME_SESSION_GAP: Ms = MINUTE;
+
+/**
+ * Who calls, where no header says: a client in a workspace. Each launch of an agent is a peer of
+ * its own, even beside another or when an agent started it.
+ */
+export function peerOf({ headers, origin }: RequestHead): string {
+  const launch = origin?.kind === 'launch' && isKnownAgent(headers) ? origin.id : null;
+  return JSON.stringify([productOf(headers), origin?.workspace ?? null, launch]);
 }

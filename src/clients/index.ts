@@ -1,15 +1,15 @@
 import type { HeaderList } from '../model/wire';
 import { claudeCode } from './claude-code';
-import type { Client } from './client';
+import { productOf, type Client } from './client';
 import { codex } from './codex';
 import { geminiCli } from './gemini-cli';
-import { productOf } from './identity';
 import { openCode } from './opencode';
 import { program } from './program';
 
-export type { Client, Reading, Spawn } from './client';
+export { productOf } from './client';
+export type { BaseUrls, Client, Reading, Recipe, Spawn } from './client';
 
-const CLIENTS = [claudeCode, codex, openCode, geminiCli];
+export const CLIENTS: readonly Client[] = [claudeCode, codex, openCode, geminiCli];
 
 /** Whether a call comes from a coding agent that has a module here, not from any other program. */
 export function isKnownAgent(headers: HeaderList): boolean {
@@ -18,4 +18,9 @@ export function isKnownAgent(headers: HeaderList): boolean {
 
 export function clientOf(headers: HeaderList): Client {
   return CLIENTS.find((client) => client.recognises(headers)) ?? program(productOf(headers));
+}
+
+/** Whether a plan pays for the call, whichever client signed in. It needs the unmasked headers. */
+export function isSubscription(headers: HeaderList): boolean {
+  return CLIENTS.some(({ plan }) => plan?.pays(headers));
 }

@@ -1,16 +1,8 @@
-/** How Claude Code, Codex, OpenCode and Gemini CLI head a file of standing instructions. */
-const HEADING = new RegExp(
-  [
-    /^Contents of ([^\n]{1,500}?\.md)(?: \([^\n]{0,200}\))?:$/,
-    /^# (AGENTS\.md) instructions[^\n]{0,500}$/,
-    /^Instructions from: ([^\n]{1,500})$/,
-    /^--- Context from: ([^\n]{1,500}) ---$/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'gm',
-);
-const ENDINGS = ['</system-reminder>', '</INSTRUCTIONS>', '--- End of Context from'];
+import { CLIENTS } from '.';
+
+const FORMS = CLIENTS.flatMap(({ instructionFile }) => instructionFile ?? []);
+const HEADING = new RegExp(FORMS.map(({ heading }) => heading.source).join('|'), 'gm');
+const ENDINGS = FORMS.flatMap(({ ending }) => ending ?? []);
 
 export interface InstructionFile {
   path: string;

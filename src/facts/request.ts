@@ -1,6 +1,5 @@
-import { clientOf, type Client } from '../clients';
-import { identityOf, parentIdentityOf, productOf } from '../clients/identity';
-import { peerOf } from '../clients/peer';
+import { clientOf, productOf, type Client } from '../clients';
+import { identityOf, parentIdentityOf, peerOf } from '../clients/identity';
 import { typedTextsOf, userTextsOf } from '../clients/typed-text';
 import type { Route } from '../dialects';
 import { textOf, type Message, type Prompt } from '../model/message';

@@ -1,6 +1,6 @@
 import { messageOf } from '../model/errors';
 import type { NetworkSettings, Uncaptured } from '../model/origin';
-import { CannotCapture, type Capture, type Invocation, type Launcher } from './agents/launcher';
+import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
 import { hasPrefix, withoutPrefix } from './base-url';
 import { restoration } from './children';
 import type { Environment, EnvironmentChanges } from './environment';

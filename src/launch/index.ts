@@ -1,11 +1,11 @@
 export { AGENT_COMMANDS, launcherFor, recognise } from './agents';
-export { findClaudePolicy } from './claude-policy';
 export { undoCapture } from './decide';
 export { findDotenvConflicts, type DotenvConflict } from './dotenv-rule';
 export { WINDOW_VARIABLE, withChanges } from './environment';
 export type { Environment, EnvironmentChanges } from './environment';
 export { readText } from './files';
 export { isChore, relayUrlOf } from './prepare';
+export { baseUrlHazards } from './program';
 export { pathAfterRcFiles } from './shell-path';
 export { shellScript } from './shell-script';
 export { pathOf, systemProgram, withoutShims } from './shims/executables';

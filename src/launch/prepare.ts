@@ -4,7 +4,7 @@ import { ConfigError } from '../config/error';
 import { upstreamsFromEnvironment } from '../config/variables';
 import { messageOf } from '../model/errors';
 import type { Uncaptured } from '../model/origin';
-import type { Launcher } from './agents/launcher';
+import type { Launcher } from './launcher';
 import { lineageOf } from './ancestors';
 import { decide, undoCapture } from './decide';
 import { WINDOW_VARIABLE, withChanges } from './environment';

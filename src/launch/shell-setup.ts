@@ -2,7 +2,7 @@ import { connectLaunch, type EngineClient } from '../attach';
 import { networkFromEnvironment } from '../config/network';
 import { upstreamsFromEnvironment } from '../config/variables';
 import { lineageOf } from './ancestors';
-import { findClaudePolicy } from './claude-policy';
+import { baseUrlHazards } from './program';
 import { undoCapture } from './decide';
 import { findDotenvConflicts } from './dotenv-rule';
 import {
@@ -43,7 +43,7 @@ export async function setUpShell(options: ShellOptions) {
     windowId: null,
     env,
     dotenv: mode === 'all' ? findDotenvConflicts([cwd]) : [],
-    claudePolicy: mode === 'all' ? findClaudePolicy(env, [cwd]) : null,
+    hazards: mode === 'all' ? baseUrlHazards(env, [cwd]) : [],
     shimDirectory,
   });
   return {

@@ -2,10 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { NetworkSettings } from '../model/origin';
 import { SECOND } from '../model/units';
-import { firstSet, type Environment } from './environment';
+import type { Environment } from './environment';
 
-// Codex and Python use the proxy of macOS and Windows where no variable names one. Claude Code,
-// OpenCode, Gemini CLI and Node read only variables.
+// Some programs use the proxy of macOS and Windows where no variable names one.
 
 export type SystemProxy = Pick<NetworkSettings, 'httpProxy' | 'httpsProxy' | 'noProxy'>;
 
@@ -60,26 +59,12 @@ function outputOf(program: string, args: string[]): string {
 }
 
 /** The proxy in the system's own settings. Throws where they cannot be read. */
-function readSystemProxy(): SystemProxy {
+export function readSystemProxy(): SystemProxy {
   if (process.platform === 'darwin') return macosProxy(outputOf('/usr/sbin/scutil', ['--proxy']));
   if (process.platform !== 'win32') return {};
   // By its full path, since Windows looks for a bare name in the current folder first.
   const reg = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'reg.exe');
   return windowsProxy(outputOf(reg, ['query', INTERNET_SETTINGS]));
-}
-
-/** Codex puts the system between a scheme's own variable and `ALL_PROXY`. */
-export function withCodexSystemProxy(network: NetworkSettings, env: Environment): NetworkSettings {
-  if (firstSet(env.HTTPS_PROXY, env.https_proxy)) return network;
-  const system = readSystemProxy();
-  if (system.httpsProxy === undefined) return network;
-  return {
-    ...network,
-    httpsProxy: system.httpsProxy,
-    httpProxy: firstSet(env.HTTP_PROXY, env.http_proxy, system.httpProxy, network.httpProxy),
-    // On macOS it does not read the exceptions.
-    noProxy: network.noProxy ?? (process.platform === 'win32' ? system.noProxy : undefined),
-  };
 }
 
 /**

@@ -29,8 +29,8 @@ export interface TerminalOptions {
   env: Environment;
   /** From `findDotenvConflicts`. */
   dotenv: readonly DotenvConflict[];
-  /** From `findClaudePolicy`. */
-  claudePolicy?: LeftAlone | null;
+  /** From `baseUrlHazards`. */
+  hazards?: readonly LeftAlone[];
   /** From `writeShims`. */
   shimDirectory: string | null;
 }
@@ -58,11 +58,12 @@ export function terminalSetup(options: TerminalOptions): TerminalSetup {
 }
 
 /** A base URL outlives the folder that it was checked for, so only `all` gives any. */
-function baseUrls({ env, relayUrl, dotenv, claudePolicy }: TerminalOptions): TerminalSetup {
+function baseUrls({ env, relayUrl, dotenv, hazards }: TerminalOptions): TerminalSetup {
   const variables: TerminalVariable[] = [];
   const leftAlone: LeftAlone[] = [];
   for (const name of SDK_VARIABLES) {
-    const reason = claudePolicy?.variable === name ? claudePolicy : conflictFor(name, env, dotenv);
+    const reason =
+      hazards?.find(({ variable }) => variable === name) ?? conflictFor(name, env, dotenv);
     const value = prefixOf(relayUrl, BASE_URL_VARIABLES[name]);
     if (reason) leftAlone.push(reason);
     else variables.push({ name, value, how: 'prepend' });

@@ -4,7 +4,7 @@ import { dirname, join, parse } from 'node:path';
 import { isLoopback } from '../config/loopback';
 import { networkFromEnvironment, readCertificates } from '../config/network';
 import type { NetworkSettings, TunnelSettings } from '../model/origin';
-import type { RelayAccess } from './agents/launcher';
+import type { RelayAccess } from './launcher';
 import { firstSet, type Environment } from './environment';
 import { writeIfChanged } from './files';
 

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import {
   applyVariables,
-  findClaudePolicy,
+  baseUrlHazards,
   findDotenvConflicts,
   terminalSetup,
 } from '../../src/launch';
@@ -67,9 +67,9 @@ describe("Claude Code's files", () => {
     const home = temporaryDirectory();
     for (const [name, content] of Object.entries(files)) writeFile(join(home, name), content);
     const env = { HOME: home, USERPROFILE: home, ...variables };
-    const claudePolicy = findClaudePolicy(env, [join(home, 'work')]);
+    const hazards = baseUrlHazards(env, [join(home, 'work')]);
     const where = { relayUrl: RELAY, windowId: null, shimDirectory: null };
-    const setup = terminalSetup({ mode: 'all', env, dotenv: [], claudePolicy, ...where });
+    const setup = terminalSetup({ mode: 'all', env, dotenv: [], hazards, ...where });
     return { home, names: setup.variables.map(({ name }) => name), leftAlone: setup.leftAlone };
   }
 

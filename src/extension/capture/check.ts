@@ -23,7 +23,7 @@ async function writeReport({ capture, dataDir }: Services): Promise<string> {
     editor: {
       mode: captureMode(),
       extensionIds: vscode.extensions.all.map(({ id }) => id),
-      claudeWrapper: configuredWrapper(),
+      wrapper: configuredWrapper(),
     },
   });
   if (state.kind === 'failed') report.problems.unshift(state.cause);

@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
-import { commandsToShim, findClaudePolicy, findDotenvConflicts } from '../../launch';
+import { baseUrlHazards, commandsToShim, findDotenvConflicts } from '../../launch';
 import { pathAfterRcFiles, pathOf, relayUrlOf, terminalSetup, writeShims } from '../../launch';
 import type { DotenvConflict, ShimTarget, TerminalOptions, TerminalSetup } from '../../launch';
 import { messageOf } from '../../model/errors';
@@ -104,7 +104,7 @@ export class TerminalCapture extends Service {
         relayUrl: relayUrlOf(origin.state.engine, origin.id),
         windowId: origin.id,
         dotenv: mode === 'all' ? (this.dotenv ??= findDotenvConflicts(folders)) : [],
-        claudePolicy: mode === 'all' ? findClaudePolicy(env, folders) : null,
+        hazards: mode === 'all' ? baseUrlHazards(env, folders) : [],
         shimDirectory: await writeShims(shimTarget, { ...env, PATH }, names),
       };
       const commands = await commandsToShim(env, names);

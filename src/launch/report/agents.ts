@@ -1,7 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import type { Uncaptured } from '../../model/origin';
-import { LAUNCHERS } from '../agents';
-import type { Capture, Invocation, Launcher } from '../agents/launcher';
+import { LAUNCHERS } from '../../clients/launchers';
+import type { Capture, Invocation, Launcher } from '../launcher';
 import { hasPrefix } from '../base-url';
 import { decide } from '../decide';
 import type { Environment } from '../environment';

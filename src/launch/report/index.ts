@@ -7,7 +7,7 @@ import { messageOf } from '../../model/errors';
 import type { Uncaptured, Upstreams } from '../../model/origin';
 import { VERSION } from '../../model/version';
 import { FORMAT_VERSION, formatProblem, storedFormatVersion } from '../../store/journal/format';
-import { findClaudePolicy } from '../claude-policy';
+import { baseUrlHazards } from '../program';
 import { undoCapture } from '../decide';
 import { conflictFor, findDotenvConflicts } from '../dotenv-rule';
 import { WINDOW_VARIABLE, withChanges, type Environment } from '../environment';
@@ -66,8 +66,8 @@ export async function checkCapture(options: CheckOptions): Promise<CaptureReport
   const env = withChanges(terminal, undoCapture(terminal));
   const leftAlone = [
     ...findDotenvConflicts([cwd]).filter((each) => conflictFor(each.variable, env, [each])),
-    ...(editor?.mode === 'all' ? [findClaudePolicy(env, [cwd])] : []),
-  ].filter((each) => each !== null);
+    ...(editor?.mode === 'all' ? baseUrlHazards(env, [cwd]) : []),
+  ];
   const circumstances = { terminal, invocation: { args: [], env, cwd }, obstacle };
   const configFile = configFilePath(env, flags);
   const upstreams = window?.upstreams ?? config.upstreams;

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { LAUNCHERS } from '../../clients/launchers';
 import { asString } from '../../model/json';
-import { claude } from '../agents/claude';
 import { decide } from '../decide';
 import type { Environment } from '../environment';
 import { entriesOf, homeOf, parseJsonc, readText, systemDirectory } from '../files';
+import type { Launcher } from '../launcher';
 import { panelWrapperOf } from '../shims/write';
 import type { Circumstances } from './agents';
 import { notCaptured, type Verdict } from './types';
@@ -11,18 +12,12 @@ import { notCaptured, type Verdict } from './types';
 /** What decides whether the agents that live in an editor's side bar are captured. */
 export interface EditorPanels {
   extensionIds: readonly string[];
-  /** The value of `claudeCode.claudeProcessWrapper`. */
-  claudeWrapper: string | undefined;
+  /** The wrapper that a panel is set to start its agent through. */
+  wrapper: string | undefined;
 }
 
-const CLAUDE_EXTENSION = 'anthropic.claude-code';
-const CLAUDE_PANEL = 'Claude Code panel';
-
-const OTHER_PANELS = [
-  { id: 'openai.chatgpt', name: 'Codex panel', fix: 'Run codex in the terminal.' },
-  { id: 'google.geminicodeassist', name: 'Gemini Code Assist', fix: 'Run gemini in the terminal.' },
-  { id: 'github.copilot-chat', name: 'Copilot Chat', fix: 'Use an agent in the terminal.' },
-];
+const COPILOT_EXTENSION = 'github.copilot-chat';
+const CALLS_BY_ITSELF = "It makes its calls itself, and never sees the terminal's environment.";
 
 const EXTENSION_HOMES = [
   '.vscode',
@@ -40,27 +35,32 @@ export function reportPanels(
   around: Circumstances,
 ): Verdict[] {
   const installed = editor.extensionIds.map((id) => id.toLowerCase());
-  const cause = "It makes its calls itself, and never sees the terminal's environment.";
-  const others = OTHER_PANELS.filter(({ id }) => installed.includes(id)).map(({ name, fix }) => {
-    return notCaptured(name, { cause, fix });
+  const isOptedIn = editor.wrapper === panelWrapperOf(dataDir);
+  const verdicts = LAUNCHERS.flatMap((launcher) => {
+    const { panel, command } = launcher;
+    if (!panel || !installed.includes(panel.extensionId)) return [];
+    if (panel.wrapperSetting) return wrappedPanel(launcher, panel.name, isOptedIn, around);
+    const fix = `Run ${command} in the terminal.`;
+    return notCaptured(panel.name, { cause: CALLS_BY_ITSELF, fix });
   });
-  if (!installed.includes(CLAUDE_EXTENSION)) return others;
-  return [claudePanel(editor.claudeWrapper === panelWrapperOf(dataDir), around), ...others];
+  if (!installed.includes(COPILOT_EXTENSION)) return verdicts;
+  const fix = 'Use an agent in the terminal.';
+  return [...verdicts, notCaptured('Copilot Chat', { cause: CALLS_BY_ITSELF, fix })];
 }
 
-function claudePanel(isOptedIn: boolean, { invocation, obstacle }: Circumstances): Verdict {
+function wrappedPanel(
+  launcher: Launcher,
+  name: string,
+  isOptedIn: boolean,
+  { invocation, obstacle }: Circumstances,
+): Verdict {
   const optIn = {
     cause: "It never sees the terminal's environment, and has not been opted in.",
-    fix: 'Run "Tracepane: Toggle Claude Code Panel Capture" in the editor.',
+    fix: `Run "Tracepane: Toggle ${launcher.name} Panel Capture" in the editor.`,
   };
-  const reason = isOptedIn ? (obstacle ?? decide(claude, invocation).uncaptured) : optIn;
-  if (reason) return notCaptured(CLAUDE_PANEL, reason);
-  return {
-    name: CLAUDE_PANEL,
-    captured: true,
-    why: "It starts through Tracepane's wrapper.",
-    fix: null,
-  };
+  const reason = isOptedIn ? (obstacle ?? decide(launcher, invocation).uncaptured) : optIn;
+  if (reason) return notCaptured(name, reason);
+  return { name, captured: true, why: "It starts through Tracepane's wrapper.", fix: null };
 }
 
 /** For a report made outside the editor, from the editors' usual places. */
@@ -79,9 +79,10 @@ export function panelsOnDisk(env: Environment): EditorPanels {
     join(home, '.vscode-server', 'data', 'Machine'),
     ...['User', 'Machine'].map((scope) => join(home, '.local/share/code-server', scope)),
   ];
-  const claudeWrapper = settingsFolders
+  const names = LAUNCHERS.flatMap(({ panel }) => panel?.wrapperSetting ?? []);
+  const wrapper = settingsFolders
     .map((folder) => parseJsonc(readText(join(folder, 'settings.json'))))
-    .map((settings) => asString(settings['claudeCode.claudeProcessWrapper']))
-    .find((wrapper) => wrapper !== undefined);
-  return { extensionIds, claudeWrapper };
+    .flatMap((settings) => names.map((name) => asString(settings[name])))
+    .find((each) => each !== undefined);
+  return { extensionIds, wrapper };
 }

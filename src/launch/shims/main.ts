@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { connectLaunch, LAUNCH_TIMEOUT, reachEngine } from '../../attach';
 import { SECOND } from '../../model/units';
 import { AGENT_COMMANDS, launcherFor } from '../agents';
-import type { Launcher } from '../agents/launcher';
+import type { Launcher } from '../launcher';
 import { WINDOW_VARIABLE, withChanges } from '../environment';
 import { ancestorsOf, homeOf } from '../files';
 import { describeUncaptured, describeWarning, prepareLaunch } from '../prepare';
@@ -72,7 +72,7 @@ async function planPanel(caller: Caller): Promise<ShimPlan | null> {
   });
   // Where the panel runs a script through Node, our flags would have no place to go.
   const launcher = launcherFor(caller.command);
-  if (!engine || !window || launcher.command !== 'claude') return null;
+  if (!engine || !window || !launcher.panel?.wrapperSetting) return null;
 
   const env = { ...caller.env, [WINDOW_VARIABLE]: window.id };
   const launch = await prepareLaunch({

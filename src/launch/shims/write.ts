@@ -1,3 +1,4 @@
+import { LAUNCHERS } from '../../clients/launchers';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
@@ -16,7 +17,7 @@ import { shCli, shPanelWrapper, shShim, type ShimTarget } from './scripts';
 /** Where installers put agents, which an rc file may add to PATH unknown to the editor. */
 const HOME_BINS = [
   '.local/bin',
-  '.opencode/bin',
+  ...LAUNCHERS.flatMap(({ installFolder }) => installFolder ?? []),
   '.bun/bin',
   '.npm-global/bin',
   '.volta/bin',

@@ -1,18 +1,19 @@
+import { CLIENTS } from '../../clients';
 import { plural } from '../../model/format';
 import { groupBy } from '../../model/group-by';
 import { about, type Detector, type Draft } from './finding';
 
 /** In fewer calls, a server may just not have been needed yet. */
 const LEAST_CALLS = 20;
-/** Claude Code adds this one itself in an editor's terminal. */
-const BUILT_IN = 'ide';
+/** The user did not add these, and cannot take them away. */
+const BUILT_IN = CLIENTS.flatMap(({ builtInServers = [] }) => builtInServers);
 
 export const unusedMcpServer: Detector = (session, ledger) => {
   const usedBefore = session.pieces.flatMap(({ kind, group }) => (kind === 'reply' && group) || []);
   const isUsed = (server: string) =>
     session.usedServers.has(server) ||
     usedBefore.some((tool) => tool.startsWith(`mcp__${server}__`));
-  const definitions = session.pieces.filter(({ server }) => server && server !== BUILT_IN);
+  const definitions = session.pieces.filter(({ server }) => server && !BUILT_IN.includes(server));
 
   const unused = [...groupBy(definitions, ({ server = '' }) => server)].flatMap(
     ([server, pieces]) => {

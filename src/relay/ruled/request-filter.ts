@@ -1,5 +1,4 @@
-import { clientOf } from '../../clients';
-import { isSubscription } from '../../clients/billing';
+import { clientOf, isSubscription } from '../../clients';
 import { parseFilter, type Term } from '../../model/filter';
 import { textOf, type Block, type Prompt } from '../../model/message';
 import type { RuledCall } from './call';

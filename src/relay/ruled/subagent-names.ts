@@ -2,25 +2,18 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { Spawn } from '../../clients';
-import { claudeCode } from '../../clients/claude-code';
+import { clientOf, type Client, type Spawn } from '../../clients';
+import { identityOf } from '../../clients/identity';
 import { parseReply } from '../../dialects';
 import { textOf, type Prompt } from '../../model/message';
-import { headerValue } from '../../model/wire';
 import type { Answer } from './answer';
 import type { RuledCall } from './call';
 
 const REMEMBERED = { max: 2000 };
-/** The hint header names a built-in subagent, and says only this of any other. */
-const CUSTOM = 'custom';
 const FRONT_MATTER = /^\s*---[^]*?\n---/;
 
 /** The subagents that a reply has started so far. */
 type ReadSpawns = () => Promise<Spawn[]>;
-
-function hint(call: RuledCall, name: string): string | undefined {
-  return headerValue(call.head.headers, `x-claude-code-${name}`);
-}
 
 function squeezed(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
@@ -36,16 +29,19 @@ async function spawnsIn(call: RuledCall, answer: Answer, chunks: Buffer[]): Prom
     arrivals: [],
     transport: 'http',
   });
-  return blocks.flatMap(
-    (block) => (block.type === 'tool-use' && claudeCode.spawnOf?.(block)) || [],
-  );
+  const client = clientOf(call.head.headers);
+  return blocks.flatMap((block) => (block.type === 'tool-use' && client.spawnOf?.(block)) || []);
 }
 
 /** Whether a prompt has the instructions in a subagent's file. Undefined where there is no file. */
-async function followsDefinition(name: string, prompt: Prompt): Promise<boolean | undefined> {
-  if (!/^[\w-]+$/.test(name)) return undefined;
-  for (const root of [claudeCode.workspaceOf?.(prompt) ?? [], homedir()].flat()) {
-    const file = path.join(root, '.claude', 'agents', `${name}.md`);
+async function followsDefinition(
+  client: Client,
+  name: string,
+  prompt: Prompt,
+): Promise<boolean | undefined> {
+  if (!client.subagents || !/^[\w-]+$/.test(name)) return undefined;
+  for (const root of [client.workspaceOf?.(prompt) ?? [], homedir()].flat()) {
+    const file = path.join(root, client.subagents.definitionOf(name));
     const text = await readFile(file, 'utf8').catch(() => '');
     const instructions = squeezed(text.replace(FRONT_MATTER, ''));
     if (instructions === '') continue;
@@ -55,18 +51,14 @@ async function followsDefinition(name: string, prompt: Prompt): Promise<boolean 
 }
 
 /**
- * Tells which subagent of Claude Code is calling. No header names a custom one, but its first
+ * Tells which subagent is calling. No header names a custom one, but its first
  * message is the task of the tool call that started it, and that passed through here.
  */
 export class SubagentNames {
   readonly #byAgent = new LRUCache<string, string>(REMEMBERED);
   readonly #started = new LRUCache<string, Spawn>(REMEMBERED);
   /** A subagent can call before the reply that starts it has ended. */
-  readonly #flowing = new Map<ReadSpawns, string | undefined>();
-
-  isSubagent(call: RuledCall): boolean {
-    return hint(call, 'agent-id') !== undefined;
-  }
+  readonly #flowing = new Map<ReadSpawns, string | null>();
 
   /** Notes the subagents that the reply to a call starts. */
   watch(call: RuledCall): void {
@@ -75,12 +67,14 @@ export class SubagentNames {
 
   /** One name where it is certain, and none or several where it is not. */
   async candidates(call: RuledCall, routed: string[]): Promise<string[]> {
-    const agentId = hint(call, 'agent-id') ?? '';
-    const type = hint(call, 'agent-type');
-    const known = this.#byAgent.get(agentId) ?? (type === CUSTOM ? undefined : type);
+    const { headers } = call.head;
+    const client = clientOf(headers);
+    const agentId = client.subagents?.idOf(headers) ?? '';
+    const known = this.#byAgent.get(agentId) ?? client.subagents?.nameOf(headers);
     if (known !== undefined || !call.prompt) return known === undefined ? [] : [known];
 
     const names = await this.#narrow(
+      client,
       await this.#namesByTask(call, call.prompt),
       routed,
       call.prompt,
@@ -90,7 +84,7 @@ export class SubagentNames {
   }
 
   async *#pass(call: RuledCall, answer: Answer): AsyncGenerator<Buffer> {
-    const sessionId = hint(call, 'session-id');
+    const sessionId = identityOf(call.head.headers);
     const chunks: Buffer[] = [];
     const read = () => spawnsIn(call, answer, chunks);
     this.#flowing.set(read, sessionId);
@@ -108,13 +102,13 @@ export class SubagentNames {
   }
 
   async #namesByTask(call: RuledCall, { messages }: Prompt): Promise<string[]> {
-    const sessionId = hint(call, 'session-id');
+    const sessionId = identityOf(call.head.headers);
     const first = messages.find(({ role }) => role === 'user');
     const task = first?.blocks.findLast((block) => block.type === 'text')?.text.trim();
     const flowing = [...this.#flowing].filter(([, id]) => id === sessionId);
     const spawns = (await Promise.all(flowing.map(([read]) => read()))).flat();
     for (const [key, spawn] of this.#started) {
-      if (key.startsWith(`[${JSON.stringify(sessionId ?? null)},`)) spawns.push(spawn);
+      if (key.startsWith(`[${JSON.stringify(sessionId)},`)) spawns.push(spawn);
     }
     return [
       ...new Set(spawns.filter((spawn) => spawn.task?.trim() === task).map(({ name }) => name)),
@@ -122,10 +116,17 @@ export class SubagentNames {
   }
 
   /** Subagents with the same task, or one that started before the rule was on, go by their files. */
-  async #narrow(names: string[], routed: string[], prompt: Prompt): Promise<string[]> {
+  async #narrow(
+    client: Client,
+    names: string[],
+    routed: string[],
+    prompt: Prompt,
+  ): Promise<string[]> {
     if (names.length === 1) return names;
     const suspects = names.length > 0 ? names : routed;
-    const verdicts = await Promise.all(suspects.map((name) => followsDefinition(name, prompt)));
+    const verdicts = await Promise.all(
+      suspects.map((name) => followsDefinition(client, name, prompt)),
+    );
     const sure = suspects.filter((_, at) => verdicts[at] === true);
     return sure.length > 0 ? sure : names.filter((_, at) => verdicts[at] !== false);
   }

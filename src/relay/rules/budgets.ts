@@ -1,4 +1,4 @@
-import { isSubscription } from '../../clients/billing';
+import { isSubscription } from '../../clients';
 import { messageOf } from '../../model/errors';
 import { formatUsd } from '../../model/format';
 import type { Spender, Spending, Spent } from '../../model/rule-queries';

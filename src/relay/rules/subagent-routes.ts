@@ -1,4 +1,4 @@
-import { claudeCode } from '../../clients/claude-code';
+import { clientOf } from '../../clients';
 import type { SubagentRoute } from '../../model/rules';
 import { VERSION } from '../../model/version';
 import type { HeaderList } from '../../model/wire';
@@ -19,7 +19,7 @@ const CHAT_HEADERS: HeaderList = [
   ['user-agent', `tracepane/${VERSION}`],
 ];
 
-/** Sends the calls of a named Claude Code subagent to another model. */
+/** Sends the calls of a named subagent to another model. */
 export class SubagentRoutes implements Rule {
   readonly name = 'subagentRoutes';
   readonly #names = new SubagentNames();
@@ -33,9 +33,11 @@ export class SubagentRoutes implements Rule {
   }
 
   async apply(call: RuledCall): Promise<undefined> {
-    if (call.route?.dialect !== 'anthropic' || !claudeCode.recognises(call.head.headers)) return;
+    const { headers } = call.head;
+    const { subagents } = clientOf(headers);
+    if (call.route?.dialect !== 'anthropic' || !subagents) return;
     if (call.route.generation) this.#names.watch(call);
-    if (!this.#names.isSubagent(call) || !call.canBeReadBy(this.name)) return;
+    if (subagents.idOf(headers) === undefined || !call.canBeReadBy(this.name)) return;
 
     const routes = this.sources.settings().subagentRoutes;
     const names = await this.#names.candidates(call, Object.keys(routes));

@@ -1,4 +1,4 @@
-import { SAME_SESSION_GAP } from '../../clients/peer';
+import { SAME_SESSION_GAP } from '../../clients/identity';
 import type { CallFacts } from '../../facts/facts';
 import { journalIdOf } from '../journal/files';
 import { listOf, sql, type Database } from './database';

@@ -1,4 +1,4 @@
-import { isSubscription } from '../../clients/billing';
+import { isSubscription } from '../../clients';
 import { identityOf } from '../../clients/identity';
 import { SECOND, type Ms } from '../../model/units';
 import type { OutlinedResponse } from '../figures-only/outlined-response';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { peerOf, SAME_SESSION_GAP } from '../../clients/peer';
+import { peerOf, SAME_SESSION_GAP } from '../../clients/identity';
 import { parseReply } from '../../dialects';
 import {
   findContinued,

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { identitiesOf } from '../../clients/identity';
-import { peerOf, SAME_SESSION_GAP } from '../../clients/peer';
+import { identitiesOf, peerOf, SAME_SESSION_GAP } from '../../clients/identity';
 import { parseReply } from '../../dialects';
 import { findContinued, lineageOf, replyKeysOf } from '../../facts/lineage';
 import { chargeOf, promptIn, routeOfRequest } from '../../facts/parse';

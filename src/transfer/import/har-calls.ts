@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { isSubscription } from '../../clients/billing';
+import { isSubscription } from '../../clients';
 import { parsePrompt, providerOf, routeOf } from '../../dialects';
 import { isEventStream } from '../../dialects/event-stream';
 import { asArray, asObject, asString, tryParseJson } from '../../model/json';

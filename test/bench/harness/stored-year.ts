@@ -1,6 +1,6 @@
 import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { isSubscription } from '../../../src/clients/billing';
+import { isSubscription } from '../../../src/clients';
 import { identityOf } from '../../../src/clients/identity';
 import { durationOf, type Exchange } from '../../../src/demo/exchange';
 import { journalIdOf, journalPath } from '../../../src/store/journal/files';

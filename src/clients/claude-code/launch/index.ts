@@ -1,15 +1,21 @@
 import { join } from 'node:path';
-import { asString } from '../../model/json';
-import { childrenDirectory, restorable, shellStartup } from '../children';
-import { RESTORE_COMMAND, SCRIPT_HEADER } from '../children';
-import { firstSet, type Environment } from '../environment';
-import { writeIfChanged } from '../files';
-import { TunnelPlan, type NetworkConventions } from '../tunnel';
-import { carrySettings } from './claude-override';
-import { claudeBaseUrls, gatewayVariable, refuseOtherRoutes } from './claude-route';
-import { isTrusted, settingsLayers, type SettingsLayer } from './claude-settings';
-import { flagsIn, lastFlag, splice, type Flag } from './flags';
-import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
+import { asString } from '../../../model/json';
+import { childrenDirectory, restorable, shellStartup } from '../../../launch/children';
+import { RESTORE_COMMAND, SCRIPT_HEADER } from '../../../launch/children';
+import { firstSet, type Environment } from '../../../launch/environment';
+import { writeIfChanged } from '../../../launch/files';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { carrySettings } from './override';
+import { claudeBaseUrls, gatewayVariable, refuseOtherRoutes } from './hosts';
+import { findPolicy } from './policy';
+import { isTrusted, settingsLayers, type SettingsLayer } from './settings';
+import { flagsIn, lastFlag, splice, type Flag } from '../../../launch/flags';
+import {
+  CannotCapture,
+  type Capture,
+  type Invocation,
+  type Launcher,
+} from '../../../launch/launcher';
 
 const FLAGS_WITH_VALUE = { settings: '', 'setting-sources': '' };
 
@@ -49,6 +55,12 @@ export const claude: Launcher = {
     `accept-program agents attach auth auto-mode config doctor gateway import install kill logs
     mcp migrate-installer plugin plugins purge respawn rm setup-token stop ultrareview update upgrade
     -v`.split(/\s+/),
+  panel: {
+    extensionId: 'anthropic.claude-code',
+    name: 'Claude Code panel',
+    wrapperSetting: 'claudeCode.claudeProcessWrapper',
+  },
+  baseUrlHazard: findPolicy,
   plan,
 };
 

@@ -1,8 +1,9 @@
-import { asObject, asString, tryParseJson, type JsonObject } from '../model/json';
-import type { Prompt, ToolUseBlock } from '../model/message';
-import { headerValue, type HeaderList } from '../model/wire';
-import type { Client, Reading, Spawn } from './client';
-import { argumentOf, findInOpening, withoutElements } from './prompt-text';
+import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
+import type { Prompt, ToolUseBlock } from '../../model/message';
+import { headerValue, type HeaderList } from '../../model/wire';
+import type { Client, Reading, Spawn } from '../client';
+import { argumentOf, findInOpening, withoutElements } from '../prompt-text';
+import { chatGptPlan } from './plan';
 
 const TURN_METADATA = 'x-codex-turn-metadata';
 const INJECTED_ELEMENTS = [
@@ -71,4 +72,12 @@ export const codex: Client = {
     return asString(result.agent_id) ?? asString(result.task_name) ?? null;
   },
   isFailure: (resultText) => FAILURE.test(resultText.slice(0, RESULT_HEAD_LENGTH)),
+  ownHeaders: /^(x-)?(codex|responsesapi)-|^(originator|version|(session|conversation)_id)$/,
+  parentHeader: 'x-codex-parent-thread-id',
+  instructionFile: {
+    heading: /^# (AGENTS\.md) instructions[^\n]{0,500}$/,
+    ending: '</INSTRUCTIONS>',
+  },
+  plan: chatGptPlan,
+  recipe: ({ OpenAI }) => ({ variables: {}, command: `codex -c "openai_base_url=${OpenAI}"` }),
 };

@@ -1,15 +1,15 @@
-import { asObject } from '../model/json';
-import { textOf, type Message, type Prompt } from '../model/message';
-import { headerValue, type HeaderList } from '../model/wire';
-import type { Client, Reading } from './client';
-import { productOf } from './identity';
+import { asObject } from '../../model/json';
+import { textOf, type Message, type Prompt } from '../../model/message';
+import { headerValue, type HeaderList } from '../../model/wire';
+import { productOf, type Client, type Reading } from '../client';
 import {
   findInOpening,
   lastUserText,
   lastUserTexts,
   readTaskTool,
   withoutElements,
-} from './prompt-text';
+} from '../prompt-text';
+import { claudePlan } from './plan';
 
 const SPAWNING_TOOLS = ['Agent', 'Task'];
 const INJECTED_ELEMENTS = [
@@ -126,4 +126,25 @@ export const claudeCode: Client = {
     SPAWNING_TOOLS.includes(toolUse.name) ? readTaskTool(toolUse, 'general-purpose') : null,
   // The child's own text comes first, indented, and may quote other agents' ids.
   spawnedAgentOf: (text) => [...text.matchAll(/^agentId: (\w+)/gm)].at(-1)?.[1] ?? null,
+  ownHeaders: /^(x-)?(claude|cc)-|^x-(app|client-app|organization-uuid)$/,
+  threadHeader: 'x-claude-code-session-id',
+  instructionFile: {
+    heading: /^Contents of ([^\n]{1,500}?\.md)(?: \([^\n]{0,200}\))?:$/,
+    ending: '</system-reminder>',
+  },
+  // In an editor's terminal.
+  builtInServers: ['ide'],
+  plan: claudePlan,
+  subagents: {
+    idOf: (headers) => hint(headers, 'agent-id'),
+    nameOf(headers) {
+      const type = hint(headers, 'agent-type');
+      return type === 'custom' ? undefined : type;
+    },
+    definitionOf: (name) => `.claude/agents/${name}.md`,
+  },
+  recipe: ({ Anthropic }) => ({
+    variables: { ANTHROPIC_BASE_URL: Anthropic, CLAUDE_CODE_GATEWAY_HINT_HEADERS: '1' },
+    command: 'claude',
+  }),
 };

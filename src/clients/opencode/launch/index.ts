@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { asObject, asString, type Json } from '../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../model/origin';
-import { restorable, shellStartup } from '../children';
-import { firstSet, type Environment } from '../environment';
-import { valueAt } from '../files';
-import { TunnelPlan, type NetworkConventions } from '../tunnel';
-import { AZURE_SERVERS, vertexServers } from './cloud-hosts';
-import { flagsIn, lastFlag, type Flag } from './flags';
-import { CannotCapture } from './launcher';
-import type { Capture, Endpoint, Invocation, Launcher } from './launcher';
-import { lookUp, readSetup, type OpenCodeSetup } from './opencode-config';
+import { asObject, asString, type Json } from '../../../model/json';
+import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import { restorable, shellStartup } from '../../../launch/children';
+import { firstSet, type Environment } from '../../../launch/environment';
+import { valueAt } from '../../../launch/files';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { AZURE_SERVERS, vertexServers } from '../../../launch/cloud-hosts';
+import { flagsIn, lastFlag, type Flag } from '../../../launch/flags';
+import { CannotCapture } from '../../../launch/launcher';
+import type { Capture, Endpoint, Invocation, Launcher } from '../../../launch/launcher';
+import { lookUp, readSetup, type OpenCodeSetup } from './config';
 
 const FLAGS_WITH_VALUE = { model: 'm', dir: '', session: 's', file: 'f' };
 
@@ -54,6 +54,7 @@ export const opencode: Launcher = {
   npmPackage: 'opencode-ai',
   chores: `attach auth completion console db debug export import mcp models plugin providers session
     stats uninstall upgrade -v`.split(/\s+/),
+  installFolder: '.opencode/bin',
   plan,
 };
 

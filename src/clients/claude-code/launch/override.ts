@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../model/json';
-import { INLINE_SETTINGS, type SettingsLayer } from './claude-settings';
-import { CannotCapture } from './launcher';
+import type { JsonObject } from '../../../model/json';
+import { INLINE_SETTINGS, type SettingsLayer } from './settings';
+import { CannotCapture } from '../../../launch/launcher';
 
 /** The user's own `--settings`, split by where each part may travel. */
 export interface CarriedSettings {

@@ -1,7 +1,6 @@
-import { asObject } from '../model/json';
-import type { Client } from './client';
-import { productOf } from './identity';
-import { argumentOf, findInOpening, withoutElements } from './prompt-text';
+import { asObject } from '../../model/json';
+import { productOf, type Client } from '../client';
+import { argumentOf, findInOpening, withoutElements } from '../prompt-text';
 
 /** What it says in the user's name to keep the model going. */
 const NUDGE = /^(Please continue\.$|\[?System: (Potential loop|You previously|You successfully))/;
@@ -27,4 +26,9 @@ export const geminiCli: Client = {
     const name = argumentOf(toolUse, 'agent_name') ?? 'subagent';
     return { name, description: null, task: argumentOf(toolUse, 'prompt') };
   },
+  instructionFile: {
+    heading: /^--- Context from: ([^\n]{1,500}) ---$/,
+    ending: '--- End of Context from',
+  },
+  recipe: ({ Gemini }) => ({ variables: { GOOGLE_GEMINI_BASE_URL: Gemini }, command: 'gemini' }),
 };

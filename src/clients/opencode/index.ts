@@ -1,6 +1,5 @@
-import type { Client } from './client';
-import { productOf } from './identity';
-import { findInOpening, readTaskTool, withoutElements } from './prompt-text';
+import { productOf, type Client } from '../client';
+import { findInOpening, readTaskTool, withoutElements } from '../prompt-text';
 
 /** What it says in the user's name around a compaction. */
 const INJECTED = /^What did we do so far\?$|Continue if you have next steps, or stop and ask/;
@@ -17,4 +16,11 @@ export const openCode: Client = {
   workspaceOf: (prompt) => findInOpening(prompt, /working directory: (.+)/i),
   spawnOf: (toolUse) => (toolUse.name === 'task' ? readTaskTool(toolUse, 'subagent') : null),
   spawnedAgentOf: (resultText) => /^<task id="([^"]+)"/.exec(resultText)?.[1] ?? null,
+  ownHeaders: /^(x-)?opencode-/,
+  threadHeader: 'x-opencode-session',
+  instructionFile: { heading: /^Instructions from: ([^\n]{1,500})$/ },
+  recipe: ({ Anthropic, OpenAI }) => ({
+    variables: { ANTHROPIC_BASE_URL: `${Anthropic}/v1`, OPENAI_BASE_URL: OpenAI },
+    command: 'opencode',
+  }),
 };

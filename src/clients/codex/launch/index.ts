@@ -1,15 +1,20 @@
 import { join, resolve } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { parse as parseToml } from 'smol-toml';
-import { asObject, asString, type JsonObject } from '../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../model/origin';
-import { restorable, shellStartup } from '../children';
-import { firstSet, type Environment } from '../environment';
-import { ancestorsOf, homeOf, readText, systemDirectory, valueAt } from '../files';
-import { withCodexSystemProxy } from '../system-proxy';
-import { TunnelPlan, type NetworkConventions } from '../tunnel';
-import { flagsIn, lastFlag, splice, type Flag } from './flags';
-import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
+import { asObject, asString, type JsonObject } from '../../../model/json';
+import { DEFAULT_UPSTREAMS, type NetworkSettings } from '../../../model/origin';
+import { restorable, shellStartup } from '../../../launch/children';
+import { firstSet, type Environment } from '../../../launch/environment';
+import { ancestorsOf, homeOf, readText, systemDirectory, valueAt } from '../../../launch/files';
+import { readSystemProxy } from '../../../launch/system-proxy';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { flagsIn, lastFlag, splice, type Flag } from '../../../launch/flags';
+import {
+  CannotCapture,
+  type Capture,
+  type Invocation,
+  type Launcher,
+} from '../../../launch/launcher';
 
 interface Layer {
   source: string;
@@ -51,6 +56,7 @@ export const codex: Launcher = {
   chores: `a agents app apply archive cloud completion debug delete doctor exec-server features help
     login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox unarchive
     update -V`.split(/\s+/),
+  panel: { extensionId: 'openai.chatgpt', name: 'Codex panel' },
   plan,
 };
 
@@ -93,7 +99,7 @@ function plan({ args, env, cwd }: Invocation): Capture {
   return {
     endpoints: [{ provider: 'openai', baseUrl, source: layer?.source ?? key.join('.') }],
     loadedEnv,
-    network: withCodexSystemProxy(tunnel.network, loadedEnv),
+    network: withSystemProxy(tunnel.network, loadedEnv),
     tunnel: { ...tunnel.settings, hostLookup: REGION_LOOKUP },
     redirect(relay) {
       const overrides = childOverrides(hasOwnPolicy ? [] : tunnel.names, loadedEnv);
@@ -130,6 +136,20 @@ function refuseSystemResolver(layers: readonly Layer[], flags: readonly Flag[]):
     `Under ${feature}, Codex takes its route from the system and not from Tracepane.`,
     'To capture it, turn that feature off and set HTTPS_PROXY.',
   );
+}
+
+/** Codex puts the system between a scheme's own variable and `ALL_PROXY`. */
+function withSystemProxy(network: NetworkSettings, env: Environment): NetworkSettings {
+  if (firstSet(env.HTTPS_PROXY, env.https_proxy)) return network;
+  const system = readSystemProxy();
+  if (system.httpsProxy === undefined) return network;
+  return {
+    ...network,
+    httpsProxy: system.httpsProxy,
+    httpProxy: firstSet(env.HTTP_PROXY, env.http_proxy, system.httpProxy, network.httpProxy),
+    // On macOS it does not read the exceptions.
+    noProxy: network.noProxy ?? (process.platform === 'win32' ? system.noProxy : undefined),
+  };
 }
 
 function baseUrlKey(layers: readonly Layer[], flags: readonly Flag[]): string[] {

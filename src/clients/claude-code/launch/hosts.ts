@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { asString } from '../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../model/origin';
-import { firstSet, isOn, type Environment } from '../environment';
-import { homeOf, readJson, readText } from '../files';
-import { awsServers, AZURE_SERVERS, vertexServers } from './cloud-hosts';
-import { CannotCapture } from './launcher';
+import { asString } from '../../../model/json';
+import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import { firstSet, isOn, type Environment } from '../../../launch/environment';
+import { homeOf, readJson, readText } from '../../../launch/files';
+import { awsServers, AZURE_SERVERS, vertexServers } from '../../../launch/cloud-hosts';
+import { CannotCapture } from '../../../launch/launcher';
 
 /** Each cloud by the switch that selects it, with the variable for a gateway in front of it. */
 const CLOUDS = [

@@ -2,16 +2,26 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseDotenv } from 'dotenv';
-import type { Json } from '../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../model/origin';
-import { childrenDirectory, RECORD_VARIABLE, restorable, shellStartup } from '../children';
-import { firstSet, type Environment } from '../environment';
-import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../files';
-import { systemDirectory, valueAt, writeIfChanged } from '../files';
-import { TunnelPlan, type NetworkConventions } from '../tunnel';
-import { vertexServers } from './cloud-hosts';
-import { flagsIn, lastFlag, type Flag } from './flags';
-import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
+import type { Json } from '../../../model/json';
+import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import {
+  childrenDirectory,
+  RECORD_VARIABLE,
+  restorable,
+  shellStartup,
+} from '../../../launch/children';
+import { firstSet, type Environment } from '../../../launch/environment';
+import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../../../launch/files';
+import { systemDirectory, valueAt, writeIfChanged } from '../../../launch/files';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { vertexServers } from '../../../launch/cloud-hosts';
+import { flagsIn, lastFlag, type Flag } from '../../../launch/flags';
+import {
+  CannotCapture,
+  type Capture,
+  type Invocation,
+  type Launcher,
+} from '../../../launch/launcher';
 
 /** What Gemini CLI has loaded by the time it calls a model. */
 interface Loaded {
@@ -71,6 +81,7 @@ export const gemini: Launcher = {
   name: 'Gemini CLI',
   npmPackage: '@google/gemini-cli',
   chores: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'skill', 'skills', '-v'],
+  panel: { extensionId: 'google.geminicodeassist', name: 'Gemini Code Assist' },
   plan,
 };
 

@@ -1,6 +1,7 @@
-import type { NetworkSettings, TunnelSettings, Uncaptured } from '../../model/origin';
-import type { Provider } from '../../model/wire';
-import type { Environment } from '../environment';
+import type { NetworkSettings, TunnelSettings, Uncaptured } from '../model/origin';
+import type { Provider } from '../model/wire';
+import type { LeftAlone } from './base-url';
+import type { Environment } from './environment';
 
 /** A command as it would run without us. */
 export interface Invocation {
@@ -56,6 +57,12 @@ export interface Launcher {
   npmPackage?: string;
   /** First arguments with which it calls no model, and so runs untouched. */
   chores: readonly string[];
+  /** Where its own installer puts it, below the home. */
+  installFolder?: string;
+  /** Its extension for the editor, with the setting that names a wrapper to start it through. */
+  panel?: { extensionId: string; name: string; wrapperSetting?: string };
+  /** Why it must not find our base URL when no shim starts it, or null if it may. */
+  baseUrlHazard?(env: Environment, folders: readonly string[]): LeftAlone | null;
   /** Throws `CannotCapture` where capture would change what the agent does. */
   plan(invocation: Invocation): Capture;
 }

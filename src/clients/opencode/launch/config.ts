@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import { asArray, asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
-import { firstSet, isOn, type Environment } from '../environment';
-import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../files';
-import { upToRepositoryRoot, valueAt } from '../files';
+import { asArray, asObject, asString, tryParseJson, type JsonObject } from '../../../model/json';
+import { firstSet, isOn, type Environment } from '../../../launch/environment';
+import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../../../launch/files';
+import { upToRepositoryRoot, valueAt } from '../../../launch/files';
 
 export interface ConfigLayer {
   source: string;

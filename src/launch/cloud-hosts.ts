@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { firstSet, type Environment } from '../environment';
-import { homeOf, readText } from '../files';
+import { firstSet, type Environment } from './environment';
+import { homeOf, readText } from './files';
 
 // A cloud has a host for each region. Naming one too many costs nothing, so these take every region
 // that the user's settings mention, and leave it to the client which of them it calls.

@@ -1,16 +1,27 @@
-import { networkFromEnvironment } from '../../config/network';
-import { BASE_URL_VARIABLES, BASE_URL_NAMES, prefixOf, type BaseUrlVariable } from '../base-url';
-import { findClaudePolicy } from '../claude-policy';
-import { conflictFor, findDotenvConflicts, type DotenvConflict } from '../dotenv-rule';
-import { firstSet } from '../environment';
-import { loopbackBypass } from '../no-proxy';
-import { pythonProxyVariables } from '../system-proxy';
+import { LAUNCHERS } from '../clients/launchers';
+import { networkFromEnvironment } from '../config/network';
+import {
+  BASE_URL_VARIABLES,
+  BASE_URL_NAMES,
+  prefixOf,
+  type BaseUrlVariable,
+  type LeftAlone,
+} from './base-url';
+import { conflictFor, findDotenvConflicts, type DotenvConflict } from './dotenv-rule';
+import { firstSet, type Environment } from './environment';
+import { loopbackBypass } from './no-proxy';
+import { pythonProxyVariables } from './system-proxy';
 import { CannotCapture } from './launcher';
 import type { Capture, Endpoint, Invocation, Launcher } from './launcher';
 
 /** Any program that we do not know, such as the user's own. It is captured by base URL. */
 export function otherProgram(command: string): Launcher {
   return { command, name: command, chores: [], plan: (invocation) => plan(command, invocation) };
+}
+
+/** A program may start an agent with no shim, and some agents must not find our base URL. */
+export function baseUrlHazards(env: Environment, folders: readonly string[]): LeftAlone[] {
+  return LAUNCHERS.flatMap((launcher) => launcher.baseUrlHazard?.(env, folders) ?? []);
 }
 
 function plan(command: string, invocation: Invocation): Capture {
@@ -76,9 +87,8 @@ function refuseSideEffects(
     );
   }
 
-  // A program built on the Agent SDK starts Claude Code with no shim.
-  const policy = variable === 'ANTHROPIC_BASE_URL' ? findClaudePolicy(env, [cwd]) : null;
-  if (policy) throw new CannotCapture(policy.explanation, '');
+  const hazard = baseUrlHazards(env, [cwd]).find((each) => each.variable === variable);
+  if (hazard) throw new CannotCapture(hazard.explanation, '');
 
   const rival = ['AZURE_OPENAI_ENDPOINT', 'OPENAI_API_BASE'].find((name) => firstSet(env[name]));
   if (variable === 'OPENAI_BASE_URL' && rival !== undefined) {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { asString } from '../model/json';
-import { settingsLayers, type SettingsLayer } from './agents/claude-settings';
-import type { LeftAlone } from './base-url';
-import { firstSet, type Environment } from './environment';
-import { homeOf, readJson, valueAt } from './files';
+import { asString } from '../../../model/json';
+import { settingsLayers, type SettingsLayer } from './settings';
+import type { LeftAlone } from '../../../launch/base-url';
+import { firstSet, type Environment } from '../../../launch/environment';
+import { homeOf, readJson, valueAt } from '../../../launch/files';
 
 /** A file of Claude Code's, what it shows, and what a base URL would do to that. */
 type Sign = [file: string, harm: string];
@@ -20,7 +20,7 @@ const PERSONAL_PLAN = /^(claude_)?(free|pro|max)$/;
  * Why a Claude Code that no shim starts must not find our base URL, or null if it may. A full path,
  * an alias and the Agent SDK all start one so.
  */
-export function findClaudePolicy(env: Environment, folders: readonly string[]): LeftAlone | null {
+export function findPolicy(env: Environment, folders: readonly string[]): LeftAlone | null {
   const home = homeOf(env);
   const directory = resolve(firstSet(env.CLAUDE_CONFIG_DIR) ?? join(home, '.claude'));
   const layers = [home, ...folders].flatMap((cwd) => {

@@ -1,12 +1,7 @@
 import { win32 } from 'node:path';
-import { claude } from './claude';
-import { codex } from './codex';
-import { gemini } from './gemini';
+import { LAUNCHERS } from '../clients/launchers';
 import type { Launcher } from './launcher';
-import { opencode } from './opencode';
-import { otherProgram } from './other';
-
-export const LAUNCHERS: readonly Launcher[] = [claude, codex, opencode, gemini];
+import { otherProgram } from './program';
 
 export const AGENT_COMMANDS = LAUNCHERS.map(({ command }) => command);
 
