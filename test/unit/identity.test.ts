@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { identityOf, parentIdentityOf, productOf } from '../../src/clients/identity';
+import { productOf } from '../../src/clients';
+import { identityOf, parentIdentityOf } from '../../src/clients/identity';
 
 describe('identity headers', () => {
   it('takes the first non-empty one by rank, in any letter case', () => {

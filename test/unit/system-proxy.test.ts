@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import childProcess from 'node:child_process';
+import { syncBuiltinESMExports } from 'node:module';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { macosProxy, windowsProxy } from '../../src/launch/system-proxy';
 import { decisionFor } from '../support/launch/decision';
-
-vi.mock('node:child_process', { spy: true });
 
 const SCUTIL = `<dictionary> {
   ExceptionsList : <array> {
@@ -56,11 +55,16 @@ it.each([
 
 describe('on a Mac with a system proxy', () => {
   const SYSTEM = 'http://127.0.0.1:7897';
-  afterEach(() => void vi.restoreAllMocks());
+  afterEach(() => {
+    vi.restoreAllMocks();
+    syncBuiltinESMExports();
+  });
 
   function onMac(...launch: Parameters<typeof decisionFor>) {
     vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
-    vi.mocked(execFileSync).mockReturnValue(SCUTIL);
+    // A mocked module would not reach the code that an earlier test file has loaded.
+    vi.spyOn(childProcess, 'execFileSync').mockReturnValue(SCUTIL);
+    syncBuiltinESMExports();
     return decisionFor(...launch);
   }
 
