@@ -52,7 +52,7 @@ describe('the image of the index', () => {
       const session = `<session ${number}>`;
       expect(db.image.bytes().includes(session)).toBe(true);
       db.run(sql`DELETE FROM turns WHERE sessionId = ${session}`);
-      db.compact();
+      db.vacuum();
       expect(db.image.bytes().includes(session), session).toBe(false);
     }
     expect(db.image.bytes().length).toBeLessThan(fullSize / 2);

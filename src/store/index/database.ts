@@ -40,8 +40,6 @@ function isSql(part: SqlValue | Sql): part is Sql {
 }
 
 const MAX_STATEMENTS = 200;
-/** Compacting needs memory for three copies of what stays, so it waits until little does. */
-const FREE_SHARE_TO_COMPACT = 2 / 3;
 
 export class Database {
   private readonly statements = new LRUCache<string, Statement>({
@@ -93,11 +91,12 @@ export class Database {
     }
   }
 
-  /** Gives back the room of deleted rows. Until then new rows take it. */
-  compact(): void {
-    const free = this.number(sql`PRAGMA freelist_count`) ?? 0;
-    const all = this.number(sql`PRAGMA page_count`) ?? 0;
-    if (free > all * FREE_SHARE_TO_COMPACT) this.sqlite.run('VACUUM');
+  /**
+   * Leaves no trace of a deleted row, as https://www.sqlite.org/lang_vacuum.html promises, and gives
+   * back its room. A rollback journal would be a third copy, of an index that can be built again.
+   */
+  vacuum(): void {
+    this.sqlite.run('PRAGMA journal_mode = OFF; VACUUM; PRAGMA journal_mode = MEMORY');
   }
 
   private prepare(text: string): Statement {

@@ -5,14 +5,9 @@ import { MIB } from '../../model/units';
 const SPARE_BYTES = 256 * MIB;
 
 // Offsets in SQLite's file format: https://www.sqlite.org/fileformat.html
-const FILE_HEADER_BYTES = 100;
 const PAGE_SIZE_AT = 16;
 const PAGE_COUNT_AT = 28;
 const USER_VERSION_AT = 60;
-const CELL_COUNT_AT = 3;
-const CELLS_START_AT = 5;
-/** By the type in a b-tree page's first byte. No other kind of page begins with one of these. */
-const PAGE_HEADER_BYTES: Partial<Record<number, number>> = { 2: 12, 5: 12, 10: 8, 13: 8 };
 
 /** Zeroes for an image of this size to be read into. */
 export function roomFor(imageBytes: number): Buffer {
@@ -33,15 +28,11 @@ export class Image {
     this.sqlite = new sqlJs.Database(room);
   }
 
-  /** Good until the database next changes. It holds nothing of a deleted row. */
+  /** Good until the database next changes. */
   bytes(): Buffer {
     const whole = this.roomInUse() ?? bufferOf(this.sqlite.export());
     const pageSize = whole.readUInt16BE(PAGE_SIZE_AT);
-    const bytes = whole.subarray(0, whole.readUInt32BE(PAGE_COUNT_AT) * pageSize);
-    for (let start = 0; start < bytes.length; start += pageSize) {
-      clearGap(bytes.subarray(start, start + pageSize), start === 0 ? FILE_HEADER_BYTES : 0);
-    }
-    return bytes;
+    return whole.subarray(0, whole.readUInt32BE(PAGE_COUNT_AT) * pageSize);
   }
 
   /** Makes a change and looks for it, rather than trust how sql.js keeps its files. */
@@ -56,12 +47,4 @@ export class Image {
 
 function bufferOf({ buffer, byteOffset, byteLength }: Uint8Array): Buffer {
   return Buffer.from(buffer, byteOffset, byteLength);
-}
-
-/** `secure_delete` clears a deleted row, but not copies left in a page from which it once moved. */
-function clearGap(page: Buffer, headerAt: number): void {
-  const headerBytes = PAGE_HEADER_BYTES[page.readUInt8(headerAt)];
-  if (headerBytes === undefined) return;
-  const pointersEnd = headerAt + headerBytes + 2 * page.readUInt16BE(headerAt + CELL_COUNT_AT);
-  page.fill(0, pointersEnd, page.readUInt16BE(headerAt + CELLS_START_AT));
 }

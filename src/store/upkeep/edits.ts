@@ -50,14 +50,14 @@ export class Edits {
   }
 
   /** `choose` runs when nothing else can change history. Gives how many sessions it named. */
-  deleteChosen(choose: () => string[], { shrink = false } = {}): Promise<number> {
+  deleteChosen(choose: () => string[]): Promise<number> {
     const { indexer, deriver } = this.parts;
     return indexer.enqueue(async () => {
       const sessionIds = choose();
       if (sessionIds.length === 0) return 0;
       this.announce(sessionIds);
       const journalIds = sessionIds.flatMap((id) => deriver.links.journalIdsOf(id));
-      await this.remove(sessionIds, journalIds, shrink);
+      await this.remove(sessionIds, journalIds);
       return sessionIds.length;
     });
   }
@@ -86,15 +86,13 @@ export class Edits {
     }
   }
 
-  private async remove(sessionIds: string[], journalIds: string[], shrink = false): Promise<void> {
+  private async remove(sessionIds: string[], journalIds: string[]): Promise<void> {
     const { db, deriver, journals, snapshots } = this.parts;
     await journals.delete(journalIds);
     db.transaction(() => {
       for (const id of sessionIds) deriver.forget(id);
     });
-    // Under a size cap even the room that new rows would soon take must be given back.
-    if (shrink) db.run(sql`VACUUM`);
-    else db.compact();
+    db.vacuum();
     await snapshots.replace();
   }
 }

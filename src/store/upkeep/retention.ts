@@ -13,7 +13,7 @@ export interface RetentionParts {
   /** Until every journal is read, a pin or a later call of a session may be unknown. */
   isIndexing: () => boolean;
   /** Calls `choose` when nothing else can change history, and gives how many it deleted. */
-  deleteChosen: (choose: () => string[], options: { shrink: boolean }) => Promise<number>;
+  deleteChosen: (choose: () => string[]) => Promise<number>;
   logger: Logger;
 }
 
@@ -61,10 +61,9 @@ export class Retention {
   async prune(): Promise<number> {
     const { deleteChosen, logger } = this.parts;
     const choose = () => this.due().map(({ id }) => id);
-    const options = { shrink: this.rules.maxStorageMb > 0 };
     let total = 0;
     // What a session takes of the index is an estimate, so the result is measured again.
-    for (let deleted; (deleted = await deleteChosen(choose, options)) > 0;) total += deleted;
+    for (let deleted; (deleted = await deleteChosen(choose)) > 0;) total += deleted;
     if (total > 0) logger.info(`Removed ${plural(total, 'session')} past the storage limits.`);
     return total;
   }
