@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { asArray, asObject, asString, tryParseJson } from '../model/json';
 import type { Environment, EnvironmentChanges } from './environment';
 import { writeIfChanged } from './files';
-import { quoteForSh } from './shims/quoting';
+import { quoteForSh } from '../model/quoting';
 
 /** JSON: each variable that we set, with our value and the user's own or null. */
 export const RECORD_VARIABLE = 'TRACEPANE_REPLACED';

@@ -1,6 +1,7 @@
 import { delimiter, win32 } from 'node:path';
 import type { EnvironmentChanges } from './environment';
-import { gitBashPath, quoteForFish, quoteForPowerShell, quoteForSh } from './shims/quoting';
+import { quoteForFish, quoteForPowerShell, quoteForSh } from '../model/quoting';
+import { gitBashPath } from './shims/quoting';
 
 export const SHELLS = ['bash', 'fish', 'powershell'] as const;
 

@@ -8,17 +8,9 @@ export function quoteForFish(text: string): string {
   return `'${text.replace(/['\\]/g, '\\$&')}'`;
 }
 
-/** One string for PowerShell, which also ends a string at a typographic quote. */
+/** One string for PowerShell, in printable ASCII, since it reads a program's output in a code page. */
 export function quoteForPowerShell(text: string): string {
-  return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
-}
-
-/** Text outside quotes on a line of a batch file. */
-export function escapeForBatch(text: string): string {
-  return text.replace(/[\^"&|<>()]/g, '^$&').replaceAll('%', '%%');
-}
-
-/** One argument of a Windows command line. Doubled quotes keep `&` and the like inside quotes. */
-export function quoteForWindows(text: string): string {
-  return `"${text.replace(/(\\+)(?="|$)/g, '$1$1').replaceAll('"', '""')}"`;
+  if (/^[ -~]*$/.test(text)) return `'${text.replaceAll("'", "''")}'`;
+  const escaped = text.replace(/[`$"]/g, '`$&');
+  return `"${escaped.replace(/[^ -~]/g, (unit) => `$([char]${unit.charCodeAt(0)})`)}"`;
 }

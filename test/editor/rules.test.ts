@@ -76,19 +76,6 @@ describeInEditor('Rules', (editor) => {
     expect((await (await ask('Spend')).finished()).exitCode).toBe(0);
   });
 
-  it('opens the settings of the remote machine, where the rules are', async () => {
-    await sign().click();
-    await window.pick('Open Rule Settings');
-    await window.page.locator('.setting-item-label', { hasText: 'Budgets' }).waitFor();
-    await editor.photograph('rule settings');
-    const modal = window.page.locator('.monaco-modal-editor-block');
-    await modal
-      .getByRole('button', { name: /^Close/ })
-      .first()
-      .click();
-    await modal.waitFor({ state: 'detached' });
-  });
-
   it('keeps a key in SecretStorage, and gives it to each new engine', async () => {
     await window.command('Tracepane: Set API Key');
     await window.pick('anthropic');
@@ -99,5 +86,13 @@ describeInEditor('Rules', (editor) => {
     process.kill((await editor.engineFile()).pid, 'SIGKILL');
     await eventually(async () => expect((await (await ask('Keyed')).finished()).exitCode).toBe(0));
     expect(model.exchanges.at(-1)!.headers['x-api-key']).toBe(KEY);
+  });
+
+  // Last, since the settings open over the whole window.
+  it('opens the settings of the remote machine, where the rules are', async () => {
+    await sign().click();
+    await window.pick('Open Rule Settings');
+    await window.page.locator('.setting-item-label', { hasText: 'Budgets' }).waitFor();
+    await editor.photograph('rule settings');
   });
 });

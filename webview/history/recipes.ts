@@ -1,9 +1,4 @@
-import {
-  quoteForFish,
-  quoteForPowerShell,
-  quoteForSh,
-  quoteForWindows,
-} from '../../src/model/quoting';
+import { quoteForFish, quoteForPowerShell, quoteForSh } from '../../src/model/quoting';
 
 export const GROUPING_HEADER = 'X-Tracepane-Session';
 
@@ -12,7 +7,7 @@ interface Shell {
   label: string;
   /** No value here holds a single quote, or a sign that a shell would expand. */
   set(name: string, value: string): string;
-  quote(word: string): string;
+  quote(path: string): string;
   /** What gives this shell all that the editor's terminals get. */
   captureAll(command: (name: string) => string): string;
 }
@@ -44,7 +39,8 @@ export const SHELLS: readonly [Shell, ...Shell[]] = [
     value: 'cmd',
     label: 'Command Prompt',
     set: (name, value) => `set "${name}=${value}"`,
-    quote: quoteForWindows,
+    // A Windows path holds no quote.
+    quote: (path) => `"${path}"`,
     captureAll: (command) => `${command('run')} -- cmd`,
   },
 ];

@@ -1,7 +1,8 @@
 import type { EnvironmentChanges } from '../environment';
 import { settable, shellScript } from '../shell-script';
 import type { Program } from './executables';
-import { quoteForSh, quotePathForSh } from './quoting';
+import { quoteForSh } from '../../model/quoting';
+import { quotePathForSh } from './quoting';
 
 /** What a shim is to do, as `shim.js` tells it. */
 export interface ShimPlan extends Program {

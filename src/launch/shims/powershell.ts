@@ -2,7 +2,8 @@ import { delimiter, join } from 'node:path';
 import { BASE_URL_NAMES } from '../base-url';
 import { SHIM_MARKER } from './executables';
 import { messagesOf, removalsFirst, type ShimPlan } from './plan';
-import { quoteForPowerShell as quote, windowsCommandLine } from './quoting';
+import { quoteForPowerShell as quote } from '../../model/quoting';
+import { windowsCommandLine } from './quoting';
 import { NOTICE, type ShimTarget } from './scripts';
 
 /**

@@ -1,23 +1,8 @@
-/** One word for sh, bash and zsh. */
-export function quoteForSh(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
+import { quoteForSh } from '../../model/quoting';
 
 /** Git Bash takes a Windows path with forward slashes, and hands it on to a program unchanged. */
 export function quotePathForSh(path: string): string {
   return quoteForSh(process.platform === 'win32' ? path.replaceAll('\\', '/') : path);
-}
-
-/** One word for fish, where a backslash escapes inside single quotes too. */
-export function quoteForFish(text: string): string {
-  return `'${text.replace(/['\\]/g, '\\$&')}'`;
-}
-
-/** One string for PowerShell, in printable ASCII, since it reads a program's output in a code page. */
-export function quoteForPowerShell(text: string): string {
-  if (/^[ -~]*$/.test(text)) return `'${text.replaceAll("'", "''")}'`;
-  const escaped = text.replace(/[`$"]/g, '`$&');
-  return `"${escaped.replace(/[^ -~]/g, (unit) => `$([char]${unit.charCodeAt(0)})`)}"`;
 }
 
 /** Text outside quotes on a line of a batch file. */
