@@ -8,7 +8,7 @@ import type { NetworkSettings } from '../model/origin';
 import { Network } from '../relay/network/network';
 
 /** Through the proxy, and with the certificate authorities, that the relay would use. */
-function sendThrough(network: Network, settings: NetworkSettings): Send {
+export function sendThrough(network: Network, settings: NetworkSettings): Send {
   return async (url, { method, headers, body, signal }) => {
     const route = network.route(url, settings);
     const path = url.pathname + url.search;

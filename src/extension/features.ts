@@ -20,6 +20,7 @@ import { ruleControls } from './rules/controls';
 import type { Feature } from './services';
 import { priceAsCommand } from './sessions/price-as';
 import { statusBar } from './sessions/status-bar';
+import { updatePricesCommand } from './sessions/update-prices';
 import { sessionsView } from './sessions/view';
 import { recordedDocuments } from './ties/documents';
 import { fileActivityCommand } from './ties/file-activity';
@@ -45,6 +46,7 @@ export const FEATURES: Feature[] = [
   ruleControls,
   apiKeys,
   priceAsCommand,
+  updatePricesCommand,
   panelCommands,
   panelActions,
   dashboardCommand,

@@ -6,6 +6,7 @@ import { exportCommand } from './export';
 import { importCommand } from './import';
 import { mcpCommand } from './mcp';
 import { openCommand } from './open';
+import { pricesCommand } from './prices';
 import { replayCommand } from './replay';
 import { runCommand } from './run';
 import { sessionsCommand } from './sessions';
@@ -26,6 +27,7 @@ export const COMMANDS: (() => Command)[] = [
   showCommand,
   exportCommand,
   importCommand,
+  pricesCommand,
   askCommand,
   mcpCommand,
   doctorCommand,

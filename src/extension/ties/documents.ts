@@ -39,7 +39,7 @@ export async function readDocument(link: EngineLink, source: DocumentSource): Pr
   }
   if (!CALL_PARTS.includes(source.part)) throw new Error('This is not a document of Tracepane.');
   return indentedJson(
-    await link.api.text(`GET /api/calls/:id/${source.part}`, { id: source.callId }),
+    await link.api.text(`GET /api/calls/:id/${source.part}`, { id: source.callId, readable: true }),
   );
 }
 

@@ -50,7 +50,10 @@ const ANSWERS: Answers = {
   },
   'open-body': async ({ callId, side }, api) => {
     const title = side === 'response' ? 'Response body' : 'Request body';
-    showDocument(title, indentedJson(await api.text(`GET /api/calls/:id/${side}`, { id: callId })));
+    showDocument(
+      title,
+      indentedJson(await api.text(`GET /api/calls/:id/${side}`, { id: callId, readable: true })),
+    );
   },
   'reveal-terminal': () => {
     throw new Error('Only the editor that holds a terminal can reveal it.');

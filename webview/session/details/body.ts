@@ -46,7 +46,7 @@ export class BodyElement extends PanelElement {
       if (!this.isWanted) return null;
       const text = await this.services.api.text(
         `GET /api/calls/:id/${this.side}`,
-        { id: this.detail.call.id },
+        { id: this.detail.call.id, readable: true },
         signal,
       );
       return { text, json: tryParseJson(text) };
