@@ -102,6 +102,7 @@ export class Engine {
       dataDir,
       config: this.config.current,
       ownSecrets: parts.secrets,
+      network,
       logger,
       onEvent: (event) => this.events.publish(event),
       onStatus: () => this.events.statusChanged(),
@@ -235,7 +236,7 @@ export class Engine {
   }
 
   private reconfigure(): void {
-    this.recording.configure(this.config.current);
+    this.recording.configure(this.config.current, this.origins.ownNetwork);
     void this.origins.changed();
     this.rules.changed();
   }

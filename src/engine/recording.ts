@@ -3,6 +3,7 @@ import type { Config } from '../config/schema';
 import type { EngineEvent, Status } from '../model/api';
 import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
+import type { NetworkSettings } from '../model/origin';
 import type { TapSource } from '../model/recording';
 import { removeSnapshot } from '../store/index/snapshot-file';
 import { migrate } from '../store/journal/migration';
@@ -15,6 +16,8 @@ export interface RecordingOptions {
   dataDir: string;
   config: Config;
   ownSecrets: string[];
+  /** How spans reach a collector, until `configure` says otherwise. */
+  network: NetworkSettings;
   logger: Logger;
   onEvent(event: EngineEvent): void;
   onStatus(): void;
@@ -25,12 +28,14 @@ export class Recording {
   recorder: Recorder;
   /** For those who keep it, since the recorder may be replaced. */
   readonly taps: TapSource = { open: (...call) => this.recorder.open(...call) };
+  private network: NetworkSettings;
   private index: IndexService | null;
   private readonly problems: string[] = [];
   private readonly closing = new AbortController();
   private readonly journalsLock: Promise<Lock | null>;
 
   constructor(private readonly options: RecordingOptions) {
+    this.network = options.network;
     this.journalsLock = this.lockJournals();
     const mayWrite = new Promise<void>((resolve) => {
       void this.journalsLock.then((held) => held && resolve());
@@ -72,7 +77,8 @@ export class Recording {
   }
 
   /** Nothing is pruned before the first call, which brings the editor's saved settings too. */
-  configure(config: Config): void {
+  configure(config: Config, network = this.network): void {
+    this.network = network;
     const { retentionDays, maxStorageMb, figuresOnly } = config;
     this.recorder.configure(config);
     this.index?.setPricing(config.pricing);
@@ -124,7 +130,8 @@ export class Recording {
   }
 
   private transferSettings({ secretHeaders, otlp, readOnly }: Config): TransferSettings {
-    return { masking: { ownSecrets: this.options.ownSecrets, secretHeaders }, otlp, readOnly };
+    const masking = { ownSecrets: this.options.ownSecrets, secretHeaders };
+    return { masking, otlp: { ...otlp, network: this.network }, readOnly };
   }
 
   /** Null when this engine closes before its turn comes. */

@@ -64,6 +64,17 @@ export class OriginRegistry {
       .map((launch) => ({ ...launch, upstreams: this.resolve(launch).upstreams }));
   }
 
+  /** For the engine's own requests. A window may know of a proxy from the editor's settings. */
+  get ownNetwork(): NetworkSettings {
+    const { network } = this.options;
+    if (network.httpProxy ?? network.httpsProxy) return network;
+    const [latest] = this.windowRecords().sort((a, b) => b.seenAt - a.seenAt);
+    const certificates = [network, latest?.network].flatMap(
+      (each) => each?.extraCertificates ?? [],
+    );
+    return { ...latest?.network, extraCertificates: [...new Set(certificates)] };
+  }
+
   restore(saved: SavedOrigins): void {
     const bootedAt = Date.now() - uptime() * SECOND;
     this.credentials.learn(this.options.network, this.options.config.current.upstreams);

@@ -4,7 +4,8 @@ import { ExportResultCode, millisToHrTime } from '@opentelemetry/core';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { VERSION } from '../../model/version';
-import type { Collector, Span } from './span';
+import { agentFor } from './agent';
+import type { Collector, OtlpSettings, Span } from './span';
 
 // This file is a bundle of its own, which is loaded only when there is something to send.
 
@@ -22,8 +23,9 @@ const RESOURCE = resourceFromAttributes({
 delete process.env.OTEL_EXPORTER_OTLP_HEADERS;
 delete process.env.OTEL_EXPORTER_OTLP_TRACES_HEADERS;
 
-export function openCollector(url: string, headers: Record<string, string>): Collector {
-  const exporter = new OTLPTraceExporter({ url, headers });
+export function openCollector(url: URL, { headers, network }: OtlpSettings): Collector {
+  const httpAgentOptions = () => agentFor(url, network);
+  const exporter = new OTLPTraceExporter({ url: url.href, headers, httpAgentOptions });
   return {
     send: (spans) =>
       new Promise((resolve, reject) => {

@@ -28,7 +28,7 @@ export class SpanSender {
     this.url = new URL(settings.endpoint);
     this.url.pathname = this.url.pathname.replace(/(\/v1\/traces)?\/*$/, '/v1/traces');
     const { openCollector } = createRequire(__filename)('./otlp.js') as typeof Exporter;
-    this.collector = openCollector(this.url.href, settings.headers);
+    this.collector = openCollector(this.url, settings);
   }
 
   /** `onSent` gets each batch that the collector took. */

@@ -1,3 +1,4 @@
+import type { NetworkSettings } from '../../model/origin';
 import type { EpochMs } from '../../model/units';
 
 /** A finished span, in a shape that needs none of the exporter's libraries. */
@@ -26,4 +27,5 @@ export interface OtlpSettings {
   headers: Record<string, string>;
   live: boolean;
   content: boolean;
+  network: NetworkSettings;
 }

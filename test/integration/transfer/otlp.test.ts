@@ -10,12 +10,16 @@ import { DIST, until } from '../../support/engine';
 import { recordLeakySession } from '../../support/leaky-session';
 import { startModelServer, type ModelServer } from '../../support/model-server';
 import { startOtlpReceiver } from '../../support/otlp-receiver';
+import { createAuthority, REMOTE_HOST, startProxy } from '../../support/relay/network';
+import { startUpstream } from '../../support/relay/servers';
 import { imported, rowsOf, SECRET_PARTS } from '../../support/transfer';
 import {
   agentProcess,
+  call,
   engineForTest,
   filesHolding,
   launchWith,
+  windowWith,
   tracepane,
 } from '../engine/support';
 
@@ -156,4 +160,20 @@ test('live, each span comes once, and a collector that is down loses nothing', a
   await until('the session has ended', () => named('invoke_agent').length > 0);
   const root = named('invoke_agent')[0].id;
   expect(receiver.spans.map(({ parentId }) => parentId)).toEqual([root, root, root, undefined]);
+});
+
+test("spans go through a window's proxy, to a collector under its authority", async () => {
+  const company = await createAuthority('Company');
+  const collector = await startUpstream(({ response }) => response.end(), company.createServer());
+  const proxy = await startProxy(collector.port);
+  const otlp = { endpoint: `https://${REMOTE_HOST}`, live: true };
+  const engine = await engineForTest({ upstream: server.url, config: { otlp } });
+  const network = { httpsProxy: proxy.url, extraCertificates: [company.pem] };
+  await engine.client.registerWindow('w', windowWith({ network }));
+  server.play(() => ({ text: 'Hello.' }));
+  await call(engine.baseUrl('anthropic'));
+
+  await until('spans arrive', () => collector.received.length > 0);
+  expect(proxy.tunnels[0]!.url).toBe(`${REMOTE_HOST}:443`);
+  expect(collector.received[0]!.request.url).toBe('/v1/traces');
 });
