@@ -36,6 +36,7 @@ async function readerHash() {
     entryPoints: [
       'src/facts/reader.ts',
       'src/store/index/text-filter.ts',
+      'src/store/index/facts-files.ts',
       'src/store/journal/reader.ts',
     ],
     bundle: true,

@@ -100,10 +100,14 @@ export class Bill {
 
   private addLine(rate: Omit<PriceLine, 'quantity' | 'costUsd'>, quantity: number): void {
     if (quantity === 0) return;
-    const fields = ['item', 'media', 'model', 'unitUsd'] as const;
-    let line = this.lines.find((other) => fields.every((field) => other[field] === rate[field]));
+    const { item, media, model, unitUsd } = rate;
+    let line = this.lines.find((other) => {
+      const isSameItem = other.item === item && other.media === media;
+      return isSameItem && other.model === model && other.unitUsd === unitUsd;
+    });
     if (!line) {
-      line = { ...rate, quantity: 0, costUsd: 0 };
+      line = { item, model, unitUsd, quantity: 0, costUsd: 0 };
+      if (media) line.media = media;
       this.lines.push(line);
     }
     line.quantity += quantity;

@@ -1,10 +1,12 @@
 // Which headers hold a credential: by their name, by their value, or because the user added them.
 
+import { LRUCache } from 'lru-cache';
 import { isKnownAgent } from '../clients';
 import { isCustomHeader } from '../clients/custom-headers';
 import { identityOf, parentIdentityOf } from '../clients/identity';
 import { findSecretShapes } from '../model/secret-shapes';
 import { looksRandom } from '../model/secrets/shape';
+import { KIB } from '../model/units';
 import type { HeaderList } from '../model/wire';
 import {
   credentialIn,
@@ -28,6 +30,13 @@ const IDENTIFIER =
 const CONFIGURATION = /^\{.*(key|token|secret|password|auth)[\w-]{0,24}"\s*:/i;
 const SHORTEST_SHAPE = 16;
 
+/** Most values come again with every call, and each is looked at several times. */
+const rememberedByValue = new LRUCache<string, Credential[]>({
+  maxSize: 256 * KIB,
+  sizeCalculation: (_, value) => value.length + 100,
+  memoMethod: credentialsByValue,
+});
+
 /** The credentials in each header of a list. `secretHeaders` must be in lower case. */
 export function credentialsInHeaders(
   headers: HeaderList,
@@ -38,7 +47,7 @@ export function credentialsInHeaders(
     const [name, value] = [header[0].toLowerCase(), header[1]];
     const named = credentialsByName(name, value, secretHeaders);
     if (named) return named;
-    const found = credentialsByValue(value);
+    const found = rememberedByValue.memo(value);
     if (side === 'response' || !isCustomHeader(name) || isIdentity(header)) return found;
 
     const isGenerated = !IDENTIFIER.test(name) && value.split(/[\s,;"]+/).some(looksRandom);

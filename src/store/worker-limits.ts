@@ -2,12 +2,12 @@ import { setFlagsFromString } from 'node:v8';
 import type { ResourceLimits } from 'node:worker_threads';
 
 /**
- * Left alone, V8 lets each thread's heap grow to four times what is in use, which doubles the
- * engine's memory. Neither setting caps a heap, so a huge body still fits.
+ * Left alone, V8 lets a heap grow to four times what is in use. It grows one with this cap by 1.7,
+ * and the largest body still fits. A flag for the same would also reach the relay's thread, which
+ * would then collect its whole heap for every few megabytes that pass.
  */
 export function frugalLimits(): ResourceLimits {
-  setFlagsFromString('--heap-growing-percent=30');
   // A young generation this small is swept sooner than helper threads can wake.
   setFlagsFromString('--no-parallel-scavenge');
-  return { maxYoungGenerationSizeMb: 12 };
+  return { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1280 };
 }

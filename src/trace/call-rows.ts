@@ -1,5 +1,5 @@
 import type { CallFacts } from '../facts/facts';
-import { priceOf } from '../facts/price';
+import { pricedFieldsOf } from '../facts/price';
 import type { Call, Turn } from '../model/trace';
 import { toTimestamp } from '../model/units';
 import type { Pricer } from '../pricing';
@@ -48,10 +48,8 @@ export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
 
 function callOf(placed: PlacedCall, { sessionId, pricer, tree }: RowSources): TracedCall {
   const { facts, outcome } = placed;
-  const { metering, url } = facts.charge;
-  const { model, price } = priceOf(facts.charge, facts.startedAt, pricer);
-  const isEstimate = price?.basis === 'estimate';
-  const isCutShort = outcome !== 'running' && !facts.isFinished;
+  const { metering } = facts.charge;
+  const priced = pricedFieldsOf(facts, outcome !== 'running', pricer);
   return {
     id: facts.id,
     sessionId,
@@ -61,7 +59,7 @@ function callOf(placed: PlacedCall, { sessionId, pricer, tree }: RowSources): Tr
     kind: facts.request.kind,
     purpose: facts.request.purpose ?? null,
     dialect: facts.dialect,
-    model,
+    model: priced.model,
     originId: facts.originId,
     upstream: facts.upstream,
     status: facts.status,
@@ -71,12 +69,12 @@ function callOf(placed: PlacedCall, { sessionId, pricer, tree }: RowSources): Tr
     ttftMs: facts.ttftMs,
     durationMs: facts.durationMs,
     usage: metering?.usage ?? null,
-    costUsd: price && !isEstimate ? price.totalUsd : null,
-    estimatedUsd: isEstimate ? price.totalUsd : null,
-    partial: metering !== null && (isCutShort || !!price?.lowerBound),
+    costUsd: priced.costUsd,
+    estimatedUsd: priced.estimatedUsd,
+    partial: priced.partial,
     billing: facts.billing,
     contextTokens: metering?.contextTokens ?? null,
-    contextWindow: model ? pricer.contextWindow(model, url) : null,
+    contextWindow: priced.contextWindow,
     toolNames: facts.toolUses.map(({ name }) => name),
     preview: facts.preview,
     previousCallId: placed.previousCallId,

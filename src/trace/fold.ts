@@ -13,7 +13,7 @@ import { AgentTree } from './tree';
 export const IDLE_MS = 30 * MINUTE;
 
 /** This many of the latest calls can be placed again, and so can all since the oldest open one. */
-const REPLACEABLE_CALLS = 100;
+const REPLACEABLE_CALLS = 30;
 
 /** What facts are read against. */
 export interface FoldContext {

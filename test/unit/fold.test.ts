@@ -38,7 +38,7 @@ beforeAll(async () => {
 function sessionIn(db: Database, run = RECORDER_RUN) {
   deleteSessionRows(db, ID);
   const trace = new TraceFold(ID, { pricer, run });
-  const writer = new SessionWriter(db, trace, 'outdated');
+  const writer = new SessionWriter(db, trace, true);
   return (facts: Iterable<CallFacts>, now = FIRST_START) => {
     trace.add(facts);
     const notes = { title: null, pinned: false, gaps: [], now, hasExited: () => false };

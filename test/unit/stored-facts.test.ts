@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { MeasuredSessions } from '../../src/api/profile/measured-sessions';
 import { sql } from '../../src/store/index/database';
+import { Deriver } from '../../src/store/index/deriver';
 import type { Store } from '../../src/store/index/store';
 import { mayHold, TextFilter } from '../../src/store/index/text-filter';
 import { journalPath, listJournals } from '../../src/store/journal/files';
@@ -61,7 +62,7 @@ test('new prices give what a first reading at those prices does, with no journal
   const rollupsOf = ({ history }: Store) =>
     history.db.lists(sql`SELECT * FROM callRollups ORDER BY slot, model, subagent`);
   const reads = watchJournals();
-
+  const derivations = vi.spyOn(Deriver.prototype, 'index');
   const store = await openHistory(dataDir);
   const { session } = sessionDetail(store.history, onlySessionId(store));
   await store.indexer.reconfigure({ pricer: pricerWith(DOUBLED) });
@@ -70,6 +71,7 @@ test('new prices give what a first reading at those prices does, with no journal
   expect(sessionDetail(store.history, session.id).session.costUsd).toBe(2 * session.costUsd!);
   expect(await reportIn(store)).toBe(await reportIn(fresh));
   expect(rollupsOf(store)).toEqual(rollupsOf(fresh));
+  expect(derivations).not.toHaveBeenCalled();
   expect(reads).not.toHaveBeenCalled();
 });
 

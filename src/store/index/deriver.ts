@@ -9,6 +9,7 @@ import {
   type LiveSessionParts,
   type LiveSessions,
 } from './live-sessions';
+import { reprice } from './reprice';
 import { deleteSessionRows } from './session-writer';
 
 /** Past this, one event for the session says as much as an event for each call. */
@@ -37,6 +38,15 @@ export class Deriver {
       this.sessions.drop(this.links.journal(journalId)?.sessionId ?? journalId, { save: false });
       throw error;
     }
+  }
+
+  reprice(sessionIds: string[]): void {
+    const { parts, sessions } = this;
+    parts.db.transaction(() => {
+      for (const sessionId of reprice(parts, sessionIds, sessions.context.pricer)) {
+        this.emit({ type: 'session', sessionId });
+      }
+    });
   }
 
   /** Removes a session from the index, with the facts of its journals. */
@@ -83,7 +93,7 @@ export class Deriver {
       return;
     }
     // Loading a session with outdated rows has already read on.
-    const mayLink = session.writer.rowState === 'outdated' ? journal.calls : changed;
+    const mayLink = session.writer.isOutdated ? journal.calls : changed;
     this.write(session, journal, changed);
     await this.merge(links.place(journal.id, mayLink));
     if (mayLink.some(({ request }) => request.identity === null)) {
@@ -120,8 +130,7 @@ export class Deriver {
       this.forget(sessionId);
       return;
     }
-    const { rowState } = writer;
-    const journals = grown && rowState === 'current' ? [grown] : [...session.journals.values()];
+    const journals = grown && !writer.isOutdated ? [grown] : [...session.journals.values()];
     const prices = sessions.context.pricer.fingerprint;
     this.parts.db.transaction(() => {
       writer.write(changes);

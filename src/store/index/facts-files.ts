@@ -1,5 +1,6 @@
 import { closeSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ChargedCall } from '../../facts/price';
 import { READER_VERSION, type StoredFacts } from '../../facts/reader';
 import { listFiles, PRIVATE_FILE, PRIVATE_FOLDER, type JournalFile } from '../journal/files';
 import { hasOurFormat } from '../journal/format';
@@ -33,7 +34,7 @@ interface Head {
 }
 
 /**
- * Keeps what was read of each journal in two frames: its text filter, and then its facts. A file
+ * Keeps what was read of each journal in three frames: its text filter, its charges and its facts. A file
  * that is missing, damaged or made by another reader counts as none, and is made again.
  */
 export class FactsFiles {
@@ -48,10 +49,10 @@ export class FactsFiles {
   }
 
   read(id: string): FactsFile | null {
-    const [first, second] = this.readFrames(id, 2);
+    const [first, , third] = this.readFrames(id, 3);
     const head = first && parseHead(first);
-    if (!head || !second) return null;
-    return { ...head, facts: JSON.parse(second.toString()) as StoredFacts };
+    if (!head || !third) return null;
+    return { ...head, facts: JSON.parse(third.toString()) as StoredFacts };
   }
 
   /** Leaves the facts unread. */
@@ -60,12 +61,24 @@ export class FactsFiles {
     return first ? parseHead(first) : null;
   }
 
+  /** Leaves unread what does not bear on prices. */
+  readCharges(id: string): { state: JournalState; charges: ChargedCall[] } | null {
+    const [first, second] = this.readFrames(id, 2);
+    const head = first && parseHead(first);
+    if (!head || !second) return null;
+    return { state: head.state, charges: JSON.parse(second.toString()) as ChargedCall[] };
+  }
+
   write(id: string, { state, textFilter, facts }: FactsFile): void {
     const segmentSizes = textFilter.map(({ length }) => length);
     const head: Head = { readerVersion: READER_VERSION, state, segmentSizes };
     const first = Buffer.concat([Buffer.from(`${JSON.stringify(head)}\n`), ...textFilter]);
+    const charges = facts.calls.map(({ id, startedAt, isFinished, charge }): ChargedCall => {
+      return { id, startedAt, isFinished, charge };
+    });
     const frames = [
       encodeFrame(first, { isCompressible: false }),
+      encodeFrame(Buffer.from(JSON.stringify(charges))),
       encodeFrame(Buffer.from(JSON.stringify(facts))),
     ];
     mkdirSync(this.folder, { recursive: true, mode: PRIVATE_FOLDER });

@@ -3,21 +3,21 @@ import type { Status } from '../../model/api';
 import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
 import { QUOTA_DAYS } from '../../model/quota';
-import { DAY, SECOND, type Ms } from '../../model/units';
+import { DAY, type Ms } from '../../model/units';
 import { IDLE_MS, type FoldContext } from '../../trace/fold';
 import type { JournalFile } from '../journal/files';
 import { breathe } from './breath';
 import { sql, type Database } from './database';
 import type { Deriver } from './deriver';
 import { ROW_STAMP } from './live-sessions';
+import { mispricedSessionIds } from './reprice';
 import { journals } from './schema';
 import type { Snapshots } from './snapshots';
 
-/** With this many journals waiting, the relay needs the processor more than the index does. */
-const BUSY_JOURNALS = 8;
-/** The indexer then rests this many times as long as it worked, and so works in larger batches. */
-const REST_WHEN_BUSY = 4;
-const LONGEST_REST: Ms = SECOND;
+/** While calls keep coming, it rests as long as it worked, up to this, and so works in batches. */
+const LONGEST_REST: Ms = 25;
+
+const REPRICED_AT_ONCE = 25;
 
 export interface IndexProgress {
   indexing: Status['indexing'];
@@ -42,6 +42,8 @@ export class Indexer {
   private nextPass: Promise<void> | null = null;
   private backlog: JournalFile[] = [];
   private backlogTotal = 0;
+  /** The sessions of the backlog that need only new prices. */
+  private mispriced: string[] = [];
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly parts: IndexerParts) {}
@@ -102,6 +104,7 @@ export class Indexer {
     const wasWorking = this.backlogTotal > 0;
     this.backlog = [...files.values()].filter((file) => this.isBehind(file));
     this.backlog.sort((first, second) => first.modifiedAt - second.modifiedAt);
+    this.mispriced = mispricedSessionIds(db, deriver.sessions.context.pricer);
     this.backlogTotal = this.backlog.length + (wasWorking ? 1 : 0);
     if (!wasWorking) void this.enqueue(() => this.workOffBacklog());
     this.parts.onProgress();
@@ -110,6 +113,7 @@ export class Indexer {
   /** Leaves the backlog to the next start, and waits for live traffic. */
   async stop(): Promise<void> {
     this.backlog = [];
+    this.mispriced = [];
     await this.enqueue(() => clearTimeout(this.idleTimer));
   }
 
@@ -121,16 +125,33 @@ export class Indexer {
   }
 
   private async workOffBacklog(): Promise<void> {
-    const file = this.backlog.pop();
-    if (file) {
-      if (this.isBehind(file)) await this.index(file.id);
-      await breathe();
+    if (this.mispriced.length > 0) this.reprice(this.mispriced.splice(-REPRICED_AT_ONCE));
+    else await this.indexNextBehind();
+    await breathe();
+    if (this.backlog.length > 0) {
       void this.enqueue(() => this.workOffBacklog());
     } else {
       this.backlogTotal = 0;
       this.watchForIdle();
     }
     this.parts.onProgress();
+  }
+
+  private async indexNextBehind(): Promise<void> {
+    let file = this.backlog.pop();
+    while (file && !this.isBehind(file)) file = this.backlog.pop();
+    if (file) await this.index(file.id);
+  }
+
+  /** What it fails at stays behind, and is derived again. */
+  private reprice(sessionIds: string[]): void {
+    const { deriver, snapshots, logger } = this.parts;
+    try {
+      deriver.reprice(sessionIds);
+      snapshots.noteChange();
+    } catch (error) {
+      logger.error(`Sessions could not be repriced: ${messageOf(error)}`);
+    }
   }
 
   private async pass(): Promise<void> {
@@ -141,8 +162,7 @@ export class Indexer {
     for (const id of journalIds) await this.index(id);
     this.watchForIdle();
     if (this.grown.size === 0) return;
-    const share = this.grown.size >= BUSY_JOURNALS ? REST_WHEN_BUSY : 1;
-    await sleep(Math.min(share * (performance.now() - started), LONGEST_REST));
+    await sleep(Math.min(performance.now() - started, LONGEST_REST));
   }
 
   private async index(journalId: string): Promise<void> {

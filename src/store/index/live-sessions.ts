@@ -9,7 +9,7 @@ import type { FactsFiles } from './facts-files';
 import { JournalFacts } from './journal-facts';
 import type { Links } from './links';
 import { SessionCache } from './session-cache';
-import { SessionWriter, type RowState } from './session-writer';
+import { SessionWriter } from './session-writer';
 import type { Shelf } from './shelf';
 import { mayHold } from './text-filter';
 
@@ -139,20 +139,19 @@ export class LiveSessions {
     const { context } = this;
     const rows = links.journalsOf(id).filter(({ indexedBytes }) => indexedBytes > 0);
     const journals = new Map<string, JournalFacts>();
-    let rowState: RowState = rows.length > 0 ? 'current' : 'outdated';
+    let isOutdated = rows.length === 0;
     for (const row of rows) {
       let journal = this.stored(row.id);
       if (row.stamp !== ROW_STAMP || row.indexedBytes !== journal.state.readBytes) {
         journal = await this.caughtUp(journal);
-        rowState = 'outdated';
-      } else if (rowState === 'current' && row.prices !== context.pricer.fingerprint) {
-        rowState = 'mispriced';
+        isOutdated = true;
       }
+      isOutdated ||= row.prices !== context.pricer.fingerprint;
       journals.set(row.id, journal);
     }
 
     const trace = new TraceFold(id, context);
-    const session = { id, journals, trace, writer: new SessionWriter(db, trace, rowState) };
+    const session = { id, journals, trace, writer: new SessionWriter(db, trace, isOutdated) };
     trace.add([...journals.values()].flatMap((journal): CallFacts[] => journal.calls));
     const changes = trace.takeChanges(this.notesOf(session));
     if (changes) session.writer.count(changes);

@@ -4,7 +4,7 @@ import { hasFailed, isModelCall, type Call, type ToolCall } from '../../model/tr
 import { MINUTE, type EpochMs, type Ms } from '../../model/units';
 import type { CallRows } from '../../trace/call-rows';
 import { Tally, TotalsTally, type Sign } from '../../trace/tally';
-import { raw, sql, type Database } from './database';
+import type { Database } from './database';
 import { callRollups, toolRollups, type CallRollup, type ToolRollup } from './rollup-tables';
 import type { Table } from './table';
 
@@ -26,7 +26,6 @@ interface Bucket<Row, Item> {
 export class Rollups {
   private readonly calls = new Buckets<CallRollup, Call>(callRollups);
   private readonly tools = new Buckets<ToolRollup, ToolCall>(toolRollups);
-  private sessionId = '';
 
   add({ facts, call, toolCalls, subagent }: CallRows, sign: Sign): void {
     if (!isModelCall(call)) return;
@@ -34,7 +33,6 @@ export class Rollups {
     const slot = slotOf(facts.startedAt);
     const place = { sessionId, slot, model: call.model ?? NONE, subagent: subagent ?? NONE };
     const key = `${slot} ${place.model}\0${place.subagent}`;
-    this.sessionId = sessionId;
     this.calls.touch(key, () => new CallBucket(place)).add(call, sign);
     // A tool call counts when the call that asked for it does, so both tables agree.
     for (const toolCall of toolCalls) {
@@ -43,13 +41,9 @@ export class Rollups {
     }
   }
 
-  /** `areAllWrong` is for the first write, where the index may hold other rows. */
-  write(db: Database, { areAllWrong }: { areAllWrong: boolean }): void {
-    for (const buckets of [this.calls, this.tools]) {
-      const table = raw(buckets.table.name);
-      if (areAllWrong) db.run(sql`DELETE FROM ${table} WHERE sessionId = ${this.sessionId}`);
-      buckets.write(db);
-    }
+  write(db: Database): void {
+    this.calls.write(db);
+    this.tools.write(db);
   }
 }
 
@@ -58,7 +52,7 @@ class Buckets<Row extends object, Item> {
   private readonly written = new Map<string, Row>();
   private readonly touched = new Set<string>();
 
-  constructor(readonly table: Table<Row>) {}
+  constructor(private readonly table: Table<Row>) {}
 
   touch(key: string, create: () => Bucket<Row, Item>): Bucket<Row, Item> {
     const bucket = this.byKey.get(key) ?? create();

@@ -9,30 +9,40 @@ interface Limits {
   /** Up to this many entries, or up to this many calls, all stay. */
   entries: number;
   calls: number;
-  /** Past both, an entry stays this long after its last use for each call, which is dear to reread. */
-  stayPerCall: Ms;
+  /** Past both, an entry stays this long after its last use. A long one is dear to load again. */
+  stay: (calls: number) => Ms;
+  /** It also stays for this many uses of others, so sessions that take turns do however slowly. */
+  turns: number;
   /** Past this, all but the last go. */
   mostCalls: number;
 }
 
-const ACTIVE: Limits = { entries: 8, calls: 2000, stayPerCall: 50, mostCalls: 40_000 };
-const PAST: Limits = { entries: 2, calls: 300, stayPerCall: 0, mostCalls: 10_000 };
+// A session of 200 calls stays for a second, and one of 3,000 for three minutes.
+const ACTIVE: Limits = {
+  entries: 8,
+  calls: 2000,
+  stay: (calls) => (calls * calls) / 50,
+  turns: 150, mostCalls: 40_000,
+};
+const PAST: Limits = { entries: 2, calls: 300, stay: () => 0, turns: 0, mostCalls: 10_000 };
 
 interface Entry<Value> {
   value: Value;
   size: number;
   usedAt: number;
+  turn: number;
 }
 
 class Tier<Value> {
   /** The least recently used comes first. */
   readonly entries = new Map<string, Entry<Value>>();
   private calls = 0;
+  private turn = 0;
 
   constructor(private readonly limits: Limits) {}
 
   add(id: string, value: Value, size: number): void {
-    this.entries.set(id, { value, size, usedAt: performance.now() });
+    this.entries.set(id, { value, size, usedAt: performance.now(), turn: ++this.turn });
     this.calls += size;
   }
 
@@ -48,10 +58,11 @@ class Tier<Value> {
     const { entries, limits } = this;
     const now = performance.now();
     const evicted: Value[] = [];
-    for (const [id, { value, size, usedAt }] of entries) {
+    for (const [id, { value, size, usedAt, turn }] of entries) {
       const isFull = this.calls > limits.mostCalls && entries.size > 1;
       if (!isFull && (entries.size <= limits.entries || this.calls <= limits.calls)) break;
-      if (!isFull && now - usedAt < size * limits.stayPerCall) continue;
+      const isRecent = now - usedAt < limits.stay(size) || this.turn - turn < limits.turns;
+      if (!isFull && isRecent) continue;
       this.take(id);
       evicted.push(value);
     }

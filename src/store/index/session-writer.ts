@@ -17,9 +17,6 @@ import {
   turns,
 } from './schema';
 
-/** How the index's rows stand to a session that was just loaded. */
-export type RowState = 'current' | 'mispriced' | 'outdated';
-
 interface Stamp {
   sessionId: string;
   revision: number;
@@ -28,7 +25,7 @@ interface Stamp {
 let lastRevision = 0;
 
 /** Follows the clock, so that a revision from before a restart is never mistaken for a new one. */
-function nextRevision(): number {
+export function nextRevision(): number {
   lastRevision = Math.max(lastRevision + 1, Date.now());
   return lastRevision;
 }
@@ -49,7 +46,8 @@ export class SessionWriter {
   constructor(
     private readonly db: Database,
     private readonly trace: TraceFold,
-    public rowState: RowState,
+    /** The index's rows are not those of the trace as it was loaded, so all must be written. */
+    public isOutdated: boolean,
   ) {}
 
   /** Takes changes into the sums that it keeps. */
@@ -61,21 +59,20 @@ export class SessionWriter {
   }
 
   write(changes: TraceChanges): void {
-    const { db, rowState } = this;
+    const { db } = this;
     const { session } = changes;
     const stamp = { sessionId: session.id, revision: nextRevision() };
     this.count(changes);
-    if (rowState === 'outdated') {
+    if (this.isOutdated) {
       this.writeAll(stamp);
     } else {
       if (this.baseRevision === null) this.resume(stamp);
-      if (rowState === 'mispriced') this.writePrices(stamp);
       this.writeChanges(changes, stamp);
     }
-    this.rollups.write(db, { areAllWrong: rowState !== 'current' });
+    this.rollups.write(db);
     const baseRevision = this.baseRevision ?? stamp.revision;
     sessions.put(db, { ...session, revision: stamp.revision, baseRevision });
-    this.rowState = 'current';
+    this.isOutdated = false;
   }
 
   private writeAll(stamp: Stamp): void {
@@ -96,14 +93,6 @@ export class SessionWriter {
         if (toolCall.resultCallId === null) toolCalls.put(db, { ...toolCall, ...stamp });
       }
     }
-  }
-
-  private writePrices(stamp: Stamp): void {
-    const prices = [...this.trace.rows.values()].map(({ call }) => call);
-    const fields = ['model', 'costUsd', 'estimatedUsd', 'partial', 'contextWindow'] as const;
-    calls.update(this.db, fields, prices);
-    for (const agent of this.trace.agents.values()) agents.put(this.db, { ...agent, ...stamp });
-    this.baseRevision = stamp.revision;
   }
 
   private writeChanges(changes: TraceChanges, stamp: Stamp): void {

@@ -65,7 +65,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     dataDir,
     usage: () => diskUsage(db, journalFiles(), files.list()),
     isIndexing: () => indexer.progress.indexing !== null,
-    deleteChosen: (choose, how) => edits.deleteChosen(choose, how),
+    deleteChosen: (choose) => edits.deleteChosen(choose),
     logger,
   });
   indexer.catchUp();

@@ -57,25 +57,10 @@ export class Table<Row extends object> {
     db.run({ text: this.insertion, values: this.encode(row) });
   }
 
-  /** Sets only some fields of rows that it has. None may be of the kind `usage`. */
-  update(db: Database, fields: readonly (keyof Row & string)[], rows: Partial<Row>[]): void {
-    const kinds = new Map(this.fields);
-    const bound = [...fields, ...this.key];
-    const settings = fields.map((field) => `${field} = ?`).join(', ');
-    const text = `UPDATE ${this.name} SET ${settings} WHERE ${this.keyCondition}`;
-    for (const row of rows) {
-      const values = bound.map((field) => encodeValue(row[field], kinds.get(field) ?? 'plain'));
-      db.run({ text, values });
-    }
-  }
-
   delete(db: Database, row: Row): void {
     const values = this.key.map((field) => row[field] as SqlValue);
-    db.run({ text: `DELETE FROM ${this.name} WHERE ${this.keyCondition}`, values });
-  }
-
-  private get keyCondition(): string {
-    return this.key.map((field) => `${field} = ?`).join(' AND ');
+    const matches = this.key.map((field) => `${field} = ?`).join(' AND ');
+    db.run({ text: `DELETE FROM ${this.name} WHERE ${matches}`, values });
   }
 
   private encode(row: Row): SqlValue[] {

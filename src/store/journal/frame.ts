@@ -18,6 +18,7 @@ const DEFLATE_FROM_BYTES = 160;
 /** Brotli is slower to set up, but several times faster on bulk. */
 const BROTLI_FROM_BYTES = 32 * KIB;
 const BROTLI_QUALITY = 2;
+const ZLIB_LOOKAHEAD_BYTES = 262;
 export const MAX_CONTENT_BYTES = 1024 * MIB;
 
 export function encodeFrame(content: Buffer, { isCompressible = true } = {}): Buffer {
@@ -57,7 +58,7 @@ export function decodeFrame(frame: Buffer): Buffer | null {
 
 function compress(content: Buffer): [codec: number, payload: Buffer] {
   if (content.length < DEFLATE_FROM_BYTES) return [CODEC.none, content];
-  if (content.length < BROTLI_FROM_BYTES) return [CODEC.deflate, zlib.deflateRawSync(content)];
+  if (content.length < BROTLI_FROM_BYTES) return [CODEC.deflate, deflate(content)];
   const params = {
     [zlib.constants.BROTLI_PARAM_QUALITY]: BROTLI_QUALITY,
     [zlib.constants.BROTLI_PARAM_SIZE_HINT]: content.length,
@@ -65,8 +66,16 @@ function compress(content: Buffer): [codec: number, payload: Buffer] {
   return [CODEC.brotli, zlib.brotliCompressSync(content, { params })];
 }
 
+/** Setting up zlib's full window and buffers costs more than compressing a small record. */
+function deflate(content: Buffer): Buffer {
+  const windowBits = Math.min(15, Math.ceil(Math.log2(content.length + ZLIB_LOOKAHEAD_BYTES)));
+  return zlib.deflateRawSync(content, { windowBits, memLevel: windowBits - 7, chunkSize: 2 * KIB });
+}
+
 function decompress(codec: number, payload: Buffer): Buffer | null {
-  const options = { maxOutputLength: MAX_CONTENT_BYTES };
+  // A buffer near the size of the content is quick to make, and wastes little while it is held.
+  const chunkSize = Math.min(MIB, Math.max(KIB, 4 * payload.length));
+  const options = { maxOutputLength: MAX_CONTENT_BYTES, chunkSize };
   if (codec === CODEC.deflate) return zlib.inflateRawSync(payload, options);
   if (codec === CODEC.brotli) return zlib.brotliDecompressSync(payload, options);
   return codec === CODEC.none ? payload : null;

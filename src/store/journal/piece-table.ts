@@ -1,25 +1,26 @@
-import { LRUCache } from 'lru-cache';
-import { KIB, MIB } from '../../model/units';
+import type { Run } from '../../model/runs';
+import { KIB, MIB, MINUTE, type EpochMs, type Ms } from '../../model/units';
 import type { ParsedOnce } from './assemble';
 import { ownCopy } from './own-copy';
 import type { PiecesRecord } from './records';
-import type { Run } from '../../model/runs';
 import { readAt, type Location } from './scan';
+import { WorkingSet, type Member } from './working-set';
 
-/** Counts each piece twice, as bytes and parsed. One budget serves every journal of the thread. */
-const CACHE_BYTES = 80 * MIB;
+// One working set serves every journal of the thread, and counts each piece as bytes and as parsed.
+// A live journal's next call will need its pieces again, so it may take more room than a past one.
+const LIVE_BYTES = 192 * MIB;
+const PAST_BYTES = 40 * MIB;
+const LIVE_TIME: Ms = 5 * MINUTE;
 const PIECE_OVERHEAD_BYTES = KIB / 2;
 
 /** The pieces of one record. */
-interface Shelf extends Run {
+interface PieceGroup extends Run, Member {
   location: Location;
+  /** Null while they are not in memory. */
+  pieces: ParsedOnce[] | null;
 }
 
-const loaded = new LRUCache<Shelf, ParsedOnce[]>({
-  maxSize: CACHE_BYTES,
-  sizeCalculation: (pieces) =>
-    pieces.reduce((sum, { bytes }) => sum + 2 * bytes.length + PIECE_OVERHEAD_BYTES, 1),
-});
+const loaded = new WorkingSet<PieceGroup>((group) => (group.pieces = null));
 
 /** The pieces in the bytes of a record. */
 export function piecesIn({ sizes }: PiecesRecord, bytes: Buffer): Buffer[] {
@@ -29,23 +30,35 @@ export function piecesIn({ sizes }: PiecesRecord, bytes: Buffer): Buffer[] {
 
 /** Finds the pieces of one journal by their numbers. */
 export class PieceTable {
-  private readonly shelves: Shelf[] = [];
+  /** The start of its latest call. */
+  lastCallAt: EpochMs | null = null;
+  private readonly groups: PieceGroup[] = [];
   private readonly lost: Run[] = [];
   private end = 0;
 
   constructor(private readonly path: string) {}
 
-  add(record: PiecesRecord, bytes: Buffer, location: Location): void {
-    const shelf = { start: record.first, end: record.first + record.sizes.length, location };
-    if (shelf.start < this.end) {
+  add(record: PiecesRecord, content: Buffer, location: Location): void {
+    const { first: start, sizes } = record;
+    const end = start + sizes.length;
+    if (start < this.end) {
       // Two writers gave out the same numbers, so there is no telling which piece a call means.
-      this.lost.push(shelf);
+      this.lost.push({ start, end });
     } else {
-      if (shelf.start > this.end) this.lost.push({ start: this.end, end: shelf.start });
-      this.shelves.push(shelf);
-      shelve(shelf, record, bytes);
+      if (start > this.end) this.lost.push({ start: this.end, end: start });
+      const bytes = 2 * content.length + sizes.length * PIECE_OVERHEAD_BYTES;
+      const group = {
+        start,
+        end,
+        location,
+        bytes,
+        usedIn: null,
+        pieces: heldPieces(record, content),
+      };
+      this.groups.push(group);
+      loaded.use(group, this.room);
     }
-    this.end = Math.max(this.end, shelf.end);
+    this.end = Math.max(this.end, end);
   }
 
   has(runs: readonly Run[]): boolean {
@@ -57,14 +70,16 @@ export class PieceTable {
 
   /** The pieces in order, or null where one is lost. */
   get(runs: readonly Run[]): ParsedOnce[] | null {
+    const { room } = this;
     const found: ParsedOnce[] = [];
     for (const run of runs) {
       for (let number = run.start; number < run.end;) {
-        const shelf = this.shelfOf(number);
-        const pieces = shelf && (loaded.get(shelf) ?? this.load(shelf));
-        if (!shelf || !pieces) return null;
-        for (const end = Math.min(run.end, shelf.end); number < end; number++) {
-          const piece = pieces[number - shelf.start];
+        const group = this.groupOf(number);
+        const pieces = group && (group.pieces ??= this.load(group));
+        if (!group || !pieces) return null;
+        loaded.use(group, room);
+        for (const end = Math.min(run.end, group.end); number < end; number++) {
+          const piece = pieces[number - group.start];
           if (!piece) return null;
           found.push(piece);
         }
@@ -74,32 +89,35 @@ export class PieceTable {
   }
 
   release(): void {
-    for (const shelf of this.shelves) loaded.delete(shelf);
+    for (const group of this.groups) loaded.drop(group);
   }
 
-  private shelfOf(number: number): Shelf | undefined {
+  private get room(): number {
+    const isPast = this.lastCallAt !== null && Date.now() - this.lastCallAt > LIVE_TIME;
+    return isPast ? PAST_BYTES : LIVE_BYTES;
+  }
+
+  private groupOf(number: number): PieceGroup | undefined {
     let low = 0;
-    let high = this.shelves.length;
+    let high = this.groups.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const shelf = this.shelves[middle];
-      if (!shelf || number < shelf.start) high = middle;
-      else if (number >= shelf.end) low = middle + 1;
-      else return shelf;
+      const group = this.groups[middle];
+      if (!group || number < group.start) high = middle;
+      else if (number >= group.end) low = middle + 1;
+      else return group;
     }
     return undefined;
   }
 
-  private load(shelf: Shelf): ParsedOnce[] | undefined {
-    const entry = readAt(this.path, shelf.location);
-    return entry?.record.type === 'pieces' ? shelve(shelf, entry.record, entry.bytes) : undefined;
+  private load({ location }: PieceGroup): ParsedOnce[] | null {
+    const entry = readAt(this.path, location);
+    return entry?.record.type === 'pieces' ? heldPieces(entry.record, entry.bytes) : null;
   }
 }
 
-function shelve(shelf: Shelf, record: PiecesRecord, content: Buffer): ParsedOnce[] {
+function heldPieces(record: PiecesRecord, content: Buffer): ParsedOnce[] {
   // A small decompressed buffer is a view of a much larger one, which the cache must not hold.
   const own = content.buffer.byteLength > 2 * content.length ? ownCopy(content) : content;
-  const pieces = piecesIn(record, own).map((bytes) => ({ bytes }));
-  loaded.set(shelf, pieces);
-  return pieces;
+  return piecesIn(record, own).map((bytes) => ({ bytes }));
 }

@@ -12,7 +12,6 @@ export { IncompleteBodyError, type StoredCall } from './stored-call';
 export class JournalReader {
   /** Bytes consumed. A torn last record is left for later. */
   offset = 0;
-  lastCallAt: EpochMs | null = null;
   readonly annotations: Annotation[] = [];
   /** The call that each record changed, for those who follow the journal at their own pace. */
   readonly changes: StoredCall[] = [];
@@ -26,6 +25,10 @@ export class JournalReader {
 
   constructor(private readonly path: string) {
     this.table = new PieceTable(path);
+  }
+
+  get lastCallAt(): EpochMs | null {
+    return this.table.lastCallAt;
   }
 
   /** In order of arrival. Each object is updated in place. */
@@ -69,7 +72,7 @@ export class JournalReader {
         record.request.headers = this.share('request', record.request.headers);
         const call = new JournalCall(record, location, this.path, this.table);
         this.byId.set(call.id, call);
-        this.lastCallAt = call.startedAt;
+        this.table.lastCallAt = call.startedAt;
         remember(location, entry);
         return call;
       }

@@ -1,26 +1,27 @@
-import { LRUCache } from 'lru-cache';
 import type { Span } from '../../model/secrets/shape';
 import { KIB, MIB } from '../../model/units';
 import { credentialsInForm, type Credential } from '../../secrets/credentials';
 import type { ParsedOnce } from '../journal/assemble';
 import { ownCopy } from '../journal/own-copy';
 import { cutAt, endsItself, MAX_PIECES, type Place } from '../journal/split';
+import { WorkingSet, type Member } from '../journal/working-set';
 import { digestOf, type Piece } from '../journal/writer';
 import { credentialsInJson } from './masking/auth-fields';
 import { maskSpans, type Secrets } from './masking/secrets';
 
-const CACHE_BYTES = 48 * MIB;
+/** Room for twenty contexts of a million tokens. */
+const GENERATION_BYTES = 96 * MIB;
 const PIECE_OVERHEAD_BYTES = KIB / 2;
 
 export type MaskedPiece = Piece & ParsedOnce;
 
-interface Seen {
+interface Seen extends Member {
   key: string;
   raw: Buffer;
   place: Place;
   next: Place;
-  /** The key of the piece that followed last time. */
-  successor: string | null;
+  /** The piece that followed last time. */
+  successor: Seen | null;
   credentials: Credential[];
   masked: MaskedPiece;
   /** The generation of secrets that `masked` was searched for. */
@@ -32,9 +33,10 @@ interface Seen {
  * known by one memory comparison with the piece that stood there last time.
  */
 export class PieceCache {
-  private readonly seen = new LRUCache<string, Seen>({
-    maxSize: CACHE_BYTES,
-    sizeCalculation: ({ raw }) => raw.length + PIECE_OVERHEAD_BYTES,
+  private readonly seen = new Map<string, Seen>();
+  private readonly kept = new WorkingSet<Seen>((piece) => {
+    this.seen.delete(piece.key);
+    piece.successor = null;
   });
   private readonly opening: Pick<Seen, 'successor'> = { successor: null };
 
@@ -63,7 +65,8 @@ export class PieceCache {
       const piece: Seen =
         this.expected(previous.successor, body, start, place) ?? this.cut(body, start, place);
       pieces.push(piece);
-      previous.successor = piece.key;
+      previous.successor = piece;
+      this.kept.use(piece, GENERATION_BYTES);
       previous = piece;
       place = piece.next;
       start += piece.raw.length;
@@ -71,9 +74,9 @@ export class PieceCache {
     return pieces;
   }
 
-  private expected(key: string | null, body: Buffer, start: number, place: Place): Seen | null {
-    const piece = key === null ? undefined : this.seen.get(key);
-    if (piece?.place !== place || piece.next === 'end' || !endsItself(piece.raw)) return null;
+  private expected(piece: Seen | null, body: Buffer, start: number, place: Place): Seen | null {
+    if (piece?.place !== place || piece.usedIn === null) return null;
+    if (piece.next === 'end' || !endsItself(piece.raw)) return null;
     const end = start + piece.raw.length;
     return end <= body.length && piece.raw.compare(body, start, end) === 0 ? piece : null;
   }
@@ -87,7 +90,18 @@ export class PieceCache {
     const raw = ownCopy(body.subarray(start, end));
     const credentials = credentialsInJson(raw);
     const masked = { bytes: raw, digest };
-    const piece = { key, raw, place, next, successor: null, credentials, masked, generation: -1 };
+    const piece: Seen = {
+      key,
+      raw,
+      bytes: raw.length + PIECE_OVERHEAD_BYTES,
+      usedIn: null,
+      place,
+      next,
+      successor: null,
+      credentials,
+      masked,
+      generation: -1,
+    };
     maskMore(piece, credentials);
     this.seen.set(key, piece);
     return piece;

@@ -45,7 +45,7 @@ export interface CallUpdate {
 export interface Batch {
   settings: RecorderSettings;
   updates: CallUpdate[];
-  /** For each update in turn, its request and then its response bytes. */
+  /** For each update in turn, its request and then its response bytes. The rest is unused. */
   bytes: ArrayBuffer;
 }
 
@@ -62,7 +62,8 @@ export interface Report {
 
 /** The worker runs these one at a time, in order. */
 export interface WorkerFunctions {
-  record(batch: Batch): Promise<void>;
+  /** Gives the batch's buffer back. */
+  record(batch: Batch): Promise<ArrayBuffer>;
   annotate(journalId: string, annotation: Annotation): Promise<void>;
   deleteJournals(ids: string[]): Promise<void>;
   adoptJournals(folder: string, journals: Adoption[]): Promise<void>;

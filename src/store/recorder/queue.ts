@@ -1,4 +1,4 @@
-import { KIB, type Ms } from '../../model/units';
+import { KIB, MIB, type Ms } from '../../model/units';
 import type { CallTap, TapQueue } from './call-tap';
 import type { Batch } from './protocol';
 
@@ -7,12 +7,15 @@ const BATCH_INTERVAL: Ms = 10;
 /** What an open call costs besides its bodies. */
 const CALL_BYTES = 4 * KIB;
 
+const SPARE_BUFFERS = 3;
+const LARGEST_SPARE_BYTES = 8 * MIB;
+
 export type Parcel = Omit<Batch, 'settings'>;
 
 interface Outlet {
   limit(): number;
-  /** Resolves once the parcel takes no more memory. */
-  send(parcel: Parcel): Promise<void>;
+  /** Resolves once the worker is done with the parcel, to its buffer if that came back. */
+  send(parcel: Parcel): Promise<ArrayBuffer | null>;
   overflowed(tap: CallTap): void;
 }
 
@@ -21,6 +24,8 @@ export class Queue implements TapQueue {
   readonly taps = new Map<string, CallTap>();
 
   private readonly waiting = new Set<CallTap>();
+  /** Buffers that came back. Making a new one for each batch keeps both threads collecting garbage. */
+  private readonly spares: ArrayBuffer[] = [];
   private bytes = 0;
   private isPaused = true;
   private timer: NodeJS.Timeout | null = null;
@@ -90,26 +95,32 @@ export class Queue implements TapQueue {
   private async send(taps: CallTap[]): Promise<void> {
     for (const tap of taps) this.waiting.delete(tap);
     const { sent, reserved } = this.post(taps);
-    await sent;
+    const buffer = await sent;
     this.release(reserved);
+    if (buffer && buffer.byteLength <= LARGEST_SPARE_BYTES) this.spares.push(buffer);
+    if (this.spares.length > SPARE_BUFFERS) this.spares.shift();
   }
 
   /** Apart from `send`, so that the relay's chunks are let go before the worker is done. */
-  private post(taps: CallTap[]): { sent: Promise<void>; reserved: number } {
+  private post(taps: CallTap[]): { sent: Promise<ArrayBuffer | null>; reserved: number } {
     const handovers = taps.map((tap) => tap.handOver());
-    const bytes = pack(handovers.flatMap(({ chunks }) => chunks));
+    const bytes = this.pack(handovers.flatMap(({ chunks }) => chunks));
     const sent = this.outlet.send({ updates: handovers.map(({ update }) => update), bytes });
     return { sent, reserved: handovers.reduce((sum, { reserved }) => sum + reserved, 0) };
   }
-}
 
-/** The one copy that the main thread makes. */
-function pack(chunks: readonly Uint8Array[]): ArrayBuffer {
-  const packed = Buffer.allocUnsafeSlow(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    packed.set(chunk, offset);
-    offset += chunk.length;
+  /** The one copy that the main thread makes. */
+  private pack(chunks: readonly Uint8Array[]): ArrayBuffer {
+    const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+    const spareAt = this.spares.findIndex(({ byteLength }) => byteLength >= size);
+    const [spare] = spareAt < 0 ? [] : this.spares.splice(spareAt, 1);
+    const room = size < LARGEST_SPARE_BYTES ? 2 ** Math.ceil(Math.log2(size + 1)) : size;
+    const packed = spare ? Buffer.from(spare) : Buffer.allocUnsafeSlow(room);
+    let offset = 0;
+    for (const chunk of chunks) {
+      packed.set(chunk, offset);
+      offset += chunk.length;
+    }
+    return packed.buffer;
   }
-  return packed.buffer;
 }

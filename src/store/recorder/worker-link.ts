@@ -37,9 +37,9 @@ export class WorkerLink {
   }
 
   /** Moves the batch's bytes, without a copy. Resolves once the worker is done with them, or dead. */
-  record(batch: Batch): Promise<void> {
+  record(batch: Batch): Promise<ArrayBuffer | null> {
     this.transfers.push(batch.bytes);
-    return this.call.record(batch).catch(() => undefined);
+    return this.call.record(batch).catch(() => null);
   }
 
   async close(): Promise<void> {

@@ -32,14 +32,19 @@ function crash(error: unknown): void {
 
 const main = createBirpc<MainFunctions, WorkerFunctions>(
   {
-    record: (batch) => inTurn(() => scribe.record(batch)).catch(crash),
+    async record(batch) {
+      await inTurn(() => scribe.record(batch)).catch(crash);
+      return batch.bytes;
+    },
     annotate: (journalId, annotation) => inTurn(() => scribe.annotate(journalId, annotation)),
     deleteJournals: (ids) => inTurn(() => scribe.deleteJournals(ids)),
     adoptJournals: (folder, journals) => inTurn(() => scribe.adoptJournals(folder, journals)),
     close: () => inTurn(() => scribe.close()),
   },
   {
-    post: (message) => port.postMessage(message),
+    // A buffer that is the result `r` of a call is moved, and not copied.
+    post: (message: { r?: unknown }) =>
+      port.postMessage(message, message.r instanceof ArrayBuffer ? [message.r] : []),
     on: (listener) => void port.on('message', listener),
     eventNames: ['report'],
   },

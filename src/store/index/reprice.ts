@@ -1,0 +1,90 @@
+import { pricedFieldsOf } from '../../facts/price';
+import { NONE } from '../../model/analytics';
+import type { Pricer } from '../../pricing';
+import { listOf, raw, sql, type Database } from './database';
+import { ROW_STAMP, type LiveSessionParts } from './live-sessions';
+import { SLOT } from './rollups';
+import { nextRevision } from './session-writer';
+
+const SET_PRICE = `UPDATE calls SET costUsd = ?, estimatedUsd = ?, partial = ?
+  WHERE id = ? AND model IS ? AND contextWindow IS ?`;
+
+/** The fields of `Totals` that depend on prices, and their sums over calls. */
+const PRICED_TOTALS = {
+  costUsd: 'sum(calls.costUsd)',
+  subscriptionUsd: "sum(iif(billing = 'subscription', calls.costUsd, NULL))",
+  estimatedUsd: 'sum(calls.estimatedUsd)',
+  unpricedCalls: 'sum(calls.input IS NOT NULL AND calls.costUsd IS NULL)',
+  partialCalls: 'sum(partial)',
+};
+
+/** The sessions whose rows are right but for their prices, the latest last. */
+export function mispricedSessionIds(db: Database, { fingerprint }: Pricer): string[] {
+  return db.texts(sql`
+    SELECT sessionId FROM journals GROUP BY sessionId
+    HAVING min(stamp IS ${ROW_STAMP}) AND max(prices IS NOT ${fingerprint}) ORDER BY max(lastAt)`);
+}
+
+/**
+ * Prices sessions again from their stored metering, with no trace derived. It gives those that it
+ * could. One that lacks its facts, or has a call that is now booked to another model, stays
+ * mispriced and is derived again like any other that is behind.
+ */
+export function reprice(parts: LiveSessionParts, sessionIds: string[], pricer: Pricer): string[] {
+  const { db } = parts;
+  const repriced = sessionIds.filter((id) => repriceCalls(parts, id, pricer));
+  const chosen = listOf(repriced);
+  const revision = nextRevision();
+  const inSlot = `CAST(calls.startedAt / ${SLOT} AS INTEGER) * ${SLOT}`;
+  const subagent = `(SELECT iif(parentId IS NULL, '${NONE}', name) FROM agents
+    WHERE agents.sessionId = calls.sessionId AND agents.id = agentId)`;
+  const model = `coalesce(calls.model, '${NONE}')`;
+  sumInto(db, 'sessions', { id: 'sessionId' }, repriced);
+  sumInto(db, 'agents', { sessionId: 'sessionId', id: 'agentId' }, repriced);
+  sumInto(db, 'callRollups', { sessionId: 'sessionId', slot: inSlot, model, subagent }, repriced);
+  db.run(
+    sql`UPDATE sessions SET revision = ${revision}, baseRevision = ${revision} WHERE id IN ${chosen}`,
+  );
+  db.run(sql`UPDATE journals SET prices = ${pricer.fingerprint} WHERE sessionId IN ${chosen}`);
+  return repriced;
+}
+
+function repriceCalls({ db, links, files }: LiveSessionParts, sessionId: string, pricer: Pricer) {
+  const journals = links.journalsOf(sessionId);
+  const isMispriced = journals.some(({ prices }) => prices !== pricer.fingerprint);
+  const totalChanges = () => db.number(sql`SELECT total_changes()`) ?? 0;
+  return (
+    isMispriced &&
+    journals.every(({ id, stamp, indexedBytes }) => {
+      const stored = files.readCharges(id);
+      if (stamp !== ROW_STAMP || stored?.state.readBytes !== indexedBytes) return false;
+      const changesBefore = totalChanges();
+      for (const call of stored.charges) {
+        // A session with a call that is running has no stamp by now.
+        const { costUsd, estimatedUsd, partial, model, contextWindow } = pricedFieldsOf(
+          call,
+          true,
+          pricer,
+        );
+        const values = [costUsd, estimatedUsd, Number(partial), call.id, model, contextWindow];
+        db.run({ text: SET_PRICE, values });
+      }
+      return totalChanges() - changesBefore === stored.charges.length;
+    })
+  );
+}
+
+/** `key` gives, for each of the table's key columns, its value for a call. */
+function sumInto(db: Database, table: string, key: Record<string, string>, sessionIds: string[]) {
+  const named = (values: Record<string, string>) =>
+    Object.entries(values).map(([column, value]) => `${value} AS new_${column}`);
+  const paired = (values: Record<string, string>) =>
+    Object.keys(values).map((column) => `${column} = new_${column}`);
+  const groups = Object.keys(key).map((column) => `new_${column}`);
+  db.run(sql`
+    UPDATE ${raw(table)} SET ${raw(paired(PRICED_TOTALS).join())}
+    FROM (
+      SELECT ${raw([...named(key), ...named(PRICED_TOTALS)].join())} FROM calls
+      WHERE sessionId IN ${listOf(sessionIds)} GROUP BY ${raw(groups.join())}
+    ) WHERE ${raw(paired(key).join(' AND '))}`);
+}
