@@ -7,7 +7,7 @@ import type { SessionDetail } from '../../src/model/api';
 import type { Place } from '../../src/model/panel-protocol';
 import { call } from '../integration/engine/support';
 import { accessibilityFaults, launchBrowser } from '../support/browser';
-import { type DemoEngine, startDemoEngine } from '../support/demo';
+import { type DemoEngine, startOnDemoWeek } from '../support/demo';
 import { DIST, startTestEngine, until } from '../support/engine';
 import { startModelServer } from '../support/model-server';
 
@@ -22,7 +22,7 @@ const problems: string[] = [];
 
 beforeAll(async () => {
   const env = { TRACEPANE_ACCESS_TOKEN: ACCESS_TOKEN };
-  [browser, demo] = await Promise.all([launchBrowser(), startDemoEngine({ env })]);
+  [browser, demo] = await Promise.all([launchBrowser(), startOnDemoWeek({ env })]);
   messy = await demo.api(`/api/sessions/${demo.messy.id}`);
   context = await browser.newContext({
     colorScheme: 'dark',
@@ -230,7 +230,7 @@ it('leaves out every control that writes, once the engine is read-only', async (
   expect(await writingControls()).toEqual(expected);
   await page.goto('about:blank');
   await demo.stop();
-  demo = await startDemoEngine({ args: ['--read-only'] });
+  demo = await startOnDemoWeek({ args: ['--read-only'] });
   expect(await writingControls()).toEqual([]);
   await page.getByText('Read-only').waitFor();
 });

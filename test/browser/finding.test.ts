@@ -9,7 +9,6 @@ describe('the filter box', () => {
     const { page, filter } = await demo.open();
     const sessions = page.getByRole('table', { name: 'Sessions' }).locator('.row-opener');
     await poll(() => sessions.count()).toBe(demo.engine.sessions.length);
-    await page.getByText('Demo: these sessions are generated').waitFor();
 
     await filter.pressSequentially('cli');
     await page.getByRole('option', { name: 'client:' }).waitFor();

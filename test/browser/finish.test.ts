@@ -1,6 +1,7 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import type { Place } from '../../src/model/panel-protocol';
 import { accessibilityFaults, THEMES } from '../support/browser';
+import { startTestEngine } from '../support/engine';
 import { type App, DemoSuite, poll } from './panel-suite';
 
 const demo = new DemoSuite();
@@ -44,6 +45,17 @@ it.each(THEMES)('has no serious accessibility fault in the %s theme', async (the
     await app.showTab(tab);
     await app.details.locator(shows).first().waitFor();
     expect(await accessibilityFaults(app.page, 'tp-details'), tab).toEqual([]);
+  }
+});
+
+it('labels the demo, legibly in every theme', async () => {
+  const engine = await startTestEngine({ args: ['--demo'] });
+  onTestFinished(async () => void (await engine.stop('SIGKILL')));
+  const app = await demo.open({ place: { view: 'search' } }, engine);
+  await app.page.getByText('Demo: these sessions are generated').waitFor();
+  for (const theme of THEMES) {
+    await app.setTheme(theme);
+    expect(await accessibilityFaults(app.page), theme).toEqual([]);
   }
 });
 

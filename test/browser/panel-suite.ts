@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import type { SessionDetail } from '../../src/model/api';
 import { launchBrowser, openPanel, type PanelOptions } from '../support/browser';
 import { Chat, type ChatOptions } from '../support/chat';
-import { type DemoEngine, startDemoEngine } from '../support/demo';
+import { type DemoEngine, startOnDemoWeek } from '../support/demo';
 import { startTestEngine, type TestEngine } from '../support/engine';
 import { type ModelServer, startModelServer } from '../support/model-server';
 
@@ -53,8 +53,8 @@ class PanelSuite<Engine extends TestEngine> {
     });
   }
 
-  async open(options: PanelOptions = {}) {
-    const panel = await openPanel(this.browser, this.engine, options);
+  async open(options: PanelOptions = {}, engine: TestEngine = this.engine) {
+    const panel = await openPanel(this.browser, engine, options);
     panel.page.setDefaultTimeout(PATIENCE_MS);
     onTestFinished(async () => {
       await panel.close();
@@ -78,7 +78,7 @@ export type App = Awaited<ReturnType<PanelSuite<TestEngine>['open']>>;
 
 export class DemoSuite extends PanelSuite<DemoEngine> {
   constructor() {
-    super(startDemoEngine);
+    super(startOnDemoWeek);
   }
 
   /** The id of the session whose title starts so. */

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { accessibilityFaults, launchBrowser, openPanel } from '../support/browser';
-import { startDemoEngine, type DemoEngine } from '../support/demo';
+import { startOnDemoWeek, type DemoEngine } from '../support/demo';
 
 let engine: DemoEngine;
 let browser: Awaited<ReturnType<typeof launchBrowser>>;
 let panel: Awaited<ReturnType<typeof openPanel>>;
 
 beforeAll(async () => {
-  [engine, browser] = await Promise.all([startDemoEngine(), launchBrowser()]);
+  [engine, browser] = await Promise.all([startOnDemoWeek(), launchBrowser()]);
   panel = await openPanel(browser, engine, { place: { view: 'quota' }, width: 1200 });
 });
 afterAll(async () => {

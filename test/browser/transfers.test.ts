@@ -9,7 +9,7 @@ import type { EmbeddedSession } from '../../src/model/embedded';
 import { unpack } from '../../src/model/packed';
 import { answer } from '../../webview/hosts/file/answers';
 import { accessibilityFaults, launchBrowser, openPanel } from '../support/browser';
-import { startDemoEngine, type DemoEngine } from '../support/demo';
+import { startOnDemoWeek, type DemoEngine } from '../support/demo';
 import { startTestEngine, until, type TestEngine } from '../support/engine';
 import { temporaryDirectory } from '../support/environment';
 import { MARKUP, recordLeakySession } from '../support/leaky-session';
@@ -127,7 +127,7 @@ describe('a page of long sessions', () => {
   let demo: DemoEngine;
   let html: string;
   beforeAll(async () => {
-    demo = await startDemoEngine();
+    demo = await startOnDemoWeek();
     html = (
       await exported(demo, `format=html&mask=false&session=${demo.messy.id}`)
     ).bytes.toString();

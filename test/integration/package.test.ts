@@ -4,8 +4,7 @@ import { describe, expect, it } from 'vitest';
 import manifest from '../../package.json';
 import { MIB } from '../../src/model/units';
 import { DIST } from '../support/engine';
-import { temporaryDirectory } from '../support/environment';
-import { packVsix, vsce } from '../support/vsce';
+import { packedVsix, vsce } from '../support/vsce';
 
 const ROOT = path.dirname(DIST);
 const read = (file: string) => readFileSync(path.join(ROOT, file), 'utf8');
@@ -14,11 +13,10 @@ const steps = walkthroughs.flatMap((walkthrough) => walkthrough.steps);
 
 describe('the VSIX', () => {
   it('is packed with no warning, in under 3 MB', async () => {
-    const vsix = path.join(temporaryDirectory(), 'tracepane.vsix');
-    const output = await packVsix(vsix);
-    expect(output).toContain('Packaged');
-    expect(output).not.toMatch(/warning/i);
-    expect(statSync(vsix).size).toBeLessThan(3 * MIB);
+    const { file, printed } = await packedVsix();
+    expect(printed).toContain('Packaged');
+    expect(printed).not.toMatch(/warning/i);
+    expect(statSync(file).size).toBeLessThan(3 * MIB);
   });
 
   it('holds what the manifest names, and no source', async () => {

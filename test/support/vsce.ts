@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { cleanEnvironment, temporaryDirectory } from './environment';
+import { madeOnce } from './once';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
 const VSCE = path.join(ROOT, 'node_modules/@vscode/vsce/vsce');
-export const VSIX = path.join(ROOT, 'tracepane.vsix');
 
 /** Runs vsce on a copy of the project, since it takes ten seconds to walk the installed agents. */
 export async function vsce(...args: string[]): Promise<string> {
@@ -19,7 +19,15 @@ export async function vsce(...args: string[]): Promise<string> {
   return stdout + stderr;
 }
 
-/** Packs `dist` as it is, as `npm run package` does, and gives what vsce printed. */
-export function packVsix(file = VSIX): Promise<string> {
-  return vsce('package', '--no-rewrite-relative-links', '--out', file);
+async function pack(directory: string): Promise<void> {
+  const file = path.join(directory, 'tracepane.vsix');
+  const printed = await vsce('package', '--no-rewrite-relative-links', '--out', file);
+  writeFileSync(path.join(directory, 'printed.txt'), printed);
+}
+
+/** `dist` as it is, packed once in a run as `npm run package` packs it, and what vsce printed. */
+export async function packedVsix() {
+  const directory = await madeOnce('vsix', pack);
+  const printed = readFileSync(path.join(directory, 'printed.txt'), 'utf8');
+  return { file: path.join(directory, 'tracepane.vsix'), printed };
 }

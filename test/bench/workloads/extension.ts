@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { provideCodeServer } from '../../support/editor/code-server';
 import { Editor } from '../../support/editor/editor';
 import type { Workbench } from '../../support/editor/workbench';
-import { packVsix, VSIX } from '../../support/vsce';
+import { packedVsix } from '../../support/vsce';
 import type { Figure } from '../harness/report';
 import { medianOfRounds } from '../harness/rounds';
 import { MB } from '../harness/target';
@@ -26,7 +26,7 @@ async function activationMs(window: Workbench): Promise<number> {
 
 /** The packed extension in real VS Code. Each round is a new extension host. */
 export async function extension(): Promise<Figure[]> {
-  await packVsix();
+  const vsix = await packedVsix();
   await provideCodeServer();
   const editor = new Editor();
   try {
@@ -44,7 +44,7 @@ export async function extension(): Promise<Figure[]> {
     return [
       { measure: 'Activation in an idle window (ms)', value: idleMs, target: { atMost: 50 } },
       { measure: 'Activation while the window starts on the same cores (ms)', value: startingMs },
-      { measure: 'Size of the VSIX (MB)', value: statSync(VSIX).size / MB, target: { atMost: 3 } },
+      { measure: 'Size of the VSIX (MB)', value: statSync(vsix.file).size / MB, target: { atMost: 3 } },
     ];
   } finally {
     await editor.stop();

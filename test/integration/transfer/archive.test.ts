@@ -11,7 +11,7 @@ import type { TransferProgress } from '../../../src/model/transfer';
 import { journalPath } from '../../../src/store/journal/files';
 import { encodeRecord } from '../../../src/store/journal/records';
 import { Chat } from '../../support/chat';
-import { startDemoEngine, type DemoEngine } from '../../support/demo';
+import { startOnDemoWeek, type DemoEngine } from '../../support/demo';
 import { startTestEngine, until, type TestEngine } from '../../support/engine';
 import { createGate, startModelServer, type ModelServer } from '../../support/model-server';
 import {
@@ -53,7 +53,7 @@ async function copy(chat: Chat) {
 
 describe('a week of every client', () => {
   let demo: DemoEngine;
-  beforeAll(async () => void (demo = await startDemoEngine()));
+  beforeAll(async () => void (demo = await startOnDemoWeek()));
   afterAll(() => demo.stop());
 
   test('imports whole, and a second time adds nothing', async () => {

@@ -29,7 +29,8 @@ export function geminiCli(home: string, options: GeminiCliOptions): Invocation {
     env: {
       GEMINI_API_KEY: GEMINI_KEY,
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
-      ...(baseUrl && { GOOGLE_GEMINI_BASE_URL: baseUrl }),
+      // It loads itself twice, which matters only where a launcher of ours starts it.
+      ...(baseUrl && { GOOGLE_GEMINI_BASE_URL: baseUrl, GEMINI_CLI_NO_RELAUNCH: 'true' }),
       ...env,
     },
   };

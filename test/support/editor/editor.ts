@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { findEngine, readEngineFile, stopEngine } from '../../../src/attach';
@@ -12,7 +12,8 @@ import { installPrograms } from '../agents/programs';
 import { OFFLINE, writeFile } from '../agents/sandbox';
 import { launchBrowser } from '../browser';
 import { cleanEnvironment, temporaryDirectory } from '../environment';
-import { VSIX } from '../vsce';
+import { madeOnce } from '../once';
+import { packedVsix } from '../vsce';
 import { installExtension, startCodeServer, type CodeServer } from './code-server';
 import { eventually, PATIENCE_MS } from './wait';
 import { Workbench } from './workbench';
@@ -22,6 +23,7 @@ const SCREENSHOTS = resolve(import.meta.dirname, '../../output');
 /** A quiet workbench, whose terminal is text in the page. */
 const QUIET_SETTINGS = {
   'chat.disableAIFeatures': true,
+  'editor.cursorBlinking': 'solid',
   'git.enabled': false,
   'remote.autoForwardPorts': false,
   'typescript.disableAutomaticTypeAcquisition': true,
@@ -54,6 +56,13 @@ export interface EditorOptions {
   asksForTrust?: boolean;
   /** The user's `tracepane.capture`. `ask` needs `all`, or a shim. */
   capture?: 'all';
+}
+
+async function installTracepane(extensionsDir: string): Promise<void> {
+  const home = temporaryDirectory();
+  const env = cleanEnvironment(home, { EXTENSIONS_GALLERY: '{}' });
+  const installation = { extensionsDir, userDataDir: home, env };
+  await installExtension(installation, (await packedVsix()).file);
 }
 
 /** Real VS Code with `tracepane.vsix` installed, a throwaway home and the real agents on PATH. */
@@ -100,7 +109,9 @@ export class Editor {
     });
     this.setMachineSettings({});
     this.setBashrc('');
-    for (const vsix of [VSIX, ...extensions]) await installExtension(installation, vsix);
+    const installed = await madeOnce('extensions', installTracepane);
+    cpSync(installed, installation.extensionsDir, { recursive: true });
+    for (const vsix of extensions) await installExtension(installation, vsix);
     this.server = await startCodeServer(installation, asksForTrust);
     this.browser = await launchBrowser();
   }

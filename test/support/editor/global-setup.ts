@@ -1,6 +1,5 @@
 import type { TestProject } from 'vitest/node';
 import { launchBrowser } from '../browser';
-import { packVsix } from '../vsce';
 import { provideCodeServer } from './code-server';
 
 declare module 'vitest' {
@@ -15,7 +14,7 @@ async function checkPrerequisites(): Promise<void> {
   await (await launchBrowser()).close();
 }
 
-/** Readies the editor tier: code-server, Chromium and `tracepane.vsix`. */
+/** Readies the editor tier, which needs code-server and Chromium. */
 export default async function setup(project: TestProject): Promise<void> {
   try {
     await checkPrerequisites();
@@ -26,6 +25,5 @@ export default async function setup(project: TestProject): Promise<void> {
     project.provide('editorAvailable', false);
     return;
   }
-  await packVsix();
   project.provide('editorAvailable', true);
 }
