@@ -35,9 +35,9 @@ async function readerHash() {
   const { outputFiles } = await esbuild.build({
     entryPoints: [
       'src/facts/reader.ts',
-      'src/store/index/text-filter.ts',
-      'src/store/index/facts-files.ts',
-      'src/store/journal/reader.ts',
+      'src/history/index/text-filter.ts',
+      'src/history/index/facts-files.ts',
+      'src/journal/reader.ts',
     ],
     bundle: true,
     minify: true,
@@ -57,10 +57,10 @@ const node = {
   external: ['bufferutil', 'utf-8-validate'],
   entryPoints: {
     cli: 'src/cli/main.ts',
-    mcp: 'src/mcp/server.ts',
+    mcp: 'src/cli/mcp-server.ts',
     shim: 'src/launch/shims/main.ts',
     keeper: 'src/engine/lifetime/keeper-main.ts',
-    'journal-worker': 'src/store/recorder/worker.ts',
+    'journal-worker': 'src/recorder/worker.ts',
     'index-worker': 'src/engine/index-worker.ts',
     otlp: 'src/transfer/otlp/exporter.ts',
   },

@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { breakdown } from '../history/analytics/breakdown';
+import { latencyOf } from '../history/analytics/latency';
+import { CALLS, TOOLS } from '../history/analytics/measures';
+import type { Store } from '../history/store';
 import { TIME_STEPS } from '../model/analytics';
-import { breakdown } from '../store/analytics/breakdown';
-import { latencyOf } from '../store/analytics/latency';
-import { CALLS, TOOLS } from '../store/analytics/measures';
-import type { Store } from '../store/index/store';
 import { pageParameters, queryOf, zoneParameter } from './parameters';
 import { isToolAlone, NOT_HERE, selectionParameters, TOOL_ALONE } from './selection';
 

@@ -1,16 +1,16 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
 import { readableBody, streamEvents } from '../dialects';
-import { callsIn } from '../store/analytics/selection';
 import { promptOf, responseOf } from '../facts/parse';
-import { callDetail } from '../store/queries/call';
-import { Bodies, requireCall } from '../store/queries/history';
-import { CALL_SORTS, listCalls } from '../store/queries/lists';
+import { callsIn } from '../history/analytics/selection';
+import { callDetail } from '../history/queries/call';
+import { Bodies, requireCall } from '../history/queries/history';
+import { CALL_SORTS, listCalls } from '../history/queries/lists';
+import type { Store } from '../history/store';
 import { promptAsText } from '../trace/prompt-text';
 import { clippedJson } from './clip';
 import { filterOf, listParameters, offsetParameters, queryOf, slicePage } from './parameters';
 import { NOT_HERE, selectionParameters } from './selection';
-import type { Store } from '../store/index/store';
 
 const callListParameters = listParameters.extend({
   ...selectionParameters.shape,
@@ -51,9 +51,9 @@ export function callRoutes({ history }: Store) {
       const call = await storedCall(c.req.param('id'));
       const { masker } = c.var;
       // A masked body is for a model to read, which Bedrock's binary frames are not.
-      return asPlainText(
-        masker.isOn ? readableBody(masker.response(call.responseBody())) : call.responseBody(),
-      );
+      if (masker.isOn) return asPlainText(readableBody(masker.response(call.responseBody())));
+      const isForReading = c.req.query('readable') === 'true';
+      return asPlainText(isForReading ? readableBody(call.responseBody()) : call.responseBody());
     })
     .get('/calls/:id/normalised', async (c) => {
       const call = await storedCall(c.req.param('id'));

@@ -1,5 +1,5 @@
 import { localZone } from '../model/calendar';
-import { asObject, asString, tryParseJson } from '../model/json';
+import { asObject, asString, tryParseJson } from '../util/json';
 import type { Answer, PathParams, Query, Route, RouteGiving, Routes } from './routes';
 
 export interface ApiRequest {

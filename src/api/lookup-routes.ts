@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
-import { fileActivity, filterValues } from '../store/queries/observed';
-import { searchSlice } from '../store/queries/search';
+import { fileActivity, filterValues } from '../history/queries/observed';
+import { searchSlice } from '../history/queries/search';
+import type { Store } from '../history/store';
 import { filterOf, pageParameters, queryOf } from './parameters';
-import type { Store } from '../store/index/store';
 
 const fileParameters = z.object({ path: z.string() });
 

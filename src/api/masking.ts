@@ -3,9 +3,9 @@
 
 import type { Context, MiddlewareHandler } from 'hono';
 import * as z from 'zod';
+import { findCall, type History } from '../history/queries/history';
+import { secretsOf } from '../history/queries/secrets';
 import { Masker } from '../secrets/masker';
-import { findCall, type History } from '../store/queries/history';
-import { secretsOf } from '../store/queries/secrets';
 import { queryOf } from './parameters';
 
 declare module 'hono' {

@@ -2,8 +2,8 @@ import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { DateTime, IANAZone } from 'luxon';
 import * as z from 'zod';
+import { parseFilter, type Filter } from '../filter';
 import type { Calendar } from '../model/calendar';
-import { parseFilter, type Filter } from '../model/filter';
 
 const MAX_LIMIT = 1000;
 const DEFAULT_LIMIT = 100;

@@ -8,8 +8,14 @@ import type {
   WindowRegistration,
   WindowState,
 } from '../attach/control';
-import type { Breakdown, CallFigures, Latency, Selection } from '../model/analytics';
-import type { TimeStep, ToolFigures } from '../model/analytics';
+import type {
+  Breakdown,
+  CallFigures,
+  Latency,
+  Selection,
+  TimeStep,
+  ToolFigures,
+} from '../model/analytics';
 import type {
   CallDetail,
   CallList,
@@ -28,12 +34,14 @@ import type {
 } from '../model/api';
 import type { ChatPrompt, ChatSettings } from '../model/assistant';
 import type { Comparison } from '../model/comparison';
+import type { NetworkSettings } from '../model/origin';
 import type { ContextProfile, FindingKind, Findings, Profile, Waste } from '../model/profile';
 import type { Quota } from '../model/quota';
 import type { SettingChange } from '../model/settings';
 import type { Deletion, SessionChange, Storage } from '../model/storage';
 import type { Session } from '../model/trace';
 import type { ExportRequest, ImportResult, OtlpResult, TransferProgress } from '../model/transfer';
+import type { PriceUpdate } from '../model/usage';
 
 // Types only, so that it adds nothing to a shim, the extension or a page.
 
@@ -57,6 +65,12 @@ interface Listed<Sort> extends Paged, Filtered {
 
 interface Clipped {
   full?: boolean;
+}
+
+interface Body {
+  /** Asks for a binary event stream as text. */
+  query: { readable?: boolean };
+  answer: string;
 }
 
 interface Grouped<By> {
@@ -114,10 +128,10 @@ export interface Routes {
 
   'GET /api/calls': { query: Listed<CallSort> & Selection; answer: CallList };
   'GET /api/calls/:id': { query: Clipped; answer: CallDetail };
-  'GET /api/calls/:id/request': { answer: string };
-  'GET /api/calls/:id/forwarded': { answer: string };
-  'GET /api/calls/:id/response': { answer: string };
-  'GET /api/calls/:id/normalised': { answer: string };
+  'GET /api/calls/:id/request': Body;
+  'GET /api/calls/:id/forwarded': Body;
+  'GET /api/calls/:id/response': Body;
+  'GET /api/calls/:id/normalised': Body;
   'GET /api/calls/:id/messages': { query: Paged & Clipped; answer: MessageList };
   'GET /api/calls/:id/events': { query: Paged; answer: StreamEventList };
 
@@ -150,6 +164,7 @@ export interface Routes {
   'GET /api/storage': { answer: Storage };
   'POST /api/storage/prune': { answer: Deletion };
   'PATCH /api/settings': { body: SettingChange; answer: undefined };
+  'POST /api/prices/update': { body: { network?: NetworkSettings }; answer: PriceUpdate };
   'PATCH /api/sessions/:id': { body: SessionChange; answer: { session: Session } };
   'DELETE /api/sessions/:id': { answer: Deletion };
   'DELETE /api/sessions': {

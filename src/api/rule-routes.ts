@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
+import { spendBefore } from '../history/queries/spend';
+import type { Store } from '../history/store';
 import type { ApiError } from '../model/api';
 import type { ReplayQuery, SpendQuery } from '../model/rule-queries';
-import type { Store } from '../store/index/store';
-import { spendBefore } from '../store/queries/spend';
-import { Player } from '../store/replay/player';
+import { Player } from '../rules/replay/player';
 
 /** What rules ask of history. Only the engine's main thread can reach these. */
 export function ruleRoutes({ history, indexer }: Store) {

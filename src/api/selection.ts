@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
-import type { Choice } from '../store/analytics/shares';
+import type { Choice } from '../history/analytics/shares';
 import { filterOf, queryOf } from './parameters';
 
 const time = z.iso.datetime({ offset: true, error: 'must be a time such as 2026-03-01T00:00:00Z' });

@@ -1,14 +1,14 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
-import { compareSessions } from '../store/compare/comparison';
-import { conversationOf } from '../store/queries/conversation';
-import { listSessions, SESSION_SORTS } from '../store/queries/lists';
-import { sessionDetail, sessionMatches } from '../store/queries/session';
-import { toolCallDetail } from '../store/queries/tool-call';
+import { compareSessions } from '../history/compare/comparison';
+import { conversationOf } from '../history/queries/conversation';
+import { listSessions, SESSION_SORTS } from '../history/queries/lists';
+import { sessionDetail, sessionMatches } from '../history/queries/session';
+import { toolCallDetail } from '../history/queries/tool-call';
+import type { Store } from '../history/store';
 import { clippedJson } from './clip';
 import { filterOf, listParameters, pageParameters, queryOf, scopeParameter } from './parameters';
 import { choiceOf } from './selection';
-import type { Store } from '../store/index/store';
 
 const sorts = Object.keys(SESSION_SORTS) as (keyof typeof SESSION_SORTS)[];
 const sessionListParameters = listParameters.extend({ sort: z.enum(sorts).default('started') });

@@ -1,16 +1,16 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { asksForPinned } from '../model/filter';
+import { asksForPinned } from '../filter';
+import { sessionsBehind } from '../history/analytics/selection';
+import { listOf, sql } from '../history/index/database';
+import { requireSession } from '../history/queries/history';
+import { matchingSessionIds } from '../history/queries/lists';
+import { toSession } from '../history/queries/views';
+import type { Store } from '../history/store';
 import { oneLine, plural } from '../model/format';
-import { tryParseJson } from '../model/json';
 import { MAX_TITLE_LENGTH, type Deletion } from '../model/storage';
-import { sessionsBehind } from '../store/analytics/selection';
-import { listOf, sql } from '../store/index/database';
-import type { Store } from '../store/index/store';
-import { requireSession } from '../store/queries/history';
-import { matchingSessionIds } from '../store/queries/lists';
-import { toSession } from '../store/queries/views';
+import { tryParseJson } from '../util/json';
 import { queryOf, scopeParameter, validate, zoneParameter } from './parameters';
 import { choiceOf, selectionParameters } from './selection';
 

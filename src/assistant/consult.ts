@@ -1,10 +1,17 @@
 import type { Api } from '../api/client';
-import { ANSWER_TIME_LIMIT, OUT_OF_TIME } from '../model/assistant';
-import type { ChatEvent, ChatMessage, ChatPrompt, ChatProvider } from '../model/assistant';
-import type { ChatSettings, ChatToolCall } from '../model/assistant';
-import { messageOf } from '../model/errors';
-import { maskPrompt } from '../model/masked-prompt';
+import {
+  ANSWER_TIME_LIMIT,
+  OUT_OF_TIME,
+  type ChatEvent,
+  type ChatMessage,
+  type ChatPrompt,
+  type ChatProvider,
+  type ChatSettings,
+  type ChatToolCall,
+} from '../model/assistant';
+import { messageOf } from '../util/errors';
 import type { Setting } from './answer';
+import { maskPrompt } from './masked-prompt';
 import { dotted } from './section';
 import { TOOL_INSTRUCTIONS, TOOLS, toolSchemas } from './tools';
 

@@ -1,10 +1,10 @@
 import type { CallDetail, SessionDetail, ToolCallDetail } from '../model/api';
 import { costFigure, tallyOf } from '../model/figures';
 import { contextText, plural } from '../model/format';
-import { groupBy } from '../model/group-by';
 import type { Block, Message } from '../model/message';
-import { isPartOf, type Tally, tallyText } from '../model/shares';
+import { isPartOf, tallyText, type Tally } from '../model/shares';
 import type { Call, Session, ToolCall } from '../model/trace';
+import { groupBy } from '../util/group-by';
 import { costText, durationText, tokensText } from './answers/parts';
 import { dotted } from './section';
 

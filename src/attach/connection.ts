@@ -4,8 +4,8 @@ import { Agent, ClientRequest, type IncomingMessage, type RequestOptions } from 
 import { connect, type Socket } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { asObject, tryParseJson } from '../model/json';
-import { KIB, type Ms, SECOND } from '../model/units';
+import { KIB, SECOND, type Ms } from '../model/units';
+import { asObject, tryParseJson } from '../util/json';
 import type { EngineFile } from './engine-file';
 import { proofOf } from './proof';
 

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { codeOf } from '../model/errors';
-import { asNumber, asObject, asString, tryParseJson } from '../model/json';
 import type { Provider } from '../model/wire';
+import { codeOf } from '../util/errors';
+import { asNumber, asObject, asString, tryParseJson } from '../util/json';
 
 /** `DIR/engine.json`. It outlives the engine, because open terminals keep the port and the key. */
 export interface EngineFile {

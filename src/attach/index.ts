@@ -2,7 +2,7 @@ export { RefusedError } from '../api/client';
 export { EngineClient, type EventStream, type RequestOptions } from './client';
 export * from './control';
 export { type EngineCopy, installEngine } from './copies';
-export { dashboardLink, signInLink } from './dashboard-link';
+export { dashboardLink, signInLink } from './pass';
 export { baseUrlOf, type EngineFile, engineUrl, logFilePath, readEngineFile } from './engine-file';
 export { findEngine, reachEngine, wasStoppedByUser } from './find';
 export { connectLaunch, LAUNCH_TIMEOUT } from './launch';

@@ -1,5 +1,8 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import type { EpochMs } from '../model/units';
+import type { Place } from '../model/panel-protocol';
+import { hashOf } from '../model/place-link';
+import { HOUR, type EpochMs } from '../model/units';
+import { engineUrl, type EngineFile } from './engine-file';
 
 // A pass is an expiry time, signed. It lets a browser in without giving it any lasting secret.
 
@@ -21,4 +24,17 @@ export function expiryOf(kind: PassKind, secret: string, pass: string): EpochMs 
   const [given, genuine] = [Buffer.from(pass), Buffer.from(makePass(kind, secret, expiresAt))];
   const isGenuine = given.length === genuine.length && timingSafeEqual(given, genuine);
   return isGenuine && expiresAt > Date.now() ? expiresAt : null;
+}
+
+const TICKET_LIFETIME = HOUR;
+
+/** A place in the dashboard, for a browser that has signed in. It holds nothing secret. */
+export function dashboardLink(file: EngineFile, place?: Place): string {
+  return `${engineUrl(file)}/${place ? hashOf(place) : ''}`;
+}
+
+/** The same, and it signs in the first browser that opens it within the hour. */
+export function signInLink(file: EngineFile, place?: Place): string {
+  const ticket = makePass('ticket', file.apiToken, Date.now() + TICKET_LIFETIME);
+  return `${engineUrl(file)}/?ticket=${ticket}${place ? hashOf(place) : ''}`;
 }

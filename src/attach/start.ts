@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConfigError } from '../config/error';
+import { certificateFiles } from '../config/network';
 import { demoDirectory } from '../config/paths';
 import { SECOND } from '../model/units';
 import type { EngineClient } from './client';
-import { compareVersions, type EngineCopy, installEngine } from './copies';
-import { engineEnvironment } from './engine-environment';
-import { type EngineFile, logFilePath } from './engine-file';
+import { compareVersions, installEngine, type EngineCopy } from './copies';
+import { logFilePath, type EngineFile } from './engine-file';
 import { findEngine } from './find';
 
 export interface StartOptions {
@@ -104,4 +104,26 @@ export async function ensureEngine(options: StartOptions): Promise<EngineClient>
     if (older) return older;
     throw error;
   }
+}
+
+/** What a process needs to run and to find its files, and what configures the engine. */
+const INHERITED = [
+  /^(HOME|USERPROFILE|APPDATA|LOCALAPPDATA|XDG_(CONFIG|DATA)_HOME)$/i,
+  /^(SYSTEMROOT|WINDIR|TMPDIR|TMP|TEMP|TZ|LANG|LD_LIBRARY_PATH)$/i,
+  /^(HTTPS?|ALL|NO)_PROXY$/i,
+  /^TRACEPANE_/,
+];
+
+/** A background engine outlives its starter, so it gets none of its keys or Node options. */
+export function engineEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const inherited = Object.entries(env).filter(([name]) => {
+    return INHERITED.some((pattern) => pattern.test(name));
+  });
+  return {
+    ...Object.fromEntries(inherited),
+    ELECTRON_RUN_AS_NODE: '1',
+    TRACEPANE_CONFIG: env.TRACEPANE_CONFIG ? path.resolve(env.TRACEPANE_CONFIG) : undefined,
+    // Under Node's own variable, the starter's authorities would be trusted for every origin.
+    TRACEPANE_CA_FILES: certificateFiles(env).join(path.delimiter),
+  };
 }

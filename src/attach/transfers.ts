@@ -6,7 +6,6 @@ import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { answerOf, requestOf } from '../api/client';
-import { codeOf } from '../model/errors';
 import type {
   ExportRequest,
   ImportResult,
@@ -14,6 +13,7 @@ import type {
   TransferProgress,
 } from '../model/transfer';
 import { watchTransfer, type TransferWatcher } from '../model/watch-transfer';
+import { codeOf } from '../util/errors';
 import type { EngineClient } from './client';
 
 export type Watch = Omit<TransferWatcher, 'progressOf'>;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type EngineClient, ensureEngine, findEngine } from '../attach';
+import { ensureEngine, findEngine, type EngineClient } from '../attach';
 import { dataDirectory, demoDirectory } from '../config/paths';
 import { SECOND } from '../model/units';
 import { environmentWith, type HistoryFlags } from './options';
@@ -61,4 +61,12 @@ export async function withEngine<T>(
   } finally {
     engine.close();
   }
+}
+
+const SHORT_ID_LENGTH = 8;
+
+export const SESSION_ARGUMENT = 'its id, the start of its id, or "last"';
+
+export function shortId(id: string): string {
+  return id.slice(0, SHORT_ID_LENGTH);
 }

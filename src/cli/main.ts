@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { inertLines } from '../launch/inert';
-import { messageOf } from '../model/errors';
 import { VERSION } from '../model/version';
+import { messageOf } from '../util/errors';
 import { COMMANDS } from './commands';
 import { EXIT, exitCodeOf } from './exit-codes';
 

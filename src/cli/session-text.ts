@@ -2,10 +2,10 @@ import { inert } from '../launch/inert';
 import type { SessionDetail } from '../model/api';
 import { cachedShare, costFigure, tallyOf, tokensFigure } from '../model/figures';
 import { formatDuration, formatFullTime, plural, shortModel } from '../model/format';
-import { groupBy } from '../model/group-by';
 import type { Call, ToolCall } from '../model/trace';
 import type { Ms } from '../model/units';
-import { type Column, table } from './output';
+import { groupBy } from '../util/group-by';
+import { table, type Column } from './output';
 
 interface Row {
   depth: number;

@@ -1,7 +1,7 @@
 import { formatDuration } from '../model/format';
-import { asNumber } from '../model/json';
 import type { QuotaLimit } from '../model/quota';
 import { DAY, HOUR, SECOND, type EpochMs, type Ms } from '../model/units';
+import { asNumber } from '../util/json';
 
 /** How much of one limit is used. */
 export interface Gauge extends Pick<

@@ -1,8 +1,8 @@
 import { shortModel } from '../model/format';
-import { asNumber } from '../model/json';
 import type { StreamEvent } from '../model/message';
 import { DAY, HOUR, MINUTE, SECOND, type EpochMs, type Ms } from '../model/units';
 import type { HeaderList } from '../model/wire';
+import { asNumber } from '../util/json';
 import { CLIENTS } from '.';
 import { numberIn, type Gauge } from './gauge';
 

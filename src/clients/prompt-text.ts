@@ -1,5 +1,5 @@
-import { asObject, asString } from '../model/json';
 import { textOf, type Prompt, type ToolUseBlock } from '../model/message';
+import { asObject, asString } from '../util/json';
 import type { Spawn } from './client';
 
 /** Clients describe their environment in the system prompt or in the first few messages. */

@@ -1,8 +1,12 @@
 import * as z from 'zod';
-import { messageOf } from '../model/errors';
-import { parseFilter } from '../model/filter/parse';
-import { FAULT_MODES, REQUEST_FILTER_KEYS, SECRET_STORAGE } from '../model/rules';
-import type { RuleSettings } from '../model/rules';
+import { parseFilter } from '../filter/parse';
+import {
+  FAULT_MODES,
+  REQUEST_FILTER_KEYS,
+  SECRET_STORAGE,
+  type RuleSettings,
+} from '../model/rules';
+import { messageOf } from '../util/errors';
 import { upstreamSchema } from './upstream';
 import { UPSTREAM_NAMES } from './variables';
 

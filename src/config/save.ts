@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { writeFileSync } from 'atomically';
 import { Document, isCollection, isNode, isScalar, isSeq } from 'yaml';
-import { messageOf } from '../model/errors';
 import type { SettingChange } from '../model/settings';
+import { messageOf } from '../util/errors';
 import { ConfigError } from './error';
 import { checkLayer } from './layers';
 import { configSchema } from './schema';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { messageOf } from '../model/errors';
+import { messageOf } from '../util/errors';
 import { ConfigError } from './error';
 import { checkLayer } from './layers';
-import { type PathFlags, STANDARD_CONFIG_FILE } from './paths';
+import { STANDARD_CONFIG_FILE, type PathFlags } from './paths';
 import type { Layer } from './schema';
 import { upstreamsFromEnvironment, upstreamVariable } from './variables';
 import { readYamlFile, type YamlFile } from './yaml-file';

@@ -3,9 +3,9 @@ import { SECOND, type EpochMs, type Ms } from '../model/units';
 import type { Action } from './content/actions';
 import { thought } from './content/prose';
 import { durationOf, type Exchange } from './exchange';
-import { extend, text, type History, type Request } from './history';
 import type { Identity, Invocation, Occasion } from './personas/persona';
 import type { Attempt, Break, Refusal, Stage } from './stage';
+import { extend, text, type Thread, type Request } from './thread';
 
 export interface Outcome {
   use: ToolUseBlock;
@@ -42,7 +42,7 @@ export class Agent {
     };
   }
 
-  get history(): History | null {
+  get history(): Thread | null {
     return this.request.history;
   }
 

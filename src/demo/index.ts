@@ -1,5 +1,5 @@
-import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
+import { messageOf } from '../util/errors';
 import { play, type DemoRecorder } from './player';
 import { demoWeek } from './week';
 

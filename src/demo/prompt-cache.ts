@@ -1,6 +1,6 @@
 import type { EpochMs, Ms, Tokens } from '../model/units';
 import type { Usage } from '../model/usage';
-import { linksOf, tokensIn, type History, type Request } from './history';
+import { linksOf, tokensIn, type Thread, type Request } from './thread';
 
 const MINIMUM_PREFIX: Tokens = 4096;
 /** What follows the last cached block: the opening of the reply. */
@@ -17,12 +17,12 @@ interface Lifetime {
   until: EpochMs;
 }
 
-type Lifetimes = Map<History | null, Lifetime>;
+type Lifetimes = Map<Thread | null, Lifetime>;
 
 interface Prefix {
   tokens: Tokens;
   lifetimes: Lifetimes;
-  end: History | null;
+  end: Thread | null;
 }
 
 /** A provider's cache of prefixes. Its order is model, tools, system, and then messages. */
@@ -65,7 +65,7 @@ export class PromptCache {
   }
 
   private lifetimesAfter(head: string): Lifetimes {
-    const lifetimes = this.byHead.get(head) ?? new Map<History | null, Lifetime>();
+    const lifetimes = this.byHead.get(head) ?? new Map<Thread | null, Lifetime>();
     this.byHead.set(head, lifetimes);
     return lifetimes;
   }

@@ -5,10 +5,10 @@ import type { EpochMs, Ms } from '../model/units';
 import type { HeaderList, RequestHead } from '../model/wire';
 import type { Project } from './content/projects';
 import type { Exchange } from './exchange';
-import { linksOf, tokensOf, type Request } from './history';
 import type { Occasion, Persona } from './personas/persona';
 import { PromptCache } from './prompt-cache';
 import type { Random } from './random';
+import { linksOf, tokensOf, type Request } from './thread';
 
 const MS_PER_OUTPUT_TOKEN = 14;
 const FRESH_TOKENS_PER_MS = 25;

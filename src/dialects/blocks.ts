@@ -1,5 +1,5 @@
-import { asObject, asString, tryParseJson, type Json } from '../model/json';
 import type { Block, MediaBlock, UnknownBlock } from '../model/message';
+import { asObject, asString, tryParseJson, type Json } from '../util/json';
 import { without } from './fields';
 
 export const CACHE_MARKER_FIELDS = ['cache_control', 'prompt_cache_breakpoint'];

@@ -1,7 +1,7 @@
-import type { Json } from '../model/json';
 import type { Prompt } from '../model/message';
 import type { Ms, Tokens } from '../model/units';
 import type { DialectName } from '../model/wire';
+import type { Json } from '../util/json';
 import * as all from './all';
 import type { CacheRules, Dialect } from './dialect';
 

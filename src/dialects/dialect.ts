@@ -1,7 +1,7 @@
-import type { JsonObject } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
 import type { Ms, Tokens } from '../model/units';
 import type { Arrival, DialectName, Provider } from '../model/wire';
+import type { JsonObject } from '../util/json';
 import type { Corrupter } from './corruption';
 
 export interface ResponseBytes {

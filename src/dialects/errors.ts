@@ -1,5 +1,5 @@
-import { asNumber, asObject, asString, type Json, type JsonObject } from '../model/json';
 import type { Reply, ReplyError } from '../model/message';
+import { asNumber, asObject, asString, type Json, type JsonObject } from '../util/json';
 import { asText, objectsOf } from './fields';
 
 const MAX_MESSAGE_LENGTH = 2000;

@@ -1,6 +1,6 @@
 import { Crc32 } from '@smithy/core/checksum';
 import { EventStreamCodec } from '@smithy/core/event-streams';
-import { asObject, asString, tryParseJson, type JsonObject } from '../model/json';
+import { asObject, asString, tryParseJson, type JsonObject } from '../util/json';
 
 // AWS's binary event streams, in which Bedrock sends what other hosts send as server-sent events.
 

@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
-import { asObject, asString, tryParseJson } from '../model/json';
 import type { StreamEvent } from '../model/message';
 import type { Ms } from '../model/units';
+import { asObject, asString, tryParseJson } from '../util/json';
 import type { ResponseBytes } from './dialect';
 import { eventOfFrame, isEventStream, readFrames } from './event-stream';
 

@@ -1,5 +1,5 @@
-import { asArray, asNumber, asObject, type Json, type JsonObject } from '../model/json';
 import type { Tokens } from '../model/units';
+import { asArray, asNumber, asObject, type Json, type JsonObject } from '../util/json';
 
 /** The objects in a list. */
 export function objectsOf(value: Json | undefined): JsonObject[] {

@@ -1,7 +1,7 @@
-import { messageOf } from '../model/errors';
-import { asString, type JsonObject } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
 import type { DialectName, Provider } from '../model/wire';
+import { messageOf } from '../util/errors';
+import { asString, type JsonObject } from '../util/json';
 import * as all from './all';
 import { unknownBlock } from './blocks';
 import type { Asked, Dialect, ResponseBytes } from './dialect';

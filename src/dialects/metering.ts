@@ -1,4 +1,3 @@
-import { asNumber, asObject, asString, type Json, type JsonObject } from '../model/json';
 import type { Reply } from '../model/message';
 import type { Tokens, Usd } from '../model/units';
 import {
@@ -9,6 +8,7 @@ import {
   type MediaTokens,
   type Metering,
 } from '../model/usage';
+import { asNumber, asObject, asString, type Json, type JsonObject } from '../util/json';
 import type { Asked } from './dialect';
 import { asCount, overlay } from './fields';
 
@@ -104,7 +104,7 @@ export function inclusiveMetering(counts: Counts): Metering {
   };
 }
 
-/** Marks a call whose request asked for something dearer that its reply does not account for. */
+/** Marks a call whose request asked for something more expensive that its reply does not account for. */
 function againstRequest(metering: Metering, { prompt, subscription }: Asked): Metering {
   const { service_tier, serviceTier, speed, prompt_cache_options } = prompt?.settings ?? {};
   const tier = asString(service_tier ?? serviceTier)?.toLowerCase() ?? '';

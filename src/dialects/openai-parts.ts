@@ -1,6 +1,6 @@
-import { asObject, asString, type Json, type JsonObject } from '../model/json';
 import type { Block, CacheMarker } from '../model/message';
 import { MINUTE } from '../model/units';
+import { asObject, asString, type Json, type JsonObject } from '../util/json';
 import { mediaAt, textBlocks, unknownBlock } from './blocks';
 import { asCount, asText, listOf, objectsOf } from './fields';
 import type { MediaCounts } from './metering';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { asObject, asString, type Json, type JsonObject } from '../model/json';
 import type { Block, CacheMarker, Message, ToolDefinition } from '../model/message';
 import { HOUR, MINUTE, type Ms } from '../model/units';
+import { asObject, asString, type Json, type JsonObject } from '../util/json';
 import { CACHE_MARKER_FIELDS } from './blocks';
 import { objectsOf, without } from './fields';
 

@@ -1,7 +1,7 @@
-import { messageOf } from '../model/errors';
-import { asObject, tryParseJson, type Json } from '../model/json';
 import type { Reply, ReplyError } from '../model/message';
 import type { Ms } from '../model/units';
+import { messageOf } from '../util/errors';
+import { asObject, tryParseJson, type Json } from '../util/json';
 import type { Asked, Dialect, ReplyContent, ResponseBytes } from './dialect';
 import { complaintIn, errorIn, statusError, stopReasonError } from './errors';
 import { isStreamed, splitEvents } from './events';

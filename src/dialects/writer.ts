@@ -1,7 +1,7 @@
-import { asString, type JsonObject } from '../model/json';
 import type { Block, Message, ToolUseBlock } from '../model/message';
 import type { Ms } from '../model/units';
 import type { Metering } from '../model/usage';
+import { asString, type JsonObject } from '../util/json';
 
 const DELTA = /[^]{1,40}/gu;
 

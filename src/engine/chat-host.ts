@@ -1,6 +1,6 @@
 import { Dispatcher } from 'undici';
-import type { ChatHost, Send } from '../chat/host';
-import { sealedFile } from '../chat/sealed-file';
+import type { ChatHost, Send } from '../assistant/models/host';
+import { sealedFile } from '../assistant/models/sealed-file';
 import type { Config } from '../config/schema';
 import { isShared } from '../config/sharing';
 import type { Logger } from '../model/logger';

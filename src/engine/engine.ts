@@ -5,22 +5,22 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OriginEvent } from '../attach/control';
 import { isStillInstalled } from '../attach/copies';
-import { type EngineFile, engineFilePath, engineUrl } from '../attach/engine-file';
+import { engineFilePath, engineUrl, type EngineFile } from '../attach/engine-file';
 import { shouldHandOver } from '../attach/start';
 import { STANDARD_DATA_DIR } from '../config/paths';
 import { isPublic, isShared } from '../config/sharing';
 import { playDemo } from '../demo';
 import type { Status } from '../model/api';
-import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
 import type { NetworkSettings } from '../model/origin';
 import { MINUTE, SECOND } from '../model/units';
 import { VERSION } from '../model/version';
 import { createRelay, type Relay } from '../relay';
-import type { Rules } from '../relay/rules';
 import { Authority } from '../relay/tunnel/authority';
-import { Access } from './http/access';
+import type { Rules } from '../rules';
+import { messageOf } from '../util/errors';
 import { engineChatHost } from './chat-host';
+import { Access } from './http/access';
 import { EventHub } from './http/event-hub';
 import { createApiListener } from './http/routes';
 import { dispatch } from './http/server';
@@ -30,11 +30,12 @@ import { idleLimit, TEMPORARY_IDLE_LIMIT, watchIdleness } from './lifetime/idle'
 import { Keeper } from './lifetime/keeper';
 import { writeEngineFile } from './lifetime/keys';
 import type { Lock } from './lifetime/lock';
-import { type EngineSources, LiveConfig } from './live-config';
+import { LiveConfig, type EngineSources } from './live-config';
 import type { OriginsFile, SavedOrigins } from './origins/origins-file';
 import { OriginRegistry } from './origins/registry';
 import { Recording } from './recording';
 import { createRules } from './rules/create';
+import { updatePrices } from './update-prices';
 
 /** What `startEngine` has found and taken: the directory is locked and the server listens. */
 export interface EngineParts {
@@ -288,6 +289,12 @@ export class Engine {
       logger,
       status: () => this.status(),
       query: (request) => this.recording.query(request),
+      updatePrices: async (network) => {
+        const { catalogueUrl } = this.config.current.pricing;
+        const update = await updatePrices(catalogueUrl, network, this.parts);
+        this.recording.reprice();
+        return update;
+      },
       isLeaving: () => this.leaving !== null,
       stop: () => this.stop('user'),
       handOver: (version) => {

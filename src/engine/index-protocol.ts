@@ -1,10 +1,10 @@
+import type { IndexProgress } from '../history/index/indexer';
+import type { Annotation } from '../journal/records';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
 import type { KeepingRules } from '../model/storage';
 import type { PricingSettings } from '../pricing/settings';
-import type { IndexProgress } from '../store/index/indexer';
-import type { Annotation } from '../store/journal/records';
-import type { Adoption } from '../store/recorder/adopt';
+import type { Adoption } from '../recorder/adopt';
 import type { Masking } from '../transfer/import/har';
 import type { OtlpSettings } from '../transfer/otlp/span';
 

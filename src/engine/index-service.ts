@@ -1,14 +1,14 @@
 import { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
+import type { IndexProgress } from '../history/index/indexer';
 import type { ApiError, EngineEvent } from '../model/api';
-import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
 import type { KeepingRules } from '../model/storage';
 import { SECOND, type Ms } from '../model/units';
 import type { PricingSettings } from '../pricing/settings';
-import type { IndexProgress } from '../store/index/indexer';
-import type { Recorder } from '../store/recorder/recorder';
-import { frugalLimits } from '../store/worker-limits';
+import type { Recorder } from '../recorder/recorder';
+import { messageOf } from '../util/errors';
+import { frugalLimits } from '../util/worker-limits';
 import {
   streamsIn,
   type Envelope,

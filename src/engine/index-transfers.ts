@@ -1,5 +1,5 @@
 import type { TransferParts } from '../api/transfer-routes';
-import type { History } from '../store/queries/history';
+import type { History } from '../history/queries/history';
 import { clearStaging } from '../transfer/import/staging';
 import { Otlp } from '../transfer/otlp';
 import { previewFile } from './file-preview';

@@ -2,14 +2,13 @@ import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { createApi } from '../api/app';
+import { sql } from '../history/index/database';
+import type { IndexProgress } from '../history/index/indexer';
+import { openStore } from '../history/store';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
 import { createPricer } from '../pricing';
 import { priceAsProblems } from '../pricing/price-as';
-import { sql } from '../store/index/database';
-import type { IndexProgress } from '../store/index/indexer';
-import { openStore } from '../store/index/store';
-import { IndexTransfers } from './index-transfers';
 import {
   streamsIn,
   type Envelope,
@@ -18,6 +17,7 @@ import {
   type IndexWorkerApi,
   type PostedRequest,
 } from './index-protocol';
+import { IndexTransfers } from './index-transfers';
 import { loadPrices } from './price-file';
 
 const setup = workerData as IndexSetup;

@@ -4,13 +4,13 @@ import { combineLayers } from '../config/layers';
 import type { Sources } from '../config/load';
 import { configFilePath } from '../config/paths';
 import type { Config, Layer } from '../config/schema';
-import { checkExposure, type Exposure, exposureOf } from '../config/sharing';
-import { fileLayer, type Flags, flagsLayer, variablesLayer } from '../config/sources';
-import { messageOf } from '../model/errors';
+import { checkExposure, exposureOf, type Exposure } from '../config/sharing';
+import { fileLayer, flagsLayer, variablesLayer, type Flags } from '../config/sources';
 import type { Logger } from '../model/logger';
 import type { Upstreams } from '../model/origin';
 import { LIMITS, type Limit, type StrongerSource } from '../model/settings';
 import { SECOND } from '../model/units';
+import { messageOf } from '../util/errors';
 import { lastGoodLayer, saveLastGood } from './last-good-config';
 
 /** Polling follows symbolic links, replaced files and folders yet to be made. `fs.watch` does not. */

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
-import { tryParseJson } from '../model/json';
+import { PRIVATE_FILE } from '../journal/files';
 import type { Logger } from '../model/logger';
 import { downloadSchema, type Download } from '../pricing/catalogue-format';
-import { PRIVATE_FILE } from '../store/journal/files';
+import { tryParseJson } from '../util/json';
 
 function pathIn(dataDir: string): string {
   return join(dataDir, 'prices.json');

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { Config } from '../config/schema';
+import { removeSnapshot } from '../history/index/snapshot-file';
+import { migrate } from '../journal/migration';
 import type { EngineEvent, Status } from '../model/api';
-import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
 import type { NetworkSettings } from '../model/origin';
 import type { TapSource } from '../model/recording';
-import { removeSnapshot } from '../store/index/snapshot-file';
-import { migrate } from '../store/journal/migration';
-import { type Recorder, startRecorder } from '../store/recorder/recorder';
+import { startRecorder, type Recorder } from '../recorder/recorder';
+import { messageOf } from '../util/errors';
 import type { TransferSettings } from './index-protocol';
-import { type IndexService, startIndex } from './index-service';
-import { type Lock, tryLock, waitForLock } from './lifetime/lock';
+import { startIndex, type IndexService } from './index-service';
+import { tryLock, waitForLock, type Lock } from './lifetime/lock';
 
 export interface RecordingOptions {
   dataDir: string;
@@ -74,6 +74,11 @@ export class Recording {
 
   launchEnded(originId: string): void {
     this.index?.launchEnded(originId);
+  }
+
+  /** Prices history again, by the catalogue that was just downloaded. */
+  reprice(): void {
+    this.index?.reprice();
   }
 
   /** Nothing is pruned before the first call, which brings the editor's saved settings too. */

@@ -1,12 +1,12 @@
 import { HTTPException } from 'hono/http-exception';
-import { messageOf } from '../model/errors';
-import { tryParseJson } from '../model/json';
 import type { Logger } from '../model/logger';
 import type { NetworkSettings } from '../model/origin';
 import { MIB, SECOND, type Ms } from '../model/units';
 import type { PriceUpdate } from '../model/usage';
 import { catalogueSchema, type Download } from '../pricing/catalogue-format';
 import { Network } from '../relay/network/network';
+import { messageOf } from '../util/errors';
+import { tryParseJson } from '../util/json';
 import { sendThrough } from './chat-host';
 import { savePrices } from './price-file';
 

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { dataDirectory } from '../config/paths';
-import { messageOf } from '../model/errors';
+import { messageOf } from '../util/errors';
 import { execute } from './common/commands';
 import { notify } from './common/notify';
 import { FEATURES } from './features';

@@ -1,13 +1,20 @@
 import { splitInstructionFiles } from '../clients/instruction-files';
 import { withoutElements } from '../clients/prompt-text';
 import { filesOf, shortPath, targetOf } from '../clients/tools/target';
-import { asObject, asString } from '../model/json';
-import { textOf, type Block, type Message, type ToolDefinition } from '../model/message';
-import type { ToolResultBlock, ToolUseBlock, UnknownBlock } from '../model/message';
+import {
+  textOf,
+  type Block,
+  type Message,
+  type ToolDefinition,
+  type ToolResultBlock,
+  type ToolUseBlock,
+  type UnknownBlock,
+} from '../model/message';
 import type { PieceKind } from '../model/profile';
-import { findSecretShapes } from '../model/secret-shapes';
 import { estimateText, estimateTokens } from '../model/text';
 import type { Tokens } from '../model/units';
+import { findSecretShapes } from '../secrets/shapes';
+import { asObject, asString } from '../util/json';
 import type { BlockFacts, Content, SeenSecret } from './facts';
 import { fingerprintOf, labelOf } from './labels';
 

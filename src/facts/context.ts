@@ -1,10 +1,10 @@
 import type { Client } from '../clients';
 import { typedTextsOf } from '../clients/typed-text';
 import { cacheSettingsOf, implicitTtl } from '../dialects/cache';
-import { asObject } from '../model/json';
 import type { Block, Message, Prompt, ToolDefinition } from '../model/message';
-import { encodeRuns } from '../model/runs';
 import { headerValue, type RequestHead } from '../model/wire';
+import { asObject } from '../util/json';
+import { encodeRuns } from '../util/runs';
 import { Contents, toolContent } from './contents';
 import type { BlockFacts, CacheTerms, ContentTable, ContextFacts } from './facts';
 import { fingerprintOf } from './labels';

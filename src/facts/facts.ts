@@ -1,10 +1,10 @@
 import type { Reading, Spawn } from '../clients';
 import type { LimitReading } from '../clients/limits';
-import type { Json } from '../model/json';
 import type { PieceKind } from '../model/profile';
 import type { Call, CallKind, FileUse } from '../model/trace';
 import type { EpochMs, Ms, Tokens } from '../model/units';
 import type { Metering } from '../model/usage';
+import type { Json } from '../util/json';
 
 // Facts are stored as JSON, and stay in memory for as long as their session is active.
 

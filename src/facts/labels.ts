@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { maskSecretShapes } from '../model/secret-shapes';
 import { cutText, firstWords } from '../model/text';
+import { maskSecretShapes } from '../secrets/shapes';
 
 const LABEL_LENGTH = 80;
 const FINGERPRINT_LENGTH = 12;

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { judged } from '../dialects';
-import { tryParseJson } from '../model/json';
 import type { Reply, ToolUseBlock } from '../model/message';
+import { tryParseJson } from '../util/json';
 import type { RequestFacts, ToolUseFacts } from './facts';
 import type { RecordedCall } from './parse';
 

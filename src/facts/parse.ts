@@ -1,7 +1,7 @@
 import { parsePrompt, parseReply, routeOf, type ResponseBytes, type Route } from '../dialects';
-import { asObject, tryParseJson, type Json } from '../model/json';
 import type { Prompt, Reply } from '../model/message';
 import { upstreamUrlOf, type Arrival, type RequestHead, type WireCall } from '../model/wire';
+import { asObject, tryParseJson, type Json } from '../util/json';
 import type { Charge } from './facts';
 import { outlinedReplyOf } from './outline';
 

@@ -1,11 +1,11 @@
 import type { Client } from '../clients';
 import { filesOf, targetOf } from '../clients/tools/target';
-import { asObject, asString } from '../model/json';
 import { textOf, type Block, type Reply, type ToolUseBlock } from '../model/message';
-import { maskSecretShapes } from '../model/secret-shapes';
 import { cutText, firstWords } from '../model/text';
 import type { CallKind } from '../model/trace';
 import type { WireCall } from '../model/wire';
+import { maskSecretShapes } from '../secrets/shapes';
+import { asObject, asString } from '../util/json';
 import type { CallFacts, ToolUseFacts } from './facts';
 import { fingerprintOf } from './labels';
 

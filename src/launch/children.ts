@@ -2,10 +2,10 @@
 // back, so that it neither meets our certificate nor depends on the engine.
 
 import { join } from 'node:path';
-import { asArray, asObject, asString, tryParseJson } from '../model/json';
+import { asArray, asObject, asString, tryParseJson } from '../util/json';
+import { quoteForSh } from '../util/quoting';
 import type { Environment, EnvironmentChanges } from './environment';
 import { writeIfChanged } from './files';
-import { quoteForSh } from '../model/quoting';
 
 /** JSON: each variable that we set, with our value and the user's own or null. */
 export const RECORD_VARIABLE = 'TRACEPANE_REPLACED';

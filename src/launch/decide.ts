@@ -1,9 +1,9 @@
-import { messageOf } from '../model/errors';
 import type { NetworkSettings, Uncaptured } from '../model/origin';
-import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
+import { messageOf } from '../util/errors';
 import { hasPrefix, withoutPrefix } from './base-url';
 import { restoration } from './children';
 import type { Environment, EnvironmentChanges } from './environment';
+import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
 
 export type Decision =
   { capture: Capture; uncaptured: null } | { capture: null; uncaptured: Uncaptured };

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { writeFileSync } from 'atomically';
 import { parse as parseWithComments } from 'jsonc-parser';
-import { asObject, tryParseJson, type Json, type JsonObject } from '../model/json';
+import { asObject, tryParseJson, type Json, type JsonObject } from '../util/json';
 import { firstSet, type Environment } from './environment';
 
 /**

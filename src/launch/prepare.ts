@@ -2,14 +2,18 @@ import { posix } from 'node:path';
 import { engineUrl, type EngineClient, type LaunchRegistration } from '../attach';
 import { ConfigError } from '../config/error';
 import { upstreamsFromEnvironment } from '../config/variables';
-import { messageOf } from '../model/errors';
 import type { Uncaptured } from '../model/origin';
-import type { Launcher } from './launcher';
+import { messageOf } from '../util/errors';
 import { lineageOf } from './ancestors';
 import { decide, undoCapture } from './decide';
-import { WINDOW_VARIABLE, withChanges } from './environment';
-import type { Environment, EnvironmentChanges } from './environment';
+import {
+  WINDOW_VARIABLE,
+  withChanges,
+  type Environment,
+  type EnvironmentChanges,
+} from './environment';
 import { inert, inertLines } from './inert';
+import type { Launcher } from './launcher';
 
 export interface LaunchRequest {
   launcher: Launcher;

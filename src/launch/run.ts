@@ -4,17 +4,18 @@ import {
   EngineClient,
   findEngine,
   LAUNCH_TIMEOUT,
-  type LaunchRegistration,
   reachEngine,
+  type LaunchRegistration,
 } from '../attach';
-import { messageOf } from '../model/errors';
+import type { CallListing } from '../model/api';
+import { plural } from '../model/format';
+import { messageOf } from '../util/errors';
 import { AGENT_COMMANDS, recognise } from './agents';
 import { runToEnd, type Ending } from './child';
-import { costOfLaunch } from './cost-line';
+import { costOfLaunch, callsOfLaunch } from './cost-line';
 import { withChanges, type Environment } from './environment';
-import { inert } from './inert';
+import { inert, inertLines } from './inert';
 import { describeUncaptured, describeWarning, prepareLaunch } from './prepare';
-import { reportReplay } from './replay-report';
 import { findExecutable, pathOf } from './shims/executables';
 import { ownShimTarget, writeShims } from './shims/write';
 
@@ -96,4 +97,26 @@ async function lastLine(dataDir: string, launchId: string, name: string): Promis
   } catch (error) {
     return `Tracepane: cost unknown. ${messageOf(error)}`;
   }
+}
+
+/** A title or a token count that the recording lacks does not change how a run goes. */
+function hasStrayed({ kind, status }: CallListing): boolean {
+  return (kind === 'step' || kind === 'compaction') && status !== null && status >= 400;
+}
+
+/** How a replay went, with the diff of the first request that strayed. */
+export async function reportReplay(engine: EngineClient, launchId: string) {
+  const calls = await callsOfLaunch(engine, launchId);
+  const replayed = calls.filter(({ kind, status }) => kind !== 'other' && status === 200);
+  const strayed = calls.filter(hasStrayed);
+  const line = `Tracepane: replayed ${plural(replayed.length, 'call')} at no cost`;
+  const first = strayed.at(-1);
+  if (!first) return { text: `${line}.`, hasStrayed: false };
+
+  const { reply } = await engine.api.get('/api/calls/:id', { id: first.id });
+  const diff = inertLines(reply?.error?.message ?? '');
+  return {
+    text: `${diff}\n${line}; ${plural(strayed.length, 'request')} strayed.`,
+    hasStrayed: true,
+  };
 }

@@ -1,6 +1,6 @@
 import { delimiter, win32 } from 'node:path';
+import { quoteForFish, quoteForPowerShell, quoteForSh } from '../util/quoting';
 import type { EnvironmentChanges } from './environment';
-import { quoteForFish, quoteForPowerShell, quoteForSh } from '../model/quoting';
 import { gitBashPath } from './shims/quoting';
 
 export const SHELLS = ['bash', 'fish', 'powershell'] as const;

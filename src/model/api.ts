@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './json';
+import type { Json, JsonObject } from '../util/json';
 import type { Block, Message, Reply, StreamEvent, ToolDefinition } from './message';
 import type { RulesStatus } from './rules';
 import type { Limit, StrongerSource } from './settings';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './json';
+import type { Json, JsonObject } from '../util/json';
 import { MINUTE, type Ms } from './units';
 
 /** A place where the assistant can reach a model. It never holds the key. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './json';
+import type { Json, JsonObject } from '../util/json';
 import type { Ms } from './units';
 import type { Metering } from './usage';
 

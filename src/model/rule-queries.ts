@@ -1,4 +1,4 @@
-import type { JsonObject } from './json';
+import type { JsonObject } from '../util/json';
 import type { Prompt } from './message';
 import type { EpochMs, Ms, Usd } from './units';
 import type { Billing } from './usage';

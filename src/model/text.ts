@@ -1,5 +1,5 @@
+import { findSecretShapes, maskSecretShapes } from '../secrets/shapes';
 import type { Block } from './message';
-import { findSecretShapes, maskSecretShapes } from './secret-shapes';
 import type { Tokens } from './units';
 
 const PREVIEW_LENGTH = 120;

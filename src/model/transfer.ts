@@ -1,7 +1,7 @@
+import { maskSecretShapes } from '../secrets/shapes';
+import { looksRandom } from '../secrets/shapes/shape';
 import { formatCount, plural } from './format';
 import type { Place } from './panel-protocol';
-import { maskSecretShapes } from './secret-shapes';
-import { looksRandom } from './secrets/shape';
 import { sumText, type Tally } from './shares';
 import { MIB } from './units';
 

@@ -1,5 +1,5 @@
+import { groupBy } from '../util/group-by';
 import { baseName } from './format';
-import { groupBy } from './group-by';
 
 function lastParts(path: string, count: number): string {
   const parts = path.split(/[\\/]/).filter(Boolean);

@@ -1,8 +1,8 @@
 import { cachingIn } from '../dialects/cache';
 import { labelOf } from '../facts/labels';
 import { formatCount } from '../model/format';
-import type { Json } from '../model/json';
 import type { MissCause } from '../model/profile';
+import type { Json } from '../util/json';
 import { pathOf, sharedLength, type Piece, type Section } from './piece';
 import type { MeasuredCall } from './session';
 

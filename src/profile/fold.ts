@@ -1,10 +1,10 @@
 import type { CacheTerms, CallFacts, ContentTable, ContextFacts } from '../facts/facts';
-import { numbersIn } from '../model/runs';
 import type { Call } from '../model/trace';
 import type { Tokens } from '../model/units';
 import { promptTokens } from '../model/usage';
 import type { Pricer } from '../pricing';
 import type { CallRows } from '../trace/call-rows';
+import { numbersIn } from '../util/runs';
 import { Catalogue } from './catalogue';
 import type { Piece } from './piece';
 import { meterOf, type Meter } from './rates';

@@ -148,3 +148,8 @@ export class MeasuredSession {
     }
   }
 }
+
+export function usedCache({ reading }: MeasuredCall): boolean {
+  const usage = reading.meter?.pass.usage;
+  return !!usage && usage.cacheRead + usage.cacheWrite > 0;
+}

@@ -1,6 +1,6 @@
 import { byAmount, rankOf, sumAmounts } from '../model/amount';
-import { groupBy } from '../model/group-by';
 import { FINDING_KINDS, type Finding, type Waste, type WasteCause } from '../model/profile';
+import { groupBy } from '../util/group-by';
 import { totalsOfFindings } from './findings';
 
 export interface SessionFindings {

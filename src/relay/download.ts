@@ -3,7 +3,7 @@ import type { Dispatcher } from 'undici';
 import type { Tap } from '../model/recording';
 import { headerValue, type HeaderList } from '../model/wire';
 import { headersForClient, serializeHead, withoutHeaders } from './headers';
-import { reset } from './network/reset';
+import { reset } from './network/sockets';
 
 const NO_BYTES = Buffer.alloc(0);
 const STATUSES_WITHOUT_BODY = [204, 304];

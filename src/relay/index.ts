@@ -11,7 +11,7 @@ import { createHttpServer } from './http-server';
 import { Network } from './network/network';
 import { pipeSockets, type PipeObserver } from './pipe';
 import { Refusal } from './refusal';
-import { RuledExchange, type RuleSet } from './ruled/exchange';
+import type { RuleSet } from './rule-set';
 import { isPlainPath } from './target/plain';
 import { TargetResolver, withUserinfo, type Target, type TargetSources } from './target/resolve';
 import { tunnelledTarget } from './target/tunnelled';
@@ -145,7 +145,7 @@ class HttpRelay implements Relay {
   /** With no rule on, this is `passOn` and nothing else. */
   #underRules(accepted: Accepted, response: ServerResponse, passOn: (passed: Accepted) => void) {
     const rules = this.#rulesFor(accepted);
-    if (rules) new RuledExchange(accepted, response, rules, this.options.logger).start(passOn);
+    if (rules) rules.serve(accepted, response, passOn);
     else passOn(accepted);
   }
 

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { reset } from './network/reset';
+import { reset } from './network/sockets';
 
 export type Side = 'client' | 'upstream';
 

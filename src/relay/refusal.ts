@@ -1,6 +1,6 @@
 import { STATUS_CODES, type ServerResponse } from 'node:http';
-import type { JsonObject } from '../model/json';
 import type { Provider } from '../model/wire';
+import type { JsonObject } from '../util/json';
 
 const ERROR_NAMES = {
   400: { type: 'invalid_request_error', rpc: 'INVALID_ARGUMENT' },

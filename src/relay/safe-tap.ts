@@ -1,7 +1,7 @@
-import { messageOf } from '../model/errors';
 import type { Logger } from '../model/logger';
 import type { Tap, TapSource } from '../model/recording';
 import type { RequestHead } from '../model/wire';
+import { messageOf } from '../util/errors';
 
 const ignore = () => undefined;
 

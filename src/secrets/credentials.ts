@@ -1,5 +1,5 @@
 import { unescape as urlUnescape } from 'node:querystring';
-import type { Span } from '../model/secrets/shape';
+import type { Span } from './shapes/shape';
 
 /** Where a credential stands in a text, and the values to mask wherever else they appear. */
 export interface Credential extends Span {

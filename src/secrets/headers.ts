@@ -4,8 +4,6 @@ import { LRUCache } from 'lru-cache';
 import { isKnownAgent } from '../clients';
 import { isCustomHeader } from '../clients/custom-headers';
 import { identityOf, parentIdentityOf } from '../clients/identity';
-import { findSecretShapes } from '../model/secret-shapes';
-import { looksRandom } from '../model/secrets/shape';
 import { KIB } from '../model/units';
 import type { HeaderList } from '../model/wire';
 import {
@@ -15,6 +13,8 @@ import {
   literal,
   type Credential,
 } from './credentials';
+import { findSecretShapes } from './shapes';
+import { looksRandom } from './shapes/shape';
 
 export type Side = 'request' | 'response';
 type Header = HeaderList[number];

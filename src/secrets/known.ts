@@ -1,7 +1,7 @@
 // A password is known by its name in a .env file, and has none when the model repeats it.
 
-import { findSecretShapes } from '../model/secret-shapes';
-import { guess, looksRandom, type Finder } from '../model/secrets/shape';
+import { findSecretShapes } from './shapes';
+import { guess, looksRandom, type Finder } from './shapes/shape';
 
 const MIN_LENGTH = 8;
 const MIN_LENGTH_OF_LETTERS = 12;

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { maskInsideFrames } from '../dialects/event-stream';
 import type { Prompt } from '../model/message';
-import { findSecretShapes, maskSecretShapes } from '../model/secret-shapes';
-import type { Finder, SecretShape } from '../model/secrets/shape';
 import { finderOf } from './known';
 import { secretlintKeys } from './secretlint';
+import { findSecretShapes, maskSecretShapes } from './shapes';
+import type { Finder, SecretShape } from './shapes/shape';
 import { findInStream } from './streams';
 
 /**

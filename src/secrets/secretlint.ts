@@ -1,7 +1,7 @@
 // The formats of further issuers, from secretlint's recommended rules.
 
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { guess, looksRandom, WORD_START, type SecretShape } from '../model/secrets/shape';
+import { guess, looksRandom, WORD_START, type SecretShape } from './shapes/shape';
 
 /** Each rule is a pass over its input, so they get only the words that could be a key. */
 const CANDIDATE = new RegExp(`${WORD_START}[a-zA-Z][\\w.+/=-]{23,4096}(?![\\w.+/=-])`, 'g');

@@ -1,8 +1,8 @@
 // A model streams a key a few characters an event, so it is in no one event, but in their sum.
 
-import { findSecretShapes, maskSecretShapes, merged } from '../model/secret-shapes';
-import { jsonStrings, sourceOffsets, type JsonString } from '../model/secrets/json-strings';
-import type { Finder, SecretShape } from '../model/secrets/shape';
+import { findSecretShapes, maskSecretShapes, merged } from './shapes';
+import { jsonStrings, sourceOffsets, type JsonString } from './shapes/json-strings';
+import type { Finder, SecretShape } from './shapes/shape';
 
 /** How every format says which block, item or tool call an event adds to. */
 const INDEX = /"\w{0,24}[iI]ndex": ?\d+/g;

@@ -1,7 +1,7 @@
 import { isHeldByServer } from '../facts/lineage';
 import type { CallDetail } from '../model/api';
-import type { JsonObject } from '../model/json';
 import type { Prompt } from '../model/message';
+import type { JsonObject } from '../util/json';
 
 /** Fields that name the call or its place in a thread, and so differ every time. */
 const PER_CALL_SETTINGS = [

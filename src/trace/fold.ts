@@ -1,9 +1,9 @@
 import { inOrderOfStart, type CallFacts } from '../facts/facts';
 import { TEXT_NOT_KEPT } from '../facts/outline';
-import { isSameJson } from '../model/json';
 import { hasFailed, isModelCall, type Agent, type Session } from '../model/trace';
 import { MINUTE, toTimestamp, type EpochMs } from '../model/units';
 import type { Pricer } from '../pricing';
+import { isSameJson } from '../util/json';
 import { callRowsOf, type CallRows } from './call-rows';
 import { Tally, TotalsTally, type Sign } from './tally';
 import { openingOf, Threads, type PlacedCall } from './threads';

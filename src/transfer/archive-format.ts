@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { JsonObject } from '../model/json';
+import type { JsonObject } from '../util/json';
 
 // A `.tracepane` file is gzipped JSON Lines. docs/export.md describes it.
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { omit } from 'zod/mini';
-import { callRecord } from '../store/journal/records';
+import { callRecord } from '../journal/records';
 import { callId, moment, offset } from './import/checks';
 
 /** What HAR has no field for, under `_tracepane` in each entry that Tracepane writes. */

@@ -6,7 +6,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { signInLink } from '../../src/attach';
 import type { EmbeddedSession } from '../../src/model/embedded';
-import { unpack } from '../../src/model/packed';
+import { unpack } from '../../src/util/packed';
 import { answer } from '../../webview/hosts/file/answers';
 import { accessibilityFaults, launchBrowser, openPanel } from '../support/browser';
 import { startOnDemoWeek, type DemoEngine } from '../support/demo';

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { SessionDetail, SessionList } from '../../src/model/api';
+import { baseUrlsOf } from '../../webview/pages/connect/recipes';
 import {
   byPrompt,
   claudeCodeSubagentTree,
@@ -17,7 +18,6 @@ import { startTestEngine } from '../support/engine';
 import { startModelServer } from '../support/model-server';
 import { journalText } from '../support/store/journals';
 import { toolOutcomesOf } from '../support/tracing';
-import { baseUrlsOf } from '../../webview/history/recipes';
 
 test('real agents in a figures-only folder leave their cost and tree, and none of their text', async () => {
   const sandbox = createSandbox();

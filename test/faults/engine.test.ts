@@ -1,10 +1,10 @@
 import { cpSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { journalIdOf, journalPath } from '../../src/journal/files';
+import { scan } from '../../src/journal/scan';
 import type { SessionDetail, SessionList, Status } from '../../src/model/api';
 import { HOUR } from '../../src/model/units';
-import { journalIdOf, journalPath } from '../../src/store/journal/files';
-import { scan } from '../../src/store/journal/scan';
 import { startTestEngine, until, type TestEngineOptions } from '../support/engine';
 import { temporaryDirectory } from '../support/environment';
 import { FORMAT_1 } from '../support/store/fixture';

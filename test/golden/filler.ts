@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { asObject, tryParseJson, type Json } from '../../src/model/json';
+import { asObject, tryParseJson, type Json } from '../../src/util/json';
 
 /** The marks by which `src/clients` and the profiler read a client's text. All else is replaced. */
 const CONVENTIONS = [

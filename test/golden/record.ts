@@ -4,17 +4,17 @@ import assert from 'node:assert/strict';
 import { mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'vitest';
+import { journalFolder, journalPath, listJournals } from '../../src/journal/files';
+import { JournalReader, type StoredCall } from '../../src/journal/reader';
+import { JournalWriter } from '../../src/journal/writer';
 import type { RequestHead } from '../../src/model/wire';
-import { journalFolder, journalPath, listJournals } from '../../src/store/journal/files';
-import { JournalReader, type StoredCall } from '../../src/store/journal/reader';
-import { JournalWriter } from '../../src/store/journal/writer';
 import { createSandbox } from '../support/agents';
 import { ROOT as CHECKOUT } from '../support/checkout';
 import { startTestEngine } from '../support/engine';
 import { startModelServer } from '../support/model-server';
 import { Filler, phrasesIn } from './filler';
-import { OWN_TEXTS, SCENARIOS } from './scenarios';
 import { GOLDEN } from './fixtures';
+import { OWN_TEXTS, SCENARIOS } from './scenarios';
 
 /** Stands for the sandbox, and has the same length as its path. */
 const ROOT = '/home/dev/garden-shed';

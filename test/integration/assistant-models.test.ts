@@ -5,10 +5,10 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { PRESETS } from '../../src/chat/presets';
+import { PRESETS } from '../../src/assistant/models/presets';
 import type { ChatEvent, ChatSettings } from '../../src/model/assistant';
 import { CHAT_KEY, connectProvider, startChatProvider } from '../support/chat-provider';
-import { startTestEngine, type TestEngine, until } from '../support/engine';
+import { startTestEngine, until, type TestEngine } from '../support/engine';
 import { createGate, type ModelServer } from '../support/model-server';
 
 let model: ModelServer;

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { journalFolder, journalIdOf, journalPath } from '../../src/journal/files';
 import { MIB } from '../../src/model/units';
-import { journalFolder, journalIdOf, journalPath } from '../../src/store/journal/files';
 import { temporaryDirectory } from '../support/environment';
 import { requestHead } from '../support/store/journals';
 import { PATIENT, testRecorder, WORKER_PATH } from '../support/store/recorder';

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { identityOf, parentIdentityOf } from '../../src/clients/identity';
-import { journalIdOf } from '../../src/store/journal/files';
-import { decodeRecord, encodeRecord } from '../../src/store/journal/records';
+import { journalIdOf } from '../../src/journal/files';
+import { decodeRecord, encodeRecord } from '../../src/journal/records';
 import { journalText } from '../support/store/journals';
 import { testRecorder } from '../support/store/recorder';
 

@@ -1,5 +1,5 @@
+import { journalIdOf } from '../../src/journal/files';
 import type { SessionDetail } from '../../src/model/api';
-import { journalIdOf } from '../../src/store/journal/files';
 import type { TestEngine } from './engine';
 import type { ModelReply, ModelServer } from './model-server';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { expect, it, vi } from 'vitest';
 import { Api } from '../../src/api/client';
 import { consult } from '../../src/assistant/consult';
-import { chatRoutes } from '../../src/chat/routes';
+import { chatRoutes } from '../../src/assistant/models/routes';
 import { ANSWER_TIME_LIMIT, type ChatPrompt, type ChatProvider } from '../../src/model/assistant';
 
 it('ends the call to a silent model at the time limit, and says why', async () => {

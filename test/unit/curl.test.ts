@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { curlCommand } from '../../webview/session/details/curl';
+import { curlCommand } from '../../webview/pages/session/details/curl';
 
 function command(headers: Record<string, string>, url = 'https://a.test/v1', body = '{}') {
   return curlCommand({ method: 'POST', url, requestHeaders: Object.entries(headers) }, body);

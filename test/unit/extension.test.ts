@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import manifest from '../../package.json';
 import { configSchema } from '../../src/config/schema';
-import { agentStartedBy } from '../../src/extension/capture/agent-command';
+import { agentStartedBy } from '../../src/extension/capture/missed';
 import { sdkDependencyIn } from '../../src/extension/capture/sdk-dependency';
-import { AGENT_COMMANDS } from '../../src/launch';
 import { coalesce } from '../../src/extension/common/coalesce';
 import { withoutIcons, withoutLinks } from '../../src/extension/common/inert';
+import { AGENT_COMMANDS } from '../../src/launch';
 
 describe('the manifest', () => {
   const directory = join(import.meta.dirname, '../../src/extension');

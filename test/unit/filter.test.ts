@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { completeFilter, FilterError, parseFilter, writeTerm } from '../../src/filter';
 import { localCalendar } from '../../src/model/calendar';
-import { completeFilter, FilterError, parseFilter, writeTerm } from '../../src/model/filter';
 
 const NOW = new Date(2026, 5, 15, 12).getTime();
 

@@ -1,17 +1,17 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import type { CallFacts } from '../../src/facts/facts';
+import { raw, sql, type Database } from '../../src/history/index/database';
+import { SESSION_PARTS, sessions } from '../../src/history/index/schema';
+import { deleteSessionRows, SessionWriter } from '../../src/history/index/session-writer';
+import { openIndex } from '../../src/history/index/snapshot-file';
+import type { History } from '../../src/history/queries/history';
+import { sessionDetail } from '../../src/history/queries/session';
 import { IDLE_MS, TraceFold } from '../../src/trace/fold';
-import { raw, sql, type Database } from '../../src/store/index/database';
-import { SESSION_PARTS, sessions } from '../../src/store/index/schema';
-import { deleteSessionRows, SessionWriter } from '../../src/store/index/session-writer';
-import { openIndex } from '../../src/store/index/snapshot-file';
-import type { History } from '../../src/store/queries/history';
-import { sessionDetail } from '../../src/store/queries/session';
-import type { TreeNode } from '../../webview/session/timeline/nodes';
-import { totalsOfNode } from '../../webview/session/timeline/totals';
-import { TreeBuilder } from '../../webview/session/timeline/tree';
-import { applyDetail, type Trace } from '../../webview/session/trace';
+import type { TreeNode } from '../../webview/pages/session/timeline/nodes';
+import { totalsOfNode } from '../../webview/pages/session/timeline/totals';
+import { TreeBuilder } from '../../webview/pages/session/timeline/tree';
+import { applyDetail, type Trace } from '../../webview/pages/session/trace';
 import { goldenDataDir, goldenNames } from '../golden/fixtures';
 import {
   callFacts,

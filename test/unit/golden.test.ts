@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { MeasuredSessions } from '../../src/api/profile/measured-sessions';
-import { sql } from '../../src/store/index/database';
-import { sessionDetail } from '../../src/store/queries/session';
+import { sql } from '../../src/history/index/database';
+import { sessionDetail } from '../../src/history/queries/session';
 import { GOLDEN, goldenDataDir, goldenNames } from '../golden/fixtures';
 import { reportOf } from '../golden/report';
 import { openHistory } from '../support/store/history';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { align } from '../../src/history/compare/align';
+import { Retention } from '../../src/history/upkeep/retention';
+import type { StoredSession } from '../../src/history/upkeep/usage';
 import { DAY, HOUR } from '../../src/model/units';
-import { align } from '../../src/store/compare/align';
-import { Retention } from '../../src/store/upkeep/retention';
-import type { StoredSession } from '../../src/store/upkeep/usage';
 
 afterEach(() => vi.useRealTimers());
 

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { describe, expect, it, vi } from 'vitest';
 import { Random } from '../../src/demo/random';
-import { sql, type Database } from '../../src/store/index/database';
-import { openIndex, saveIndex } from '../../src/store/index/snapshot-file';
+import { sql, type Database } from '../../src/history/index/database';
+import { openIndex, saveIndex } from '../../src/history/index/snapshot-file';
 import { temporaryDirectory } from '../support/environment';
 
 const WASM = createRequire(import.meta.url).resolve('sql.js/dist/sql-wasm.wasm');

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { journalIdOf, journalPath } from '../../src/store/journal/files';
-import { formatProblem, storedFormatVersion } from '../../src/store/journal/format';
-import { JournalReader } from '../../src/store/journal/reader';
+import { journalIdOf, journalPath } from '../../src/journal/files';
+import { formatProblem, storedFormatVersion } from '../../src/journal/format';
+import { JournalReader } from '../../src/journal/reader';
 import { FORMAT_1 } from '../support/store/fixture';
 
 it('opens a data directory of format 1', () => {

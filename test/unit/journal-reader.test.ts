@@ -2,11 +2,11 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, it } from 'vitest';
-import type { JsonObject } from '../../src/model/json';
-import { journalPath } from '../../src/store/journal/files';
-import { encodeFrame, MARKER } from '../../src/store/journal/frame';
-import { IncompleteBodyError, JournalReader } from '../../src/store/journal/reader';
-import { JournalWriter } from '../../src/store/journal/writer';
+import { journalPath } from '../../src/journal/files';
+import { encodeFrame, MARKER } from '../../src/journal/frame';
+import { IncompleteBodyError, JournalReader } from '../../src/journal/reader';
+import { JournalWriter } from '../../src/journal/writer';
+import type { JsonObject } from '../../src/util/json';
 import { temporaryDirectory } from '../support/environment';
 import { entriesOf, requestHead, writeCall } from '../support/store/journals';
 

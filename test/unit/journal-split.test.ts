@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { tryParseJson, type JsonObject } from '../../src/model/json';
-import { assembleJson, joinPieces } from '../../src/store/journal/assemble';
-import { decodeRuns, encodeRuns } from '../../src/model/runs';
-import { MAX_NESTING, MAX_PIECES, splitBody } from '../../src/store/journal/split';
-import { Secrets } from '../../src/store/recorder/masking/secrets';
-import { PieceCache } from '../../src/store/recorder/piece-cache';
+import { assembleJson, joinPieces } from '../../src/journal/assemble';
+import { MAX_NESTING, MAX_PIECES, splitBody } from '../../src/journal/split';
+import { Secrets } from '../../src/recorder/masking/secrets';
+import { PieceCache } from '../../src/recorder/piece-cache';
+import { tryParseJson, type JsonObject } from '../../src/util/json';
+import { decodeRuns, encodeRuns } from '../../src/util/runs';
 
 const key = fc.oneof(fc.constantFrom('messages', '__proto__', '"]', '\\'), fc.string());
 const value = fc.jsonValue({ maxDepth: 2, stringUnit: 'binary' });

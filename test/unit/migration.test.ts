@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { journalIdOf, journalPath } from '../../src/store/journal/files';
-import { FORMAT_VERSION, storedFormatVersion } from '../../src/store/journal/format';
-import { backupDirectory, migrate } from '../../src/store/journal/migration';
+import { journalIdOf, journalPath } from '../../src/journal/files';
+import { FORMAT_VERSION, storedFormatVersion } from '../../src/journal/format';
+import { backupDirectory, migrate } from '../../src/journal/migration';
 import { temporaryDirectory } from '../support/environment';
 import { FORMAT_1 } from '../support/store/fixture';
 

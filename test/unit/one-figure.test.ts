@@ -15,12 +15,16 @@ import { formatCount, plural } from '../../src/model/format';
 import { shareOf, sumOf, sumText, tallyText, type Tally } from '../../src/model/shares';
 import { DAY, HOUR, MINUTE } from '../../src/model/units';
 import { workspaceNamer } from '../../src/model/workspace-names';
-import { meteredFigure } from '../../webview/history/figures';
-import { selectionOf } from '../../webview/history/period';
-import { callTiles } from '../../webview/history/tiles';
+import { meteredFigure } from '../../webview/figures/figures';
+import { selectionOf } from '../../webview/figures/period';
+import { callTiles } from '../../webview/figures/tiles';
 import { openHistory } from '../support/store/history';
-import { PRICES, storeSessions } from '../support/store/sessions';
-import type { StoredSession, StoredStep } from '../support/store/sessions';
+import {
+  PRICES,
+  storeSessions,
+  type StoredSession,
+  type StoredStep,
+} from '../support/store/sessions';
 
 /** A Wednesday, in local time. */
 const NOW = new Date(2026, 3, 1, 15).getTime();

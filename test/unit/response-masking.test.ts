@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { MIB } from '../../src/model/units';
-import { ResponseMasker } from '../../src/store/recorder/masking/response';
-import { Secrets } from '../../src/store/recorder/masking/secrets';
+import { ResponseMasker } from '../../src/recorder/masking/response';
+import { Secrets } from '../../src/recorder/masking/secrets';
 
 const maskOf = (text: string) => '*'.repeat(text.length);
 const KEY = 'sk-made-up-0123456789abcdef';

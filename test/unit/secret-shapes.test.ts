@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findSecretShapes, maskSecretShapes } from '../../src/model/secret-shapes';
+import { findSecretShapes, maskSecretShapes } from '../../src/secrets/shapes';
 
 // Put together here, so that no scanner takes this file for a leak.
 const body = (length: number) => 'Ab3dE6gH9jK2mN5pQ8sT'.repeat(8).slice(0, length);

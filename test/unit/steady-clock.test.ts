@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { HOUR, MINUTE } from '../../src/model/units';
-import { SteadyClock } from '../../src/store/recorder/steady-clock';
+import { SteadyClock } from '../../src/recorder/call-tap';
 
 const NOON = Date.parse('2026-12-01T12:00:00Z');
 

@@ -3,18 +3,18 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { MeasuredSessions } from '../../src/api/profile/measured-sessions';
-import { sql } from '../../src/store/index/database';
-import { Deriver } from '../../src/store/index/deriver';
-import type { Store } from '../../src/store/index/store';
-import { mayHold, TextFilter } from '../../src/store/index/text-filter';
-import { journalPath, listJournals } from '../../src/store/journal/files';
-import { JournalReader } from '../../src/store/journal/reader';
-import { passagesOf } from '../../src/store/queries/passages';
-import { sessionDetail } from '../../src/store/queries/session';
+import { sql } from '../../src/history/index/database';
+import { Deriver } from '../../src/history/index/deriver';
+import { mayHold, TextFilter } from '../../src/history/index/text-filter';
+import { passagesOf } from '../../src/history/queries/passages';
+import { sessionDetail } from '../../src/history/queries/session';
+import type { Store } from '../../src/history/store';
+import { journalPath, listJournals } from '../../src/journal/files';
+import { JournalReader } from '../../src/journal/reader';
 import { goldenDataDir, goldenNames } from '../golden/fixtures';
 import { reportOf } from '../golden/report';
-import { openHistory, pricerWith } from '../support/store/history';
 import { until } from '../support/engine';
+import { openHistory, pricerWith } from '../support/store/history';
 
 const DOUBLED = { multipliers: { 'api.anthropic.com': 2 } };
 

@@ -1,6 +1,6 @@
-import { type Answer, computeAnswer, type Setting } from '../../src/assistant/answer';
+import { computeAnswer, type Answer, type Setting } from '../../src/assistant/answer';
 import { consult, destinationOf, firstPrompt } from '../../src/assistant/consult';
-import { nearestQuestions, type Question, readQuestion } from '../../src/assistant/question';
+import { nearestQuestions, readQuestion, type Question } from '../../src/assistant/question';
 import { sectionLines } from '../../src/assistant/section';
 import type {
   ChatMessage,
@@ -8,8 +8,8 @@ import type {
   ChatProvider,
   ChatToolCall,
 } from '../../src/model/assistant';
-import { messageOf } from '../../src/model/errors';
 import { hashOf } from '../../src/model/place-link';
+import { messageOf } from '../../src/util/errors';
 import type { Services } from '../core/services';
 
 /** One question, and what has come of it. */

@@ -1,6 +1,6 @@
 import './rail.css';
 import './settings';
-import './toggle';
+import './rail';
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
@@ -15,7 +15,7 @@ import { EndFollower } from '../ui/end-follower';
 import { sash } from '../ui/sash';
 import { whenLoaded } from '../ui/states';
 import { Conversation } from './conversation';
-import { offered, type RailActions, renderExchange } from './exchange';
+import { offered, renderExchange, type RailActions } from './exchange';
 import { Suggestions, SUGGESTIONS_ID } from './suggestions';
 
 const MAX_QUESTION_LENGTH = 4000;
@@ -219,4 +219,19 @@ export function assistantRail(shown: boolean): TemplateResult {
       ?hidden=${!shown}
       .shown=${shown}
     ></tp-assistant>`;
+}
+
+/** Pages only name its tag, so in an exported page, which has no rail, it stays empty. */
+@customElement('tp-assistant-toggle')
+export class ToggleElement extends PanelElement {
+  constructor() {
+    super();
+    this.whileConnected(() => this.services.changed.on(() => this.requestUpdate()));
+  }
+
+  protected override render() {
+    const pressed = this.services.isAssistantShown;
+    const toggle = () => this.services.showAssistant(!pressed);
+    return iconButton('comment-discussion', 'Assistant', toggle, { pressed });
+  }
 }

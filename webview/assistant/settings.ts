@@ -3,7 +3,7 @@ import { customElement, property, state } from 'lit/decorators.js';
 import type { Api } from '../../src/api/client';
 import { activeProvider } from '../../src/assistant/consult';
 import type { ChatProvider, ChatSettings } from '../../src/model/assistant';
-import { messageOf } from '../../src/model/errors';
+import { messageOf } from '../../src/util/errors';
 import { button, dropdown, textField } from '../controls';
 import { PanelElement } from '../core/element';
 import { loadingState, notice } from '../ui/states';

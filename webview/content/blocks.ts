@@ -1,7 +1,7 @@
 import './content.css';
 import { html, type TemplateResult } from 'lit';
-import { asObject, type Json } from '../../src/model/json';
 import { textOf, type Block, type MediaBlock, type Message } from '../../src/model/message';
+import { asObject, type Json } from '../../src/util/json';
 import { icon } from '../ui/icon';
 import { fold, foldLabel } from './fold';
 import { jsonTree } from './json-tree';

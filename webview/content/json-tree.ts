@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { formatCount, plural } from '../../src/model/format';
-import type { Json } from '../../src/model/json';
+import type { Json } from '../../src/util/json';
 import { fold } from './fold';
 import { longText } from './text';
 

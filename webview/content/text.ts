@@ -2,8 +2,8 @@ import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { plural } from '../../src/model/format';
 import { link } from '../controls';
+import { memo } from '../core/collections';
 import { PanelElement } from '../core/element';
-import { memo } from '../core/memo';
 import { markdown } from './markdown';
 
 export type TextStyle = 'prose' | 'markdown' | 'code';

@@ -1,17 +1,17 @@
 import type { Place } from '../../src/model/panel-protocol';
-import { quotaPage } from '../profile/quota-page';
-import { sessionPage } from '../session/page';
-import { analyticsPage } from './analytics';
-import { callsPage } from './calls';
 import { comparePage } from './compare';
 import { connectPage } from './connect';
 import { dataPage } from './data';
-import { modelPage } from './model';
-import { overviewPage } from './overview';
 import type { PageDefinition } from './page';
 import { searchPage } from './search';
+import { callsPage } from './search/calls';
+import { sessionPage } from './session';
 import { sessionsPage } from './sessions';
-import { toolPage } from './tool';
+import { analyticsPage } from './spend/analytics';
+import { modelPage } from './spend/model';
+import { overviewPage } from './spend/overview';
+import { quotaPage } from './spend/quota';
+import { toolPage } from './spend/tool';
 
 /** Every page, in the order of the top bar. */
 export const PAGES: readonly PageDefinition[] = [

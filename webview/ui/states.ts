@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { messageOf } from '../../src/model/errors';
+import { messageOf } from '../../src/util/errors';
 import { button } from '../controls';
 import type { Query } from '../core/query';
 import { icon } from './icon';

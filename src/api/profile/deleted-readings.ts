@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileSync } from 'atomically';
 import * as z from 'zod';
-import { tryParseJson } from '../../model/json';
+import { isMissing, PRIVATE_FILE } from '../../journal/files';
 import { DAY } from '../../model/units';
 import type { QuotaReading } from '../../profile/quota/limits';
-import { isMissing, PRIVATE_FILE } from '../../store/journal/files';
+import { tryParseJson } from '../../util/json';
 
 const storedReadings = z.array(
   z.object({

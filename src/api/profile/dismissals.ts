@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileSync } from 'atomically';
-import { asArray, tryParseJson } from '../../model/json';
+import { isMissing, PRIVATE_FILE } from '../../journal/files';
 import { FINDING_KINDS, type FindingKind } from '../../model/profile';
-import { isMissing, PRIVATE_FILE } from '../../store/journal/files';
+import { asArray, tryParseJson } from '../../util/json';
 
 export const KINDS = Object.keys(FINDING_KINDS) as FindingKind[];
 

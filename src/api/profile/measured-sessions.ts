@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
+import type { LiveSession } from '../../history/index/live-sessions';
+import { requireSession, type History } from '../../history/queries/history';
 import type { Finding } from '../../model/profile';
 import { isModelCall } from '../../model/trace';
 import { findingsOf } from '../../profile/findings';
 import { ProfileFold } from '../../profile/fold';
 import { MeasuredSession } from '../../profile/session';
-import { breathe } from '../../store/index/breath';
-import type { LiveSession } from '../../store/index/live-sessions';
-import { requireSession, type History } from '../../store/queries/history';
+import { yieldIfDue } from '../../util/yield';
 
 const KEPT_FINDINGS = 20_000;
 
@@ -44,7 +44,7 @@ export class MeasuredSessions {
     for (const rows of calls) {
       const table = journals.get(rows.facts.journalId)?.reader.table;
       if (table) profiling.fold.add(rows, table);
-      await breathe();
+      await yieldIfDue();
     }
     const measured = new MeasuredSession(agents, calls, profiling.fold);
     profiling.latest = { revision, measured };
@@ -56,7 +56,7 @@ export class MeasuredSessions {
     const known = this.found.get(id);
     if (known?.revision === revision) return known.findings;
     const measured = await this.measure(id);
-    await breathe();
+    await yieldIfDue();
     const findings = findingsOf(measured);
     this.found.set(id, { revision, findings });
     return findings;

@@ -1,10 +1,10 @@
+import { listOf, sql, type Sql } from '../../history/index/database';
+import { limitReadings, sessions, type SessionRow } from '../../history/index/schema';
+import type { History } from '../../history/queries/history';
 import { QUOTA_DAYS, type LiveCache, type Quota } from '../../model/quota';
 import { HOUR, type EpochMs } from '../../model/units';
 import { limitsOf, type QuotaReading } from '../../profile/quota/limits';
 import { liveCacheOf } from '../../profile/quota/live-cache';
-import { listOf, sql, type Sql } from '../../store/index/database';
-import { limitReadings, sessions, type SessionRow } from '../../store/index/schema';
-import type { History } from '../../store/queries/history';
 import { IDLE_MS } from '../../trace/fold';
 import { DeletedReadings } from './deleted-readings';
 

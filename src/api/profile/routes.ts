@@ -1,5 +1,8 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
+import { sql } from '../../history/index/database';
+import { NotFoundError } from '../../history/queries/history';
+import type { Store } from '../../history/store';
 import type { ContextProfile, Profile } from '../../model/profile';
 import { DAY, HOUR } from '../../model/units';
 import { attribute } from '../../profile/attribution';
@@ -7,9 +10,6 @@ import { compactionsOf } from '../../profile/compactions';
 import { withoutDismissed } from '../../profile/findings';
 import { contextOver, latestMainStep, makeUpOf } from '../../profile/make-up';
 import { wasteOf, type SessionFindings } from '../../profile/waste';
-import { sql } from '../../store/index/database';
-import type { Store } from '../../store/index/store';
-import { NotFoundError } from '../../store/queries/history';
 import { queryOf, validate } from '../parameters';
 import { Dismissals, KINDS } from './dismissals';
 import { MeasuredSessions } from './measured-sessions';

@@ -1,9 +1,9 @@
 import type { CallFigures } from '../../model/analytics';
 import type { CallListing } from '../../model/api';
 import { formatCount, formatRate, plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
+import { groupBy } from '../../util/group-by';
 import { dotted, type Section } from '../section';
-import { type Answerer, callFigures, callRow, EVERY, listCalls, nothingIn, placeOf } from './parts';
+import { callFigures, callRow, EVERY, listCalls, nothingIn, placeOf, type Answerer } from './parts';
 import { toolFailures } from './tools';
 
 const TITLE = 'Failed model calls';

@@ -1,10 +1,20 @@
-import { type CallFigures, type Group, NONE, type Selection } from '../../model/analytics';
+import { NONE, type CallFigures, type Group, type Selection } from '../../model/analytics';
 import { costFigure, tallyOf, tokensFigure } from '../../model/figures';
 import { formatCount, plural } from '../../model/format';
 import { totalTokens } from '../../model/usage';
 import { dotted, type Row } from '../section';
-import { type Answerer, type Asked, callFigures, callRow, costText, EVERY } from './parts';
-import { listCalls, nothingIn, placeOf, tokensText } from './parts';
+import {
+  callFigures,
+  callRow,
+  costText,
+  EVERY,
+  listCalls,
+  nothingIn,
+  placeOf,
+  tokensText,
+  type Answerer,
+  type Asked,
+} from './parts';
 
 export const DIMENSIONS = [
   'model',
@@ -141,7 +151,7 @@ function breakdown(
   };
 }
 
-export const dearestSteps: Answerer = async (asked) => {
+export const costliestSteps: Answerer = async (asked) => {
   const title = 'Most expensive calls';
   const [calls, { total }] = await Promise.all([
     listCalls(asked, { sort: 'cost', limit: asked.limit }),

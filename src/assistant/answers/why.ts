@@ -1,14 +1,27 @@
-import { type Amount, amountFigure, byAmount, rankOf, sumAmounts } from '../../model/amount';
+import { amountFigure, byAmount, rankOf, sumAmounts, type Amount } from '../../model/amount';
 import { costFigure } from '../../model/figures';
 import { formatShare, formatTokens, plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
 import type { Place } from '../../model/panel-protocol';
-import { type Charge, COST_KINDS, FINDING_KINDS } from '../../model/profile';
-import type { Finding, FindingKind, Findings } from '../../model/profile';
+import {
+  COST_KINDS,
+  FINDING_KINDS,
+  type Charge,
+  type Finding,
+  type FindingKind,
+  type Findings,
+} from '../../model/profile';
+import { groupBy } from '../../util/group-by';
 import { isWithin } from '../scopes';
 import { dotted, quoted, type Row, type Section } from '../section';
-import { type Answerer, type Asked, callFigures, costText, nothingIn } from './parts';
-import { placeOf, tokensText } from './parts';
+import {
+  callFigures,
+  costText,
+  nothingIn,
+  placeOf,
+  tokensText,
+  type Answerer,
+  type Asked,
+} from './parts';
 import { ranking } from './spend';
 
 const TITLE = 'Where the money went';
@@ -117,10 +130,10 @@ export const why: Answerer = async (asked) => {
   }
 
   const sessions = await ranking('session', 'cost')(asked);
-  const [dearest] = sessions[0]?.rows ?? [];
-  const sessionId = dearest?.place?.sessionId;
-  if (!dearest || sessionId === undefined) return sessions;
-  return [...sessions, ...(await explain(asked, sessionId, `All of ${quoted(dearest.label)}`))];
+  const [costliest] = sessions[0]?.rows ?? [];
+  const sessionId = costliest?.place?.sessionId;
+  if (!costliest || sessionId === undefined) return sessions;
+  return [...sessions, ...(await explain(asked, sessionId, `All of ${quoted(costliest.label)}`))];
 };
 
 async function findingsOf({ api, scope }: Asked, id: string, only?: FindingKind): Promise<Found> {

@@ -2,7 +2,7 @@ import { errorsBy, failuresOfBothKinds, rateLimits } from '../answers/errors';
 import { latency, sessionsByLength } from '../answers/latency';
 import { quota, sessionState } from '../answers/now';
 import type { Answerer } from '../answers/parts';
-import { dearestSteps, type Dimension, ranking, series } from '../answers/spend';
+import { costliestSteps, ranking, series, type Dimension } from '../answers/spend';
 import { toolFailures, toolLatency, toolTokens, toolUse } from '../answers/tools';
 import { waste, why } from '../answers/why';
 import type { NameKey } from './qualifiers';
@@ -39,7 +39,7 @@ function form(question: string, answer: Answerer, takes: Slot[], needs?: Form['n
   };
 }
 
-const dearest = (noun: string) => `
+const costliest = (noun: string) => `
   ${TOP} most expensive ${noun}
   top [#] ${noun} [by ${COST}]
   [#] ${noun} [that] (${COST} most [money]|most expensive|by ${COST}|with highest ${COST})`;
@@ -49,7 +49,7 @@ const costBy = (noun: string) => `
 
 const rankings = (by: Dimension, takes: Slot[], name = `${by}s`, noun = name) => [
   form(`Which ${name} cost the most?`, ranking(by, 'cost'), takes)`
-    ${dearest(noun)} ${costBy(noun)}`,
+    ${costliest(noun)} ${costBy(noun)}`,
   form(`Which ${name} used the most tokens?`, ranking(by, 'tokens'), takes)`
     ([how many] tokens [used]|usage) by ${noun}
     ${TOP} ${noun} (by|with most|[that] used most) tokens`,
@@ -63,7 +63,7 @@ const overTime = (step: Dimension, adjective: string) => [
     [average] ${adjective} ${COST}`,
   form(`How many tokens did I use per ${step}?`, series(step, 'tokens'), HISTORY)`
     (${adjective} (tokens [used]|usage)|([how many] tokens [used]|usage) by ${step})`,
-  form(`Which ${step} cost the most?`, ranking(step, 'cost'), HISTORY)`${dearest(step)}`,
+  form(`Which ${step} cost the most?`, ranking(step, 'cost'), HISTORY)`${costliest(step)}`,
 ];
 
 export const SPEND = form('What did I spend?', ranking('model', 'cost', 'Spend'), [
@@ -84,7 +84,7 @@ export const FORMS: Form[] = [
     how can (save money|spend less|make cheaper|(cut|reduce) costs)`,
   ...rankings('session', HISTORY, 'sessions', RUN),
   ...rankings('model', CALLS),
-  form('Which steps cost the most?', dearestSteps, CALLS)`${dearest(CALL)}`,
+  form('Which steps cost the most?', costliestSteps, CALLS)`${costliest(CALL)}`,
   form('How many tokens did I use?', ranking('model', 'tokens', 'Tokens'), [...CALLS, 'call'])`
     [how many|total] tokens [used]
     cache hit rate`,

@@ -1,7 +1,13 @@
 import { Command } from 'commander';
-import { type Answer, computeAnswer, type Setting } from '../../assistant/answer';
-import { activeProvider, consult, destinationOf, firstPrompt } from '../../assistant/consult';
-import { lookupText, promptText } from '../../assistant/consult';
+import { computeAnswer, type Answer, type Setting } from '../../assistant/answer';
+import {
+  activeProvider,
+  consult,
+  destinationOf,
+  firstPrompt,
+  lookupText,
+  promptText,
+} from '../../assistant/consult';
 import { nearestQuestions, readQuestion } from '../../assistant/question';
 import { sectionLines } from '../../assistant/section';
 import { sessionIdOf } from '../../assistant/session-id';
@@ -9,11 +15,10 @@ import { dashboardLink, type EngineClient } from '../../attach';
 import { inert, inertLines } from '../../launch/inert';
 import type { ChatPrompt, ChatProvider, ChatToolCall } from '../../model/assistant';
 import { relativePath } from '../../model/format';
-import { withEngine } from '../engine';
+import { withEngine, SESSION_ARGUMENT } from '../engine';
 import { CommandError, EXIT } from '../exit-codes';
-import { type HistoryFlags, withHistoryOptions } from '../options';
+import { withHistoryOptions, type HistoryFlags } from '../options';
 import { printJson } from '../output';
-import { SESSION_ARGUMENT } from '../session-id';
 
 interface AskFlags extends HistoryFlags {
   session?: string;

@@ -15,11 +15,10 @@ import {
   type ExportRequest,
   type SessionChoice,
 } from '../../model/transfer';
-import { withEngine } from '../engine';
+import { withEngine, SESSION_ARGUMENT } from '../engine';
 import { CommandError, EXIT } from '../exit-codes';
-import { type HistoryFlags, withHistoryOptions } from '../options';
+import { withHistoryOptions, type HistoryFlags } from '../options';
 import { withProgress } from '../progress';
-import { SESSION_ARGUMENT } from '../session-id';
 
 interface ExportFlags extends HistoryFlags, Pick<ExportRequest, 'rows'> {
   format?: ExportFormat | 'otlp';

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import type * as Mcp from '../../mcp/server';
 import { withEngine } from '../engine';
-import { type HistoryFlags, withHistoryOptions } from '../options';
+import type * as Mcp from '../mcp-server';
+import { withHistoryOptions, type HistoryFlags } from '../options';
 
 async function mcp(flags: HistoryFlags): Promise<void> {
   // The SDK has a bundle of its own, since this one is also the engine's.

@@ -1,12 +1,11 @@
 import { Command } from 'commander';
-import { sessionIdOf } from '../../assistant/session-id';
 import open from 'open';
+import { sessionIdOf } from '../../assistant/session-id';
 import { ensureEngine, signInLink } from '../../attach';
 import { dataDirectory } from '../../config/paths';
-import { messageOf } from '../../model/errors';
-import { caughtUp } from '../engine';
-import { environmentWith, type HistoryFlags, withHistoryOptions } from '../options';
-import { SESSION_ARGUMENT } from '../session-id';
+import { messageOf } from '../../util/errors';
+import { caughtUp, SESSION_ARGUMENT } from '../engine';
+import { environmentWith, withHistoryOptions, type HistoryFlags } from '../options';
 
 interface OpenFlags extends HistoryFlags {
   browser: boolean;

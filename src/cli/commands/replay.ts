@@ -1,9 +1,8 @@
 import { Command } from 'commander';
 import { sessionIdOf } from '../../assistant/session-id';
 import type { PathFlags } from '../../config/paths';
-import { withEngine } from '../engine';
+import { withEngine, SESSION_ARGUMENT } from '../engine';
 import { withPathOptions } from '../options';
-import { SESSION_ARGUMENT } from '../session-id';
 import { runToExit } from './run';
 
 type ReplayFlags = PathFlags & { paced?: boolean };

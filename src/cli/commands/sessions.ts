@@ -4,10 +4,9 @@ import type { SessionList, SessionListing } from '../../model/api';
 import { costFigure, tokensFigure } from '../../model/figures';
 import { formatCount, formatWhen, plural } from '../../model/format';
 import { isPartOf, shareOf, sumText } from '../../model/shares';
-import { withEngine } from '../engine';
-import { type HistoryFlags, withHistoryOptions } from '../options';
-import { type Column, legendFor, printJson, table } from '../output';
-import { shortId } from '../session-id';
+import { withEngine, shortId } from '../engine';
+import { withHistoryOptions, type HistoryFlags } from '../options';
+import { legendFor, printJson, table, type Column } from '../output';
 
 interface SessionsFlags extends HistoryFlags {
   limit: string;

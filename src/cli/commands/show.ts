@@ -1,9 +1,8 @@
 import { Command } from 'commander';
 import { sessionIdOf } from '../../assistant/session-id';
-import { withEngine } from '../engine';
-import { type HistoryFlags, withHistoryOptions } from '../options';
+import { withEngine, SESSION_ARGUMENT } from '../engine';
+import { withHistoryOptions, type HistoryFlags } from '../options';
 import { printJson } from '../output';
-import { SESSION_ARGUMENT } from '../session-id';
 import { sessionText } from '../session-text';
 
 async function show(session: string, flags: HistoryFlags & { json?: boolean }): Promise<void> {

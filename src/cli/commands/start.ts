@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import type { Flags } from '../../config/sources';
 import type { Engine } from '../../engine/engine';
 import { AlreadyRunningError } from '../../engine/lifetime/claim';
-import { messageOf } from '../../model/errors';
+import { messageOf } from '../../util/errors';
 import { EXIT } from '../exit-codes';
 import { greeting, alreadyRunningAdvice } from '../greeting';
 import { withPathOptions } from '../options';

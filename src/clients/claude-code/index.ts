@@ -1,6 +1,6 @@
-import { asObject } from '../../model/json';
 import { textOf, type Message, type Prompt } from '../../model/message';
 import { headerValue, type HeaderList } from '../../model/wire';
+import { asObject } from '../../util/json';
 import { productOf, type Client, type Reading } from '../client';
 import {
   findInOpening,

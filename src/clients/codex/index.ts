@@ -1,6 +1,6 @@
-import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import type { Prompt, ToolUseBlock } from '../../model/message';
 import { headerValue, type HeaderList } from '../../model/wire';
+import { asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import type { Client, Reading, Spawn } from '../client';
 import { argumentOf, findInOpening, withoutElements } from '../prompt-text';
 import { chatGptPlan } from './plan';

@@ -1,6 +1,6 @@
-import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import { MINUTE } from '../../model/units';
 import { headerValue } from '../../model/wire';
+import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import type { Plan } from '../client';
 import { numberIn, planGauge, windowName, type Gauge } from '../gauge';
 

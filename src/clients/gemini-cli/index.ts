@@ -1,4 +1,4 @@
-import { asObject } from '../../model/json';
+import { asObject } from '../../util/json';
 import { productOf, type Client } from '../client';
 import { argumentOf, findInOpening, withoutElements } from '../prompt-text';
 

@@ -1,4 +1,4 @@
-import { asString, tryParseJson } from '../../model/json';
+import { asString, tryParseJson } from '../../util/json';
 
 const STRING_LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[^])*`/g;
 /** Past this a script is data, and reading its literals would only cost time. */

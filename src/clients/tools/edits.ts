@@ -1,5 +1,5 @@
 import type { FileEdit } from '../../model/api';
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { literalsOf } from './code-mode';
 
 const PATCH_START = '*** Begin Patch';

@@ -1,8 +1,8 @@
 import { posix, win32 } from 'node:path';
-import { asArray, asNumber, asObject, asString, type Json } from '../../model/json';
 import type { ToolUseBlock } from '../../model/message';
 import { firstWords } from '../../model/text';
 import type { FileUse } from '../../model/trace';
+import { asArray, asNumber, asObject, asString, type Json } from '../../util/json';
 import { literalsOf } from './code-mode';
 import { editsOf, firstString, pathOf } from './edits';
 

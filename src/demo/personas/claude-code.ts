@@ -1,10 +1,10 @@
-import type { Tool } from '../../dialects/writer';
 import { writer } from '../../dialects/anthropic/writer';
+import type { Tool } from '../../dialects/writer';
 import { HOUR, MINUTE, toTimestamp, type EpochMs } from '../../model/units';
 import type { Usage } from '../../model/usage';
 import type { HeaderList } from '../../model/wire';
 import { guidance } from '../content/prose';
-import { text } from '../history';
+import { text } from '../thread';
 import { MADE_UP_KEY, tool, type Delegation, type Occasion, type Persona } from './persona';
 import type { Quota, Reading } from './quota';
 import { toolbox } from './toolbox';

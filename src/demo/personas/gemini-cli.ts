@@ -1,7 +1,7 @@
 import { writer } from '../../dialects/gemini/writer';
 import { MINUTE } from '../../model/units';
 import { guidance } from '../content/prose';
-import { text } from '../history';
+import { text } from '../thread';
 import { MADE_UP_KEY, type Persona } from './persona';
 import { toolbox } from './toolbox';
 

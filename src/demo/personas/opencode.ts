@@ -1,7 +1,7 @@
 import { writer } from '../../dialects/openai-chat/writer';
 import { HOUR } from '../../model/units';
 import { guidance } from '../content/prose';
-import { text } from '../history';
+import { text } from '../thread';
 import { MADE_UP_KEY, tool, type Delegation, type Identity, type Persona } from './persona';
 import { toolbox } from './toolbox';
 

@@ -1,9 +1,9 @@
 import type { Tool, Writer } from '../../dialects/writer';
-import type { Json, JsonObject } from '../../model/json';
 import type { Block } from '../../model/message';
 import type { EpochMs, Ms } from '../../model/units';
 import type { Usage } from '../../model/usage';
 import type { HeaderList, Provider } from '../../model/wire';
+import type { Json, JsonObject } from '../../util/json';
 import type { Action, Operation } from '../content/actions';
 import type { Project } from '../content/projects';
 import { guidance } from '../content/prose';

@@ -2,8 +2,8 @@ import { MINUTE } from '../../model/units';
 import type { Agent } from '../agent';
 import { runTests } from '../content/actions';
 import { SCREENSHOT } from '../content/screenshot';
-import { text } from '../history';
 import { agentTool, mcpServer } from '../personas/claude-code';
+import { text } from '../thread';
 import { begin, explore, finish, followUp, investigate, solve, work } from './routines';
 import { delegate, delegateInBackground, type Errand } from './subagents';
 

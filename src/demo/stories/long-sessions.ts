@@ -2,8 +2,8 @@ import { MINUTE } from '../../model/units';
 import type { Agent } from '../agent';
 import { readLines, shell } from '../content/actions';
 import { linesOf, lockFile } from '../content/code';
-import { extend, linksOf, text, type History } from '../history';
 import { agentTool, mcpServer } from '../personas/claude-code';
+import { extend, linksOf, text, type Thread } from '../thread';
 import { reviewer, scout } from './claude-code';
 import { begin, compact, explore, finish, followUp, solve, work, workUntil } from './routines';
 import { delegate, delegateInBackground } from './subagents';
@@ -26,7 +26,7 @@ function goInCircles(agent: Agent): void {
 /** The client drops a large old result, which changes the history from there on. */
 function clearLargestResult(agent: Agent): void {
   const links = linksOf(agent.history);
-  const sizeOf = (link: History) => link.tokens - (link.previous?.tokens ?? 0);
+  const sizeOf = (link: Thread) => link.tokens - (link.previous?.tokens ?? 0);
   const [largest] = links.toSorted((first, second) => sizeOf(second) - sizeOf(first));
   if (!largest) return;
   const blocks = largest.entry.blocks.map((block) => {

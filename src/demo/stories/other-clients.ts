@@ -1,8 +1,8 @@
 import type { Agent } from '../agent';
 import { findings } from '../content/prose';
-import { text } from '../history';
 import { collaboration } from '../personas/codex';
 import { taskTool } from '../personas/opencode';
+import { text } from '../thread';
 import { explore, finish, investigate, solve, work } from './routines';
 import { delegate, delegateInBackground, type Errand } from './subagents';
 

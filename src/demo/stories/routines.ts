@@ -4,7 +4,7 @@ import type { Agent } from '../agent';
 import { exploring, runTests, working } from '../content/actions';
 import type { Task } from '../content/projects';
 import { findings, guidance, report, summary } from '../content/prose';
-import { extend, text } from '../history';
+import { extend, text } from '../thread';
 
 const TITLE_FORMAT = {
   type: 'json_schema',

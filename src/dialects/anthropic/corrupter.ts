@@ -1,4 +1,4 @@
-import { asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
+import { asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import { Renumbering, REPEATS, repeatIn, type Corrupter, type Corruption } from '../corruption';
 import { objectsOf } from '../fields';
 import { atOnce } from '../writer';

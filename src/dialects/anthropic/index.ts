@@ -1,5 +1,4 @@
-import type { Dialect } from '../dialect';
-import { cache } from './cache';
+import type { Dialect, CacheRules } from '../dialect';
 import { corrupter } from './corrupter';
 import { parsePrompt } from './prompt';
 import { MessageReader } from './reader';
@@ -11,6 +10,16 @@ const GENERATION_PATHS = [
   // Bedrock serves other makers' formats at the same paths. A profile's name does not say whose.
   /\/model\/.*(?:claude|application-inference-profile|provisioned-model).*\/invoke(?:-with-response-stream)?$/,
 ];
+
+const cache: CacheRules = {
+  caching: 'explicit',
+  models: /claude/,
+  settings: ['speed', 'tool_choice', 'thinking', 'output_config'],
+  minimumPrefix(model) {
+    if (/opus-4[-.][56]|haiku/.test(model)) return 4096;
+    return /opus-4[-.]7/.test(model) ? 2048 : 1024;
+  },
+};
 
 /** Anthropic Messages: direct, through Foundry, and through Vertex and Bedrock, whose paths name the model. */
 export const anthropic: Dialect = {

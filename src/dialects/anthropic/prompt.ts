@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, type JsonObject } from '../../model/json';
 import type { Message, Prompt, ToolDefinition } from '../../model/message';
+import { asArray, asObject, asString, type JsonObject } from '../../util/json';
 import { listOf, memoised, objectsOf, without } from '../fields';
 import {
   automaticMarkers,

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { hasServerToolUse, parseArguments } from '../blocks';
 import type { ReplyContent, ReplyReader } from '../dialect';
 import { asText, overlay } from '../fields';

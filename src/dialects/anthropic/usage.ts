@@ -1,4 +1,3 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
 import type { Tokens } from '../../model/units';
 import {
   addUsage,
@@ -9,6 +8,7 @@ import {
   type Pass,
   type Usage,
 } from '../../model/usage';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { asCount, objectsOf } from '../fields';
 import { reportedCostOf } from '../metering';
 

@@ -1,8 +1,15 @@
-import { asString, type JsonObject } from '../../model/json';
 import { textOf, type Block } from '../../model/message';
 import { HOUR, type Ms } from '../../model/units';
-import { argumentsOf, atOnce, eventOf, inPieces } from '../writer';
-import type { Counts, DraftReply, Writer } from '../writer';
+import { asString, type JsonObject } from '../../util/json';
+import {
+  argumentsOf,
+  atOnce,
+  eventOf,
+  inPieces,
+  type Counts,
+  type DraftReply,
+  type Writer,
+} from '../writer';
 
 const UNSIGNED = 'ZGVtbw==';
 

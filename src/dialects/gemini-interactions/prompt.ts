@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
 import type { Prompt } from '../../model/message';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { asText, listOf, memoised, objectsOf, without } from '../fields';
 import { createMessage, createTool } from '../prompt-parts';
 import { blocksOf, speakerOf } from './steps';

@@ -1,6 +1,6 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { Block } from '../../model/message';
 import type { Metering } from '../../model/usage';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { appendBlocks } from '../blocks';
 import type { ReplyContent, ReplyReader } from '../dialect';
 import { asCount, asText, objectsOf, overlay, without } from '../fields';

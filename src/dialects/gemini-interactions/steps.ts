@@ -1,5 +1,5 @@
-import { asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { Block, Message } from '../../model/message';
+import { asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { parseArguments, textBlocks, unknownBlock } from '../blocks';
 import { asText, listOf } from '../fields';
 import { textsOf } from '../openai-parts';

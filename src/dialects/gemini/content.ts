@@ -1,5 +1,5 @@
-import { asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { Block, MediaBlock, ToolResultBlock, ToolUseBlock } from '../../model/message';
+import { asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { textBlocks, unknownBlock } from '../blocks';
 import { asText, listOf, without } from '../fields';
 

@@ -1,4 +1,4 @@
-import { asObject, asString, type Json, type JsonObject } from '../../model/json';
+import { asObject, asString, type Json, type JsonObject } from '../../util/json';
 
 const PATH_STEP = /\.([^.[]+)|\['([^']*)'\]|\[(\d+)\]/g;
 

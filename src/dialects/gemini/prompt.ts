@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
 import type { Message, Prompt, ToolDefinition } from '../../model/message';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { listOf, memoised, objectsOf, without } from '../fields';
 import { createMessage, createTool, roleOf } from '../prompt-parts';
 import { blocksOf, camelCased } from './content';

@@ -1,5 +1,5 @@
-import { asArray, asObject, type Json, type JsonObject } from '../../model/json';
 import type { Block, ToolUseBlock } from '../../model/message';
+import { asArray, asObject, type Json, type JsonObject } from '../../util/json';
 import { appendBlocks } from '../blocks';
 import type { ReplyContent, ReplyReader } from '../dialect';
 import { asText, objectsOf } from '../fields';

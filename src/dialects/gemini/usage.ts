@@ -1,5 +1,5 @@
-import { asString, type Json, type JsonObject } from '../../model/json';
 import type { Metering } from '../../model/usage';
+import { asString, type Json, type JsonObject } from '../../util/json';
 import { asCount, objectsOf } from '../fields';
 import { inclusiveMetering, type MediaCounts } from '../metering';
 

@@ -1,5 +1,5 @@
-import { asNumber, asObject, asString, type JsonObject } from '../../model/json';
 import type { Block, ToolUseBlock } from '../../model/message';
+import { asNumber, asObject, asString, type JsonObject } from '../../util/json';
 import { parseArguments, textBlocks } from '../blocks';
 import { asText, objectsOf } from '../fields';
 import { contentBlocks } from '../openai-parts';

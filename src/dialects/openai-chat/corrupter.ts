@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { REPEATS, repeatIn, type Corrupter, type Corruption, type ToolUse } from '../corruption';
 import { objectsOf } from '../fields';
 

@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, type JsonObject } from '../../model/json';
 import type { Prompt, ToolDefinition } from '../../model/message';
+import { asArray, asObject, asString, type JsonObject } from '../../util/json';
 import { memoised, objectsOf, without } from '../fields';
 import { breakpointsOf, hasBreakpoint, splitLeading } from '../openai-parts';
 import {

@@ -1,5 +1,5 @@
-import { asNumber, asObject, tryParseJson, type Json, type JsonObject } from '../../model/json';
 import type { Block } from '../../model/message';
+import { asNumber, asObject, tryParseJson, type Json, type JsonObject } from '../../util/json';
 import { appendBlocks } from '../blocks';
 import type { ReplyContent, ReplyReader } from '../dialect';
 import { asText, objectsOf } from '../fields';

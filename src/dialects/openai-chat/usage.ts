@@ -1,6 +1,6 @@
-import { asObject, type Json, type JsonObject } from '../../model/json';
 import type { Tokens } from '../../model/units';
 import type { Metering } from '../../model/usage';
+import { asObject, type Json, type JsonObject } from '../../util/json';
 import { asCount } from '../fields';
 import { inclusiveMetering, reportedCostOf } from '../metering';
 import { mediaIn } from '../openai-parts';

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../model/json';
 import { textOf, type Block } from '../../model/message';
 import { promptTokens, totalTokens } from '../../model/usage';
+import type { JsonObject } from '../../util/json';
 import { argumentsOf, eventOf, inPieces, type DraftRequest, type Writer } from '../writer';
 
 function toolCallsOf(blocks: Block[]): JsonObject[] {

@@ -1,5 +1,5 @@
-import { asObject } from '../../model/json';
 import { HOUR, MINUTE } from '../../model/units';
+import { asObject } from '../../util/json';
 import type { CacheRules } from '../dialect';
 
 const FIRST_GPT_WITH_FIXED_LIFETIME = 5.6;

@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { Renumbering, REPEATS, repeatIn, type Corrupter, type Corruption } from '../corruption';
 import { objectsOf } from '../fields';
 import { itemEvents, TOOL_CALLS } from './writer';

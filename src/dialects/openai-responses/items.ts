@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, type JsonObject } from '../../model/json';
 import type { Block, Message } from '../../model/message';
+import { asArray, asObject, asString, type JsonObject } from '../../util/json';
 import { unknownBlock } from '../blocks';
 import { listOf } from '../fields';
 import { contentBlocks, textsOf } from '../openai-parts';

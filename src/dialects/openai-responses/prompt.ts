@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
 import type { Prompt, ToolDefinition } from '../../model/message';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { textBlocks } from '../blocks';
 import { asText, listOf, memoised, objectsOf, without } from '../fields';
 import { breakpointsOf, hasBreakpoint, splitLeading } from '../openai-parts';

@@ -1,5 +1,5 @@
-import { asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { ToolDefinition } from '../../model/message';
+import { asObject, asString, type Json, type JsonObject } from '../../util/json';
 import type { ReplyContent, ReplyReader } from '../dialect';
 import { asText, objectsOf, overlay } from '../fields';
 import { readItem, typeOf } from './items';

@@ -1,5 +1,5 @@
-import { asObject, asString, type Json, type JsonObject } from '../../model/json';
 import type { Block, ToolResultBlock, ToolUseBlock } from '../../model/message';
+import { asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { parseArguments, textBlocks } from '../blocks';
 import { asText, listOf, objectsOf, without } from '../fields';
 import { contentBlocks } from '../openai-parts';

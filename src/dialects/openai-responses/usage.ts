@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from '../../model/json';
 import type { Metering } from '../../model/usage';
+import { asObject, asString, type JsonObject } from '../../util/json';
 import { asCount } from '../fields';
 import { inclusiveMetering, reportedCostOf } from '../metering';
 import { mediaIn } from '../openai-parts';

@@ -1,6 +1,6 @@
-import { asObject, asString, type Json, type JsonObject } from '../../model/json';
 import { textOf, type Block, type Message, type ToolUseBlock } from '../../model/message';
 import { promptTokens, totalTokens } from '../../model/usage';
+import { asObject, asString, type Json, type JsonObject } from '../../util/json';
 import { objectsOf } from '../fields';
 import {
   argumentsOf,

@@ -5,8 +5,8 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import type { SignIn } from '../../model/api';
-import { asObject, asString, tryParseJson } from '../../model/json';
 import { KIB } from '../../model/units';
+import { asObject, asString, tryParseJson } from '../../util/json';
 import type { Access } from './access';
 
 /** The only files that are served, so no request can name another. */

@@ -1,14 +1,14 @@
-import { type Context, Hono } from 'hono';
+import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import {
+  ORIGIN_ID,
   type LaunchList,
   type LaunchRegistration,
-  ORIGIN_ID,
   type WindowList,
   type WindowRegistration,
 } from '../../attach/control';
-import { tryParseJson } from '../../model/json';
+import { tryParseJson } from '../../util/json';
 import {
   networkSchema,
   pidSchema,

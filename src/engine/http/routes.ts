@@ -1,21 +1,27 @@
 import type { RequestListener } from 'node:http';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import { type Context, Hono } from 'hono';
+import { Hono, type Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { except } from 'hono/combine';
 import { HTTPException } from 'hono/http-exception';
+import * as z from 'zod';
+import { validate } from '../../api/parameters';
+import type { ChatHost } from '../../assistant/models/host';
+import { chatRoutes } from '../../assistant/models/routes';
 import type { Health } from '../../attach/control';
 import { proofOf } from '../../attach/proof';
-import type { ChatHost } from '../../chat/host';
-import { chatRoutes } from '../../chat/routes';
 import { ConfigError } from '../../config/error';
 import type { Status } from '../../model/api';
-import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
+import type { NetworkSettings } from '../../model/origin';
 import { MIB } from '../../model/units';
+import type { PriceUpdate } from '../../model/usage';
 import { VERSION } from '../../model/version';
-import type { Rules } from '../../relay/rules';
+import type { Rules } from '../../rules';
+import { messageOf } from '../../util/errors';
+import { tryParseJson } from '../../util/json';
+import { networkSchema } from '../origins/records';
 import type { OriginRegistry } from '../origins/registry';
 import { CONTINUE_ROUTE, ruleRoutes } from '../rules/routes';
 import type { Access } from './access';
@@ -50,6 +56,7 @@ export interface RouteOptions extends SettingsHost {
   query(request: Request): Promise<Response>;
   /** A window or a launch is about to register. */
   onRegistration(): Promise<void>;
+  updatePrices(network: NetworkSettings): Promise<PriceUpdate>;
   isLeaving(): boolean;
   stop(): Promise<void>;
   /** Begins to hand over, if an engine of that version should replace this one. */
@@ -58,8 +65,8 @@ export interface RouteOptions extends SettingsHost {
 
 type App = Hono<{ Bindings: HttpBindings }>;
 
-/** These steer where calls go, or end the engine. */
-const OWNERS_ROUTES = /^\/api\/(windows|launches|rules|engine)(\/|$)/;
+/** These steer where calls go, make the engine connect somewhere, or end it. */
+const OWNERS_ROUTES = /^\/api\/(windows|launches|rules|prices|engine)(\/|$)/;
 const SETTINGS_ROUTE = /^\/api\/settings(\/|$)/;
 const READS = ['GET', 'HEAD'];
 
@@ -149,6 +156,12 @@ export function createEngineApp(options: RouteOptions): App {
   app.post('/api/engine/handover', (c) => {
     options.handOver(c.req.query('to') ?? VERSION);
     return c.body(null, 202);
+  });
+
+  app.post('/api/prices/update', async (c) => {
+    const body = tryParseJson(await c.req.text()) ?? {};
+    const { network } = validate(z.object({ network: networkSchema.default({}) }), body);
+    return c.json(await options.updatePrices(network));
   });
 
   app.route(

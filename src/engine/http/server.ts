@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { type IncomingMessage, type RequestListener, type Server, STATUS_CODES } from 'node:http';
+import { STATUS_CODES, type IncomingMessage, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Exposure } from '../../config/sharing';
 import type { ApiError } from '../../model/api';
-import { codeOf } from '../../model/errors';
 import { isForProxy, type Relay } from '../../relay';
+import { codeOf } from '../../util/errors';
 import { foreignness } from './guards';
 
 /** Null when the port cannot be had. Windows gives `EACCES` for ports that it has reserved. */

@@ -3,8 +3,8 @@ import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import { isSameFolder, saveSetting } from '../../config/save';
 import type { Layer } from '../../config/schema';
-import { tryParseJson } from '../../model/json';
 import { describeSource, LIMITS, type SettingChange } from '../../model/settings';
+import { tryParseJson } from '../../util/json';
 import type { LiveConfig } from '../live-config';
 
 export interface SettingsHost {
@@ -67,7 +67,7 @@ async function listedModel(target: string, host: SettingsHost): Promise<string> 
   throw new HTTPException(400, { message });
 }
 
-export function settingsRoutes(host: SettingsHost): Hono {
+export function settingsRoutes(host: SettingsHost) {
   return new Hono().patch('/', async (c) => {
     if (host.demo) throw new HTTPException(403, { message: 'The demo changes no settings.' });
     const { data: change, error } = settingChange.safeParse(tryParseJson(await c.req.text()));

@@ -4,10 +4,10 @@ import path from 'node:path';
 import { writeFile } from 'atomically';
 import { restoreCopy, sourceOf } from '../../attach/copies';
 import { engineFilePath } from '../../attach/engine-file';
-import { messageOf } from '../../model/errors';
+import { journalFolder } from '../../journal/files';
 import type { Logger } from '../../model/logger';
 import { SECOND } from '../../model/units';
-import { journalFolder } from '../../store/journal/files';
+import { messageOf } from '../../util/errors';
 import type { Lock } from './lock';
 
 /**

@@ -7,8 +7,8 @@ import { logFilePath } from '../../attach/engine-file';
 import { findEngine, wasStoppedByUser } from '../../attach/find';
 import { processMark } from '../../attach/process-mark';
 import { ensureEngine } from '../../attach/start';
-import { messageOf } from '../../model/errors';
 import { SECOND } from '../../model/units';
+import { messageOf } from '../../util/errors';
 import { createLogger } from '../log';
 import type { KeeperOrders } from './keeper';
 

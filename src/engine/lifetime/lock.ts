@@ -4,7 +4,7 @@ import { closeSync, constants, fstatSync, openSync, realpathSync, statSync } fro
 import { createServer } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../model/errors';
+import { codeOf } from '../../util/errors';
 
 // The kernel holds these locks, so they go with their process however it dies. Lock files judged
 // by pid or age stay stale for a while, and can be fooled by a reused pid or a suspended laptop.

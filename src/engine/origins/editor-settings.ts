@@ -1,7 +1,7 @@
 import type { EditorSettings } from '../../attach/control';
 import type { Layer } from '../../config/schema';
 import { editorLayer } from '../../config/sources';
-import { messageOf } from '../../model/errors';
+import { messageOf } from '../../util/errors';
 
 /** There is one history and one recorder, so these hold for all windows. */
 const SHARED_KEYS = [

@@ -6,10 +6,10 @@ import { writeFile } from 'atomically';
 import * as z from 'zod';
 import type { Layer } from '../../config/schema';
 import { editorLayer } from '../../config/sources';
-import { codeOf, messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
+import { codeOf, messageOf } from '../../util/errors';
 import { withoutCredentials } from './credentials';
-import { type OriginRecord, recordSchema } from './records';
+import { recordSchema, type OriginRecord } from './records';
 
 /** What must outlive the engine, because terminals keep URLs that name their origin. */
 export interface SavedOrigins {

@@ -1,8 +1,8 @@
 import type { RequestHead } from '../../model/wire';
-import type { HiddenBody } from '../../relay/rules';
+import { credentialsInJson } from '../../recorder/masking/auth-fields';
+import type { HiddenBody } from '../../rules';
 import { credentialsInUrl } from '../../secrets/credentials';
 import { credentialsInHeaders } from '../../secrets/headers';
-import { credentialsInJson } from '../../store/recorder/masking/auth-fields';
 
 /** A shorter value may well be an ordinary word of the conversation. */
 const SHORTEST_REPEATED = 16;

@@ -3,9 +3,9 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import { upstreamSchema } from '../../config/upstream';
-import { asObject, tryParseJson } from '../../model/json';
 import { MIB } from '../../model/units';
-import { NotHeldError, type Rules } from '../../relay/rules';
+import { NotHeldError, type Rules } from '../../rules';
+import { asObject, tryParseJson } from '../../util/json';
 
 /** Twice the largest request that Anthropic takes. */
 const MAX_EDITED_BYTES = 64 * MIB;

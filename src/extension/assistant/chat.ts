@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import type * as vscode from 'vscode';
+import type { Send } from '../../assistant/models/host';
+import { chatRoutes } from '../../assistant/models/routes';
 import { readBody } from '../../attach/read-body';
-import type { Send } from '../../chat/host';
-import { chatRoutes } from '../../chat/routes';
-import { messageOf } from '../../model/errors';
+import { messageOf } from '../../util/errors';
 import type { EngineLink } from '../engine/link';
 import type { Server } from '../panel/requests';
 import { editorModels } from './editor-models';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { ChatError, type ModelSource } from '../../chat/host';
+import { ChatError, type ModelSource } from '../../assistant/models/host';
 import type { ChatMessage, ChatToolCall } from '../../model/assistant';
-import { asObject, type JsonObject } from '../../model/json';
+import { asObject, type JsonObject } from '../../util/json';
 
 const {
   LanguageModelChatMessage: Message,

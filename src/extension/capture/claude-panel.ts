@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { panelWrapperOf, writePanelWrapper, type ShimTarget } from '../../launch';
-import { messageOf } from '../../model/errors';
+import { messageOf } from '../../util/errors';
 import { command } from '../common/commands';
 import { notify } from '../common/notify';
 import type { Feature } from '../services';

@@ -1,7 +1,12 @@
+import * as vscode from 'vscode';
+import { findAgent } from '../../launch';
 import { command, setContext } from '../common/commands';
+import { terminalEnvironment } from '../common/environment';
 import { notify } from '../common/notify';
 import { captureMode, setCaptureMode } from '../common/settings';
 import type { Feature } from '../services';
+import type { TerminalCapture } from './terminal-capture';
+import { openUncapturedTerminal } from './uncaptured-terminal';
 
 async function turnCaptureOn(): Promise<void> {
   await setCaptureMode(undefined);
@@ -19,4 +24,26 @@ export const captureControls: Feature = ({ origin }) => [
       'Pause Recording': () => origin.setPaused(true),
     });
   }),
+];
+
+const CLAUDE_CODE_SETUP = 'https://code.claude.com/docs/en/setup';
+
+async function startClaudeCode(capture: TerminalCapture): Promise<void> {
+  await capture.settled();
+  const terminal = vscode.window.createTerminal({ name: 'Claude Code' });
+  terminal.show();
+  // Typed even when it is not found here, since an rc file may put it on PATH.
+  terminal.sendText('claude');
+  if (findAgent('claude', terminalEnvironment()) === null) {
+    notify('info', 'Claude Code does not seem to be installed.', {
+      'How to Install': () => vscode.env.openExternal(vscode.Uri.parse(CLAUDE_CODE_SETUP)),
+    });
+  }
+}
+
+export const terminalCommands: Feature = ({ capture, context }) => [
+  command('tracepane.openUncapturedTerminal', () =>
+    openUncapturedTerminal(context.environmentVariableCollection),
+  ),
+  command('tracepane.startClaudeCode', () => startClaudeCode(capture)),
 ];

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { asObject, tryParseJson } from '../../model/json';
+import { asObject, tryParseJson } from '../../util/json';
 
 /** The files in which a project names what it depends on. */
 export const MANIFESTS =

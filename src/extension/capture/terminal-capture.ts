@@ -1,10 +1,21 @@
 import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
-import { baseUrlHazards, commandsToShim, findDotenvConflicts } from '../../launch';
-import { pathAfterRcFiles, pathOf, relayUrlOf, terminalSetup, writeShims } from '../../launch';
-import type { DotenvConflict, ShimTarget, TerminalOptions, TerminalSetup } from '../../launch';
-import { messageOf } from '../../model/errors';
+import {
+  baseUrlHazards,
+  commandsToShim,
+  findDotenvConflicts,
+  pathAfterRcFiles,
+  pathOf,
+  relayUrlOf,
+  terminalSetup,
+  writeShims,
+  type DotenvConflict,
+  type ShimTarget,
+  type TerminalOptions,
+  type TerminalSetup,
+} from '../../launch';
 import type { Logger } from '../../model/logger';
+import { messageOf } from '../../util/errors';
 import { coalesce } from '../common/coalesce';
 import { terminalEnvironment } from '../common/environment';
 import { Service } from '../common/service';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
 import type { Ms } from '../../model/units';
+import { messageOf } from '../../util/errors';
 
 /**
  * A trigger for a task that brings something up to date. Runs never overlap and are `gap` apart,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../model/errors';
+import { messageOf } from '../../util/errors';
 import { withoutLinks } from './inert';
 
 export type Severity = 'info' | 'warning' | 'error';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { EditorSettings } from '../../attach';
 import { COMMAND_NAME } from '../../config/shim-commands';
 import type { CaptureMode } from '../../launch';
-import { asArray, asObject, asString, type Json } from '../../model/json';
+import { asArray, asObject, asString, type Json } from '../../util/json';
 
 const SECTION = 'tracepane';
 

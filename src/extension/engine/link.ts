@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { Api } from '../../api/client';
-import { ensureEngine, wasStoppedByUser } from '../../attach';
-import type { EngineClient, StartOptions, WindowEvent } from '../../attach';
+import {
+  ensureEngine,
+  wasStoppedByUser,
+  type EngineClient,
+  type StartOptions,
+  type WindowEvent,
+} from '../../attach';
 import { demoDirectory } from '../../config/paths';
 import type { EngineEvent, Status } from '../../model/api';
-import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
 import { MINUTE, SECOND } from '../../model/units';
+import { messageOf } from '../../util/errors';
 import { Service } from '../common/service';
 
 export type LinkState =

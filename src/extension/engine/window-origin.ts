@@ -1,11 +1,16 @@
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { RefusedError } from '../../attach';
-import type { EngineClient, Launch, WindowEvent, WindowState } from '../../attach';
+import {
+  RefusedError,
+  type EngineClient,
+  type Launch,
+  type WindowEvent,
+  type WindowState,
+} from '../../attach';
 import { upstreamsFromEnvironment } from '../../config/variables';
-import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
 import { SECOND } from '../../model/units';
+import { messageOf } from '../../util/errors';
 import { coalesce } from '../common/coalesce';
 import { TERMINAL_ENV_SETTING } from '../common/environment';
 import { Service } from '../common/service';

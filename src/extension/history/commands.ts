@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import { asArray, type Json } from '../../model/json';
+import { asArray, type Json } from '../../util/json';
 import { command } from '../common/commands';
 import { notify } from '../common/notify';
 import { settings, userSetting } from '../common/settings';

@@ -5,7 +5,7 @@ import { reportFailure } from '../common/notify';
 import type { EngineLink } from '../engine/link';
 import { keepFiguresOnly, setLimit } from '../history/commands';
 import type { Feature, Services } from '../services';
-import { priceAs } from '../sessions/price-as';
+import { priceAs } from '../sessions/prices';
 import { diffRequests, openBody, openEdit, openFile } from '../ties/open';
 import { exportSessions } from '../transfer/export';
 import { importInto } from '../transfer/import';

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { signInLink } from '../../attach';
 import type { Place } from '../../model/panel-protocol';
 import { command } from '../common/commands';
 import type { Feature } from '../services';
@@ -29,3 +30,16 @@ export const panelCommands: Feature = (services) => {
     demoPanel.onDidChange(() => (demoPanel.isOpen ? demoLink.connect() : demoLink.disconnect())),
   ];
 };
+
+/** `openExternal` forwards a remote port by itself, but code-server then drops the query. */
+async function reachable(link: vscode.Uri): Promise<vscode.Uri> {
+  if (vscode.env.uiKind === vscode.UIKind.Desktop) return link;
+  return (await vscode.env.asExternalUri(link)).with({ query: link.query });
+}
+
+export const dashboardCommand: Feature = ({ link }) => [
+  command('tracepane.openDashboard', async () => {
+    const { file } = await link.engine();
+    await vscode.env.openExternal(await reachable(vscode.Uri.parse(signInLink(file))));
+  }),
+];

@@ -1,7 +1,7 @@
 import type { EngineClient } from '../../attach';
 import { ASSISTANT_PATH } from '../../model/assistant';
-import { messageOf } from '../../model/errors';
 import type { FromPanel, ToPanel } from '../../model/panel-protocol';
+import { messageOf } from '../../util/errors';
 import type { EngineLink } from '../engine/link';
 
 type PanelRequest = Extract<FromPanel, { type: 'request' }>;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { asObject, asString, tryParseJson } from '../../model/json';
 import { SECRET_STORAGE } from '../../model/rules';
+import { asObject, asString, tryParseJson } from '../../util/json';
 import { coalesce } from '../common/coalesce';
 import { command } from '../common/commands';
 import { withoutIcons } from '../common/inert';

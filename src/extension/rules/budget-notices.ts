@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { formatUsd } from '../../model/format';
-import { asObject } from '../../model/json';
 import type { BudgetAlert } from '../../model/rules';
+import { asObject } from '../../util/json';
 import { notify } from '../common/notify';
 import { openSettings, settings, userSetting } from '../common/settings';
 

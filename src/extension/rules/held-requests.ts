@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../model/errors';
 import type { HeldRequest } from '../../model/rules';
+import { messageOf } from '../../util/errors';
 import { notify, reportFailure } from '../common/notify';
 import type { EngineLink } from '../engine/link';
 import { HELD_SCHEME, HeldDocuments } from './held-documents';

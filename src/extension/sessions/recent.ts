@@ -1,5 +1,5 @@
+import { writeTerm } from '../../filter';
 import type { SessionList, SessionListing } from '../../model/api';
-import { writeTerm } from '../../model/filter';
 import type { Logger } from '../../model/logger';
 import type { Session } from '../../model/trace';
 import { coalesce } from '../common/coalesce';

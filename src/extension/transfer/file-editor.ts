@@ -2,9 +2,9 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import * as vscode from 'vscode';
 import { requestOf } from '../../api/client';
-import { messageOf } from '../../model/errors';
 import { baseName, formatBytes } from '../../model/format';
 import { MAX_PREVIEW_BYTES } from '../../model/transfer';
+import { messageOf } from '../../util/errors';
 import { notify, type Buttons } from '../common/notify';
 import type { EngineLink } from '../engine/link';
 

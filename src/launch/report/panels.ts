@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LAUNCHERS } from '../../clients/launchers';
-import { asString } from '../../model/json';
+import { asString } from '../../util/json';
 import { decide } from '../decide';
 import type { Environment } from '../environment';
 import { entriesOf, homeOf, parseJsonc, readText, systemDirectory } from '../files';

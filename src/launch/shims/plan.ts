@@ -1,7 +1,7 @@
+import { quoteForSh } from '../../util/quoting';
 import type { EnvironmentChanges } from '../environment';
 import { settable, shellScript } from '../shell-script';
 import type { Program } from './executables';
-import { quoteForSh } from '../../model/quoting';
 import { quotePathForSh } from './quoting';
 
 /** What a shim is to do, as `shim.js` tells it. */

@@ -1,8 +1,8 @@
 import { delimiter, join } from 'node:path';
+import { quoteForPowerShell as quote } from '../../util/quoting';
 import { BASE_URL_NAMES } from '../base-url';
 import { SHIM_MARKER } from './executables';
 import { messagesOf, removalsFirst, type ShimPlan } from './plan';
-import { quoteForPowerShell as quote } from '../../model/quoting';
 import { windowsCommandLine } from './quoting';
 import { NOTICE, type ShimTarget } from './scripts';
 

@@ -1,4 +1,4 @@
-import { quoteForSh } from '../../model/quoting';
+import { quoteForSh } from '../../util/quoting';
 
 /** Git Bash takes a Windows path with forward slashes, and hands it on to a program unchanged. */
 export function quotePathForSh(path: string): string {

@@ -1,11 +1,11 @@
-import { LAUNCHERS } from '../../clients/launchers';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { writeFile } from 'atomically';
+import { LAUNCHERS } from '../../clients/launchers';
 import { configuredShimCommands } from '../../config/shim-commands';
-import { asString } from '../../model/json';
+import { asString } from '../../util/json';
 import { AGENT_COMMANDS, launcherFor } from '../agents';
 import type { Environment } from '../environment';
 import { homeOf, readJson, readText } from '../files';

@@ -6,7 +6,7 @@ import type { Usage } from '../../model/usage';
 import { firstChange } from '../cache-change';
 import type { Ledger } from '../ledger';
 import { reuseOf, tokensBeforeReasoning } from '../reuse';
-import { isCompaction, type MeasuredCall, type MeasuredSession } from '../session';
+import { isCompaction, usedCache, type MeasuredCall, type MeasuredSession } from '../session';
 import type { Detector, Draft } from './finding';
 
 /** Less is within the rounding of a provider's cache blocks, and not worth a reader's time. */
@@ -26,11 +26,6 @@ const ADVICE: Record<MissCause, string> = {
   unknown:
     'If this recurs, check whether a gateway spreads calls over several accounts or regions.',
 };
-
-export function usedCache({ reading }: MeasuredCall): boolean {
-  const usage = reading.meter?.pass.usage;
-  return !!usage && usage.cacheRead + usage.cacheWrite > 0;
-}
 
 /** What the earlier call left in the cache. Older OpenAI models write without saying so. */
 function leftInCache(before: MeasuredCall, usage: Usage, sessionCaches: boolean): Tokens {

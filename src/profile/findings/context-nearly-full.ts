@@ -1,7 +1,7 @@
 import { contextText, formatShare, plural } from '../../model/format';
+import { groupBy } from '../../util/group-by';
 import type { MeasuredCall } from '../session';
-import { groupBy } from '../../model/group-by';
-import { type Detector, type Draft } from './finding';
+import type { Detector, Draft } from './finding';
 
 /** Clients compact by themselves soon after this, at a moment that the user does not choose. */
 const NEARLY_FULL = 0.85;

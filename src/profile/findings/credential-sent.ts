@@ -1,7 +1,7 @@
 import { plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
+import { groupBy } from '../../util/group-by';
 import { pathOf } from '../piece';
-import { type Detector, type Draft } from './finding';
+import type { Detector, Draft } from './finding';
 
 /** A file of keys is one finding for each kind of key in it. */
 export const credentialSent: Detector = (session) => {

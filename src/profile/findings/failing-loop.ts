@@ -1,10 +1,10 @@
-import { sumAmounts, type Amount } from '../../model/amount';
-import { groupBy } from '../../model/group-by';
-import type { PlacedToolCall } from '../../trace/tool-calls';
 import { labelOf } from '../../facts/labels';
+import { sumAmounts, type Amount } from '../../model/amount';
+import type { PlacedToolCall } from '../../trace/tool-calls';
+import { groupBy } from '../../util/group-by';
 import type { Ledger } from '../ledger';
 import type { MeasuredCall, MeasuredSession } from '../session';
-import { type Detector, type Draft } from './finding';
+import type { Detector, Draft } from './finding';
 
 const LEAST_FAILURES = 3;
 

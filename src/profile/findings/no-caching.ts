@@ -1,13 +1,12 @@
 import { cachingOf, minimumPrefix } from '../../dialects/cache';
 import { sumAmounts, type Amount } from '../../model/amount';
 import { plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
 import { MINUTE, type Ms, type Tokens } from '../../model/units';
+import { groupBy } from '../../util/group-by';
 import { amountOf } from '../bands';
 import type { Ledger } from '../ledger';
 import { sharedLength } from '../piece';
-import type { MeasuredCall, MeasuredSession } from '../session';
-import { usedCache } from './cache-miss';
+import { usedCache, type MeasuredCall, type MeasuredSession } from '../session';
 import { about, type Detector } from './finding';
 
 /** One repeat hardly pays for the write. */

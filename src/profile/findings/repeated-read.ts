@@ -1,6 +1,6 @@
 import { plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
 import type { Tokens } from '../../model/units';
+import { groupBy } from '../../util/group-by';
 import { about, type Detector, type Draft } from './finding';
 
 /** A client's note that a file is unchanged is shorter than this, and is the cure, not the fault. */

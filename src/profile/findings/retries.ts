@@ -1,12 +1,12 @@
+import { labelOf } from '../../facts/labels';
 import { sumAmounts, type Amount } from '../../model/amount';
 import { formatDuration, plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
 import { MINUTE, type Ms } from '../../model/units';
+import { groupBy } from '../../util/group-by';
 import { bandsOf, costUpTo } from '../bands';
-import { labelOf } from '../../facts/labels';
 import type { Ledger } from '../ledger';
 import type { MeasuredCall } from '../session';
-import { type Detector, type Draft } from './finding';
+import type { Detector, Draft } from './finding';
 
 const TOO_MANY_REQUESTS = 429;
 /** After a longer pause it is a person who tries again, and the time was not spent waiting. */
@@ -21,7 +21,7 @@ function promptUsd({ reading }: MeasuredCall): number {
   return reading.meter ? costUpTo(bandsOf(reading.meter), Infinity) : 0;
 }
 
-/** One of the two prompts had to be paid for, and it is the dearer that wrote the cache. */
+/** One of the two prompts had to be paid for, and it is the costlier that wrote the cache. */
 function claim({ failed, retry }: Failure, ledger: Ledger): Amount[] {
   if (!failed.reading.meter || !retry) return [];
   const spare = retry.reading.meter && promptUsd(retry) < promptUsd(failed) ? retry : failed;

@@ -1,6 +1,6 @@
 import { CLIENTS } from '../../clients';
 import { plural } from '../../model/format';
-import { groupBy } from '../../model/group-by';
+import { groupBy } from '../../util/group-by';
 import { about, type Detector, type Draft } from './finding';
 
 /** In fewer calls, a server may just not have been needed yet. */

@@ -1,7 +1,7 @@
 import type { LimitReading } from '../../clients/limits';
-import { groupBy } from '../../model/group-by';
 import type { QuotaLimit, QuotaPoint, QuotaShare } from '../../model/quota';
 import { MINUTE, toTimestamp, type Ms } from '../../model/units';
+import { groupBy } from '../../util/group-by';
 
 export interface QuotaReading extends LimitReading {
   /** Null once the session is deleted. */

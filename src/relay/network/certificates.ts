@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import tls from 'node:tls';
-import { messageOf } from '../../model/errors';
 import type { Logger } from '../../model/logger';
 import { MIB, SECOND } from '../../model/units';
+import { messageOf } from '../../util/errors';
 
 /** Where Debian, Fedora, openSUSE and Alpine or BSD keep the authorities that they trust. */
 const BUNDLE_FILES = [

@@ -6,9 +6,9 @@ import { unescape } from 'node:querystring';
 import type { Logger } from '../../model/logger';
 import type { NetworkSettings } from '../../model/origin';
 import { createTrust } from './certificates';
-import { CONNECT_OPTIONS } from './connect';
 import { bareHost } from './loopback';
 import { proxyFor } from './proxy';
+import { CONNECT_OPTIONS } from './sockets';
 
 /** The user's proxy would not open a tunnel. Its status is passed on to the client. */
 export class ProxyRefusal extends Error {

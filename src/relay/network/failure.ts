@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../../model/errors';
+import { codeOf, messageOf } from '../../util/errors';
 
 const UNTRUSTED_CERTIFICATE = /^UNABLE_TO_(GET_ISSUER|VERIFY)|SELF_SIGNED_CERT|^CERT_UNTRUSTED/;
 

@@ -7,11 +7,11 @@ import type { NetworkSettings } from '../../model/origin';
 import { HOUR } from '../../model/units';
 import type { HeaderList } from '../../model/wire';
 import { createTrust } from './certificates';
-import { CONNECT_OPTIONS } from './connect';
 import { describeUnreachable, isUntrustedCertificate } from './failure';
 import { OwnConnections } from './loopback';
 import { proxyFor } from './proxy';
 import { Resender } from './resend';
+import { CONNECT_OPTIONS } from './sockets';
 
 /** undici gives up after 300 s of silence, and a model may think for longer. */
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 0 };

@@ -1,6 +1,6 @@
-import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../../model/json';
 import type { Tap } from '../../model/recording';
 import type { Ending, HeaderList } from '../../model/wire';
+import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import type { Side } from '../pipe';
 import type { MessageListener } from './messages';
 

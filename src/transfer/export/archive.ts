@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import type { JsonObject } from '../../model/json';
+import { sql } from '../../history/index/database';
+import { journalPath } from '../../journal/files';
+import type { Entry } from '../../journal/records';
+import { scan } from '../../journal/scan';
 import { toTimestamp } from '../../model/units';
 import { VERSION } from '../../model/version';
 import type { Masker } from '../../secrets/masker';
-import { sql } from '../../store/index/database';
-import { journalPath } from '../../store/journal/files';
-import type { Entry } from '../../store/journal/records';
-import { scan } from '../../store/journal/scan';
+import type { JsonObject } from '../../util/json';
 import { ARCHIVE_VERSION, type BodyLine } from '../archive-format';
 import { advance, sessionsOf, type ExportJob } from './job';
 

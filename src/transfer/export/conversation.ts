@@ -1,6 +1,6 @@
+import { conversationOf } from '../../history/queries/conversation';
 import type { ConversationEntry } from '../../model/api';
-import { breathe } from '../../store/index/breath';
-import { conversationOf } from '../../store/queries/conversation';
+import { yieldIfDue } from '../../util/yield';
 import type { ExportJob } from './job';
 
 /** Few, since each step may hold an image. */
@@ -17,6 +17,6 @@ export async function* entriesOf(
     const page = await conversationOf(history, sessionId, { agent, cursor, limit: STEPS_A_PAGE });
     yield* page.entries;
     cursor = page.next ?? undefined;
-    await breathe(signal);
+    await yieldIfDue(signal);
   } while (cursor !== undefined);
 }

@@ -1,12 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
+import { callsChosen, modelSharesOf, type ModelShare } from '../../history/analytics/shares';
+import { sql } from '../../history/index/database';
+import { calls } from '../../history/index/schema';
 import { NONE } from '../../model/analytics';
 import { sumOf, type Tally } from '../../model/shares';
 import type { Call, Session } from '../../model/trace';
 import type { Usd } from '../../model/units';
 import { totalTokens, type Usage } from '../../model/usage';
-import { callsChosen, modelSharesOf, type ModelShare } from '../../store/analytics/shares';
-import { sql } from '../../store/index/database';
-import { calls } from '../../store/index/schema';
 import { advance, sessionsOf, type ExportJob } from './job';
 
 /** Null is an empty cell: unknown or unpriced, and never 0. */

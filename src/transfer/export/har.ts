@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { STATUS_CODES } from 'node:http';
+import { Bodies, callsOf } from '../../history/queries/history';
+import { without } from '../../history/queries/views';
+import type { StoredCall } from '../../journal/reader';
 import { toTimestamp } from '../../model/units';
 import { VERSION } from '../../model/version';
 import { headerValue, type HeaderList } from '../../model/wire';
 import type { Masker } from '../../secrets/masker';
-import type { StoredCall } from '../../store/journal/reader';
-import { Bodies, callsOf } from '../../store/queries/history';
-import { without } from '../../store/queries/views';
 import type { OwnFacts } from '../har-format';
 import { advance, sessionsOf, type ExportJob } from './job';
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { html } from 'hono/html';
+import { randomId } from '../../journal/files';
 import { EMBEDDED_TYPE } from '../../model/embedded';
 import { plural } from '../../model/format';
-import { randomId } from '../../store/journal/files';
 import { embedSession } from './embed';
 import { sessionsOf, type ExportJob } from './job';
 

@@ -1,8 +1,8 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
-import { messageOf } from '../../model/errors';
 import type { ExportFormat } from '../../model/transfer';
 import { KIB } from '../../model/units';
+import { messageOf } from '../../util/errors';
 import { writeArchive } from './archive';
 import { writeCsv } from './csv';
 import { writeHar } from './har';

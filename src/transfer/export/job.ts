@@ -1,10 +1,10 @@
+import type { Choice } from '../../history/analytics/shares';
+import type { History } from '../../history/queries/history';
+import { secretsOf } from '../../history/queries/secrets';
 import type { Session } from '../../model/trace';
 import type { ExportRequest, TransferProgress } from '../../model/transfer';
-import type { Choice } from '../../store/analytics/shares';
 import type { Masker } from '../../secrets/masker';
-import { breathe } from '../../store/index/breath';
-import type { History } from '../../store/queries/history';
-import { secretsOf } from '../../store/queries/secrets';
+import { yieldIfDue } from '../../util/yield';
 
 /** What every format is written from. */
 export interface ExportJob {
@@ -37,5 +37,5 @@ export async function* sessionsOf(job: ExportJob): AsyncGenerator<Session> {
 /** Notes calls as done, and lets other requests and a cancellation through. */
 export function advance({ progress, signal }: ExportJob, calls = 1): Promise<void> {
   progress.done = Math.min(progress.done + calls, progress.total);
-  return breathe(signal);
+  return yieldIfDue(signal);
 }

@@ -1,10 +1,10 @@
+import { sessionDetail } from '../../history/queries/session';
 import type { ConversationEntry, SessionDetail } from '../../model/api';
 import { cachedShare, costFigure, tallyOf, tokensFigure } from '../../model/figures';
 import { formatDuration, plural } from '../../model/format';
 import type { Block } from '../../model/message';
 import { hasFailed, type Agent, type Call } from '../../model/trace';
 import type { Masker } from '../../secrets/masker';
-import { sessionDetail } from '../../store/queries/session';
 import { entriesOf } from './conversation';
 import { advance, sessionsOf, type ExportJob } from './job';
 import { fenced, folded, inline, quoted } from './markdown-text';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { PackedNode } from '../../model/packed';
 import { MIB } from '../../model/units';
+import type { PackedNode } from '../../util/packed';
 
 const LONGEST_KEY = 64;
 /** A value that has been forgotten is only written again. */

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { codeOf } from '../../model/errors';
 import { KIB, MIB } from '../../model/units';
+import { codeOf } from '../../util/errors';
 import { BadFileError } from './checks';
 
 const MAX_UNPACKED_BYTES = 16 * KIB * MIB;

@@ -1,14 +1,14 @@
 import { appendFileSync } from 'node:fs';
 import * as z from 'zod';
-import { tryParseJson, type JsonObject } from '../../model/json';
+import { PRIVATE_FILE } from '../../journal/files';
+import { HEADER_BYTES } from '../../journal/frame';
+import { encodeRecord, parseRecord } from '../../journal/records';
+import { MAX_PIECES } from '../../journal/split';
+import { maskStoredHeaders } from '../../journal/stored-headers';
 import { MIB } from '../../model/units';
-import { breathe } from '../../store/index/breath';
-import { PRIVATE_FILE } from '../../store/journal/files';
-import { HEADER_BYTES } from '../../store/journal/frame';
-import { encodeRecord, parseRecord } from '../../store/journal/records';
-import { decodeRuns } from '../../model/runs';
-import { MAX_PIECES } from '../../store/journal/split';
-import { maskStoredHeaders } from '../../store/journal/stored-headers';
+import { tryParseJson, type JsonObject } from '../../util/json';
+import { decodeRuns } from '../../util/runs';
+import { yieldIfDue } from '../../util/yield';
 import { ARCHIVE_VERSION, bodyLine, headerLine, type BodyLine } from '../archive-format';
 import { linesOf, NOT_OURS, unpack } from './archive-lines';
 import { BadFileError, callId, check, moment, offset } from './checks';
@@ -54,7 +54,7 @@ export async function stageArchive(bytes: AsyncIterable<Uint8Array>, job: Import
     const line = check(bodyLine, value, place);
     stager.take(line, place);
     hasEnded = line.end !== undefined;
-    await breathe(job.signal);
+    await yieldIfDue(job.signal);
   }
   if (number === 0) throw new BadFileError(NOT_OURS);
   if (!hasEnded) throw new BadFileError('it is cut short: its last line is missing.');

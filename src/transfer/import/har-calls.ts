@@ -2,13 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { isSubscription } from '../../clients';
 import { parsePrompt, providerOf, routeOf } from '../../dialects';
 import { isEventStream } from '../../dialects/event-stream';
-import { asArray, asObject, asString, tryParseJson } from '../../model/json';
+import { NOT_IN_HAR, UNFINISHED } from '../../journal/stored-call';
 import type { Tap } from '../../model/recording';
 import { MIB, type EpochMs } from '../../model/units';
 import type { Arrival, CallEnd, DialectName, HeaderList, WireCall } from '../../model/wire';
+import { BodyDecoder, codingsOf } from '../../recorder/body-decoder';
 import { ResponseCalls } from '../../relay/websocket/responses';
-import { NOT_IN_HAR, UNFINISHED } from '../../store/journal/stored-call';
-import { BodyDecoder, codingsOf } from '../../store/recorder/body-decoder';
+import { asArray, asObject, asString, tryParseJson } from '../../util/json';
 import type { HarBody, HarEntry } from '../har-format';
 
 /** A call as a HAR file has it: decoded, and not yet masked. */

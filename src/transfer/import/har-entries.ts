@@ -2,8 +2,8 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { getManyValues, none } from 'stream-chain/defs.js';
 import { Assembler } from 'stream-json/core/assembler.js';
 import { jsonParser } from 'stream-json/core/parser.js';
-import { asObject, asString, type Json } from '../../model/json';
 import { KIB, MIB } from '../../model/units';
+import { asObject, asString, type Json } from '../../util/json';
 import { BadFileError } from './checks';
 
 const MAX_ENTRY_LENGTH = 256 * MIB;

@@ -2,18 +2,18 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { identityOf } from '../../clients/identity';
 import { routeOf } from '../../dialects';
+import { findCall } from '../../history/queries/history';
+import { journalIdOf } from '../../journal/files';
+import { JournalWriter, wholeResponse } from '../../journal/writer';
 import { plural } from '../../model/format';
-import { asObject, asString, type Json } from '../../model/json';
 import type { EpochMs } from '../../model/units';
-import { breathe } from '../../store/index/breath';
-import { journalIdOf } from '../../store/journal/files';
-import { JournalWriter, wholeResponse } from '../../store/journal/writer';
-import { HeadMasker } from '../../store/recorder/masking/heads';
-import { ResponseMasker } from '../../store/recorder/masking/response';
-import { Secrets } from '../../store/recorder/masking/secrets';
-import { PieceCache } from '../../store/recorder/piece-cache';
-import { Threads } from '../../store/recorder/threads';
-import { findCall } from '../../store/queries/history';
+import { HeadMasker } from '../../recorder/masking/heads';
+import { ResponseMasker } from '../../recorder/masking/response';
+import { Secrets } from '../../recorder/masking/secrets';
+import { PieceCache } from '../../recorder/piece-cache';
+import { Threads } from '../../recorder/threads';
+import { asObject, asString, type Json } from '../../util/json';
+import { yieldIfDue } from '../../util/yield';
 import { harEntry } from '../har-format';
 import { BadFileError, check } from './checks';
 import { callsIn, type HarCall } from './har-calls';
@@ -36,21 +36,21 @@ export async function stageHar(
   masking: Masking,
   job: ImportJob,
 ): Promise<void> {
-  const scribe = new HarScribe(masking, job);
+  const writer = new HarScribe(masking, job);
   // A key may be quoted in a call before the one that uses it, and entries may be in any order, so
   // nothing is written until the whole file has been read.
   const spool = await Spool.create<HarCall>(join(job.staging.folder, 'spool'));
   try {
     const calls: (Spooled & { startedAt: EpochMs })[] = [];
     for await (const call of callsInFile(bytes, job)) {
-      scribe.learn(call);
+      writer.learn(call);
       calls.push({ ...(await spool.add(call)), startedAt: call.startedAt });
     }
     Object.assign(job.progress, { step: 'Importing', done: 0, total: calls.length });
     for (const call of calls.sort((first, second) => first.startedAt - second.startedAt)) {
-      scribe.write(await spool.get(call));
+      writer.write(await spool.get(call));
       job.progress.done++;
-      await breathe(job.signal);
+      await yieldIfDue(job.signal);
     }
   } finally {
     await spool.close();
@@ -67,7 +67,7 @@ async function* callsInFile(bytes: AsyncIterable<Uint8Array>, { counts, signal }
     entries++;
     if (calls.length === 0) counts.skippedEntries++;
     yield* calls;
-    await breathe(signal);
+    await yieldIfDue(signal);
   }
   if (counts.skippedEntries === entries) {
     throw new BadFileError(`there is no call to a model in its ${plural(entries, 'request')}.`);

@@ -1,8 +1,8 @@
+import { listOf, sql } from '../../history/index/database';
+import type { Store } from '../../history/store';
 import type { ImportResult, TransferProgress } from '../../model/transfer';
 import { MIB } from '../../model/units';
-import { listOf, sql } from '../../store/index/database';
-import type { Store } from '../../store/index/store';
-import type { Adoption } from '../../store/recorder/adopt';
+import type { Adoption } from '../../recorder/adopt';
 import { stageArchive } from './archive';
 import { BadFileError } from './checks';
 import { stageHar, type Masking } from './har';

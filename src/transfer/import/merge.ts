@@ -1,11 +1,11 @@
 import { appendFileSync, copyFileSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
-import { asNumber, asString, type JsonObject } from '../../model/json';
-import { breathe } from '../../store/index/breath';
-import { journalPath } from '../../store/journal/files';
-import { encodeRecord, type Entry } from '../../store/journal/records';
-import { decodeRuns } from '../../model/runs';
-import { scan } from '../../store/journal/scan';
-import type { Adoption } from '../../store/recorder/adopt';
+import { journalPath } from '../../journal/files';
+import { encodeRecord, type Entry } from '../../journal/records';
+import { scan } from '../../journal/scan';
+import type { Adoption } from '../../recorder/adopt';
+import { asNumber, asString, type JsonObject } from '../../util/json';
+import { decodeRuns } from '../../util/runs';
+import { yieldIfDue } from '../../util/yield';
 import { ResponseExtent, type Part } from './response-extent';
 import type { ImportJob } from './staging';
 
@@ -61,7 +61,7 @@ export async function reconcile(id: string, dataDir: string, job: ImportJob) {
 
 async function* entriesOf(path: string, { signal }: ImportJob) {
   for (const stretch of scan(path, 0)) {
-    await breathe(signal);
+    await yieldIfDue(signal);
     if (stretch.entry) yield { ...stretch.entry, offset: stretch.location.offset };
   }
 }

@@ -1,5 +1,5 @@
-import type { CallRecord, ResponseRecord } from '../../store/journal/records';
-import { UNFINISHED } from '../../store/journal/stored-call';
+import type { CallRecord, ResponseRecord } from '../../journal/records';
+import { UNFINISHED } from '../../journal/stored-call';
 
 export interface Part {
   record: ResponseRecord;

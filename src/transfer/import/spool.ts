@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { open, type FileHandle } from 'node:fs/promises';
 import { deserialize, serialize } from 'node:v8';
-import { PRIVATE_FILE } from '../../store/journal/files';
+import { PRIVATE_FILE } from '../../journal/files';
 
 const CIPHER = 'aes-256-ctr';
 

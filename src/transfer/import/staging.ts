@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { findCall, type History } from '../../history/queries/history';
+import { journalFolder, journalPath, PRIVATE_FOLDER, randomId } from '../../journal/files';
 import type { ImportResult, TransferProgress } from '../../model/transfer';
-import { journalFolder, journalPath, PRIVATE_FOLDER, randomId } from '../../store/journal/files';
-import { findCall, type History } from '../../store/queries/history';
 
 function stagingRoot(dataDir: string): string {
   return join(dataDir, 'imports');

@@ -1,12 +1,12 @@
+import { callDetail } from '../../history/queries/call';
+import type { History } from '../../history/queries/history';
+import { toolCallDetail } from '../../history/queries/tool-call';
 import type { CallDetail, SessionDetail } from '../../model/api';
-import { asNumber } from '../../model/json';
 import { textOf, type Block, type Message } from '../../model/message';
 import { cutText } from '../../model/text';
 import { KIB } from '../../model/units';
 import type { Masker } from '../../secrets/masker';
-import { callDetail } from '../../store/queries/call';
-import type { History } from '../../store/queries/history';
-import { toolCallDetail } from '../../store/queries/tool-call';
+import { asNumber } from '../../util/json';
 import type { Span } from './span';
 import type { Outline } from './spans';
 

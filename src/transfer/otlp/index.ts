@@ -1,10 +1,10 @@
 import { once } from 'node:events';
+import type { History } from '../../history/queries/history';
+import { sessionDetail } from '../../history/queries/session';
 import type { EngineEvent } from '../../model/api';
 import type { Session } from '../../model/trace';
 import type { OtlpResult, TransferProgress } from '../../model/transfer';
 import { SECOND, type Ms } from '../../model/units';
-import type { History } from '../../store/queries/history';
-import { sessionDetail } from '../../store/queries/session';
 import { LiveExport } from './live';
 import { SpanSender } from './sender';
 import type { OtlpSettings } from './span';

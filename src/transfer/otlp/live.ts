@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
+import { NotFoundError, requireSession, type History } from '../../history/queries/history';
+import { sessionDetail } from '../../history/queries/session';
 import type { SessionDetail } from '../../model/api';
-import { messageOf } from '../../model/errors';
 import { MINUTE, SECOND, type EpochMs, type Ms } from '../../model/units';
-import { NotFoundError, requireSession, type History } from '../../store/queries/history';
-import { sessionDetail } from '../../store/queries/session';
 import { IDLE_MS } from '../../trace/fold';
+import { messageOf } from '../../util/errors';
 import type { SpanSender } from './sender';
 import { SessionTrace, type Outline } from './spans';
 

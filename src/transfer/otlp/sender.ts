@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
+import type { History } from '../../history/queries/history';
+import { secretsOf } from '../../history/queries/secrets';
 import type { SessionDetail } from '../../model/api';
-import { messageOf } from '../../model/errors';
 import { MIB } from '../../model/units';
 import { Masker } from '../../secrets/masker';
-import { breathe } from '../../store/index/breath';
-import type { History } from '../../store/queries/history';
-import { secretsOf } from '../../store/queries/secrets';
+import { messageOf } from '../../util/errors';
+import { yieldIfDue } from '../../util/yield';
 import { detailsOf } from './details';
 import type * as Exporter from './exporter';
 import type { Collector, OtlpSettings, Span } from './span';
@@ -45,7 +45,7 @@ export class SpanSender {
     let batch: Span[] = [];
     let bytes = 0;
     for (const outline of outlines) {
-      await breathe(signal);
+      await yieldIfDue(signal);
       const details = await detailsOf(outline, detail, { history, masker, content });
       // A span's own names, such as a subagent's, are captured text too.
       const { name, attributes } = masker.value(outline);

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { isSubscription } from '../../../src/clients';
 import { identityOf } from '../../../src/clients/identity';
 import { durationOf, type Exchange } from '../../../src/demo/exchange';
-import { journalIdOf, journalPath } from '../../../src/store/journal/files';
-import { prepareStore } from '../../../src/store/journal/format';
-import { JournalWriter } from '../../../src/store/journal/writer';
-import { Secrets } from '../../../src/store/recorder/masking/secrets';
-import { PieceCache } from '../../../src/store/recorder/piece-cache';
+import { journalIdOf, journalPath } from '../../../src/journal/files';
+import { prepareStore } from '../../../src/journal/format';
+import { JournalWriter } from '../../../src/journal/writer';
+import { Secrets } from '../../../src/recorder/masking/secrets';
+import { PieceCache } from '../../../src/recorder/piece-cache';
 import { temporaryDirectory } from '../../support/environment';
 import { sessionsOfYear } from './year';
 

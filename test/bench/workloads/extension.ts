@@ -44,7 +44,11 @@ export async function extension(): Promise<Figure[]> {
     return [
       { measure: 'Activation in an idle window (ms)', value: idleMs, target: { atMost: 50 } },
       { measure: 'Activation while the window starts on the same cores (ms)', value: startingMs },
-      { measure: 'Size of the VSIX (MB)', value: statSync(vsix.file).size / MB, target: { atMost: 3 } },
+      {
+        measure: 'Size of the VSIX (MB)',
+        value: statSync(vsix.file).size / MB,
+        target: { atMost: 3 },
+      },
     ];
   } finally {
     await editor.stop();

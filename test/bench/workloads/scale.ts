@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallList, SessionList, Status } from '../../../src/model/api';
-import { codeOf } from '../../../src/model/errors';
 import { SECOND } from '../../../src/model/units';
+import { codeOf } from '../../../src/util/errors';
 import { startTestEngine } from '../../support/engine';
 import { peakMemoryMb, REPORT_PEAK_MEMORY } from '../harness/peak-memory';
 import type { Figure } from '../harness/report';

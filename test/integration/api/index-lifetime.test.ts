@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
+import { journalPath } from '../../../src/journal/files';
 import type { SessionDetail, SessionList } from '../../../src/model/api';
-import { journalPath } from '../../../src/store/journal/files';
 import { Chat } from '../../support/chat';
 import { startTestEngine, type TestEngine, type TestEngineOptions } from '../../support/engine';
 import { startModelServer, type ModelServer } from '../../support/model-server';

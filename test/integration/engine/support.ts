@@ -6,31 +6,31 @@ import path from 'node:path';
 import { fetch, ProxyAgent } from 'undici';
 import { onTestFinished } from 'vitest';
 import {
-  type EngineClient,
   ensureEngine,
   findEngine,
-  type LaunchRegistration,
   stopEngine,
+  type EngineClient,
+  type LaunchRegistration,
   type WindowEvent,
   type WindowRegistration,
 } from '../../../src/attach';
-import { demoDirectory } from '../../../src/config/paths';
 import { processMark } from '../../../src/attach/process-mark';
 import { networkFromEnvironment } from '../../../src/config/network';
+import { demoDirectory } from '../../../src/config/paths';
+import { journalPath, listJournals } from '../../../src/journal/files';
+import { JournalReader, type StoredCall } from '../../../src/journal/reader';
 import type { CallList } from '../../../src/model/api';
-import { journalPath, listJournals } from '../../../src/store/journal/files';
-import { JournalReader, type StoredCall } from '../../../src/store/journal/reader';
 import {
   CLI,
   DIST,
   startTestEngine,
-  type TestEngineOptions,
   until,
   upstreamVariables,
+  type TestEngineOptions,
 } from '../../support/engine';
 import { cleanEnvironment, temporaryDirectory } from '../../support/environment';
 import type { Internet } from '../../support/internet';
-import { type ModelServer, type Script, startModelServer } from '../../support/model-server';
+import { startModelServer, type ModelServer, type Script } from '../../support/model-server';
 import { open, type Reading } from '../../support/relay/client';
 
 /** A foreground engine that ends with the test, and a client attached to it. */

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { journalPath, listJournals } from '../../../src/journal/files';
 import type { Breakdown, CallFigures } from '../../../src/model/analytics';
 import type { SessionList } from '../../../src/model/api';
 import type { Storage } from '../../../src/model/storage';
 import { DAY, MIB, MINUTE } from '../../../src/model/units';
-import { journalPath, listJournals } from '../../../src/store/journal/files';
 import { startTestEngine, until, type TestEngineOptions } from '../../support/engine';
 import { sessionIdOf, storeSessions } from '../../support/store/sessions';
 import { windowWith } from '../engine/support';

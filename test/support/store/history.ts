@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { onTestFinished } from 'vitest';
+import { openStore, type Store } from '../../../src/history/store';
 import { createPricer, pricingSettingsSchema } from '../../../src/pricing';
-import { openStore, type Store } from '../../../src/store/index/store';
 import { until } from '../engine';
 
 export const WASM_PATH = createRequire(import.meta.url).resolve('sql.js/dist/sql-wasm.wasm');

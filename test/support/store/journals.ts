@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { journalPath, listJournals } from '../../../src/journal/files';
+import { scan } from '../../../src/journal/scan';
+import type { JournalWriter } from '../../../src/journal/writer';
 import type { RequestHead } from '../../../src/model/wire';
-import { journalPath, listJournals } from '../../../src/store/journal/files';
-import { scan } from '../../../src/store/journal/scan';
-import type { JournalWriter } from '../../../src/store/journal/writer';
 
 export function requestHead(head: Partial<RequestHead> = {}): RequestHead {
   return {

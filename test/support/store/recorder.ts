@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { journalPath, listJournals } from '../../../src/journal/files';
+import { JournalReader, type StoredCall } from '../../../src/journal/reader';
 import type { Clock, Tap } from '../../../src/model/recording';
 import { MIB } from '../../../src/model/units';
 import type { HeaderList, RequestHead } from '../../../src/model/wire';
-import { journalPath, listJournals } from '../../../src/store/journal/files';
-import { JournalReader, type StoredCall } from '../../../src/store/journal/reader';
-import { startRecorder, type RecorderOptions } from '../../../src/store/recorder/recorder';
+import { startRecorder, type RecorderOptions } from '../../../src/recorder/recorder';
 import { temporaryDirectory } from '../environment';
 import { requestHead } from './journals';
 

@@ -1,8 +1,8 @@
+import { journalIdOf, journalPath } from '../../../src/journal/files';
+import { prepareStore } from '../../../src/journal/format';
+import { JournalWriter } from '../../../src/journal/writer';
 import { SECOND, type EpochMs } from '../../../src/model/units';
 import type { HeaderList } from '../../../src/model/wire';
-import { journalIdOf, journalPath } from '../../../src/store/journal/files';
-import { prepareStore } from '../../../src/store/journal/format';
-import { JournalWriter } from '../../../src/store/journal/writer';
 import { temporaryDirectory } from '../environment';
 import { requestHead } from './journals';
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { createMessage, parsePrompt } from '../../../src/dialects';
-import type { Json, JsonObject } from '../../../src/model/json';
 import { textOf } from '../../../src/model/message';
 import { HOUR, MINUTE } from '../../../src/model/units';
+import type { Json, JsonObject } from '../../../src/util/json';
 import { wholeReply } from '../../support/dialects';
 
 const MARKER = { type: 'ephemeral' };

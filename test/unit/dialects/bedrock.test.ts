@@ -8,9 +8,9 @@ import {
   streamEvents,
 } from '../../../src/dialects';
 import { textOf } from '../../../src/model/message';
-import { HeadMasker } from '../../../src/store/recorder/masking/heads';
-import { ResponseMasker } from '../../../src/store/recorder/masking/response';
-import { maskOf, Secrets } from '../../../src/store/recorder/masking/secrets';
+import { HeadMasker } from '../../../src/recorder/masking/heads';
+import { ResponseMasker } from '../../../src/recorder/masking/response';
+import { maskOf, Secrets } from '../../../src/recorder/masking/secrets';
 import { arriving, cutAt } from '../../support/dialects';
 import { awsFrame, bedrockFrame } from '../../support/model-server/bedrock';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parsePrompt, parseReply } from '../../../src/dialects';
-import type { JsonObject } from '../../../src/model/json';
+import type { JsonObject } from '../../../src/util/json';
 import { arriving, streamedReply, wholeReply } from '../../support/dialects';
 
 const USAGE = {

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { demoWeek } from '../../../src/demo';
 import { parsePrompt, parseReply, routeOf, streamEvents } from '../../../src/dialects';
-import type { Json, JsonObject } from '../../../src/model/json';
 import type { Reply } from '../../../src/model/message';
 import type { DialectName } from '../../../src/model/wire';
+import type { Json, JsonObject } from '../../../src/util/json';
 import { arriving, cutAt, sse } from '../../support/dialects';
 
 const DIALECTS: DialectName[] = ['anthropic', 'openai-chat', 'openai-responses', 'gemini'];

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { installEngine, isStillInstalled } from '../../../src/attach/copies';
-import { engineEnvironment } from '../../../src/attach/engine-environment';
+import { engineEnvironment } from '../../../src/attach/start';
 import { VERSION } from '../../../src/model/version';
 import { temporaryDirectory } from '../../support/environment';
 

@@ -1,12 +1,12 @@
 import type { Api } from '../../../src/api/client';
-import { messageOf } from '../../../src/model/errors';
-import { indentedJson } from '../../../src/model/json';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
-import { commandIn, usualShell } from '../../history/recipes';
+import { messageOf } from '../../../src/util/errors';
+import { indentedJson } from '../../../src/util/json';
+import { commandIn, usualShell } from '../../pages/connect/recipes';
+import { showDialog } from '../../ui/dialog';
 import { notice } from '../../ui/states';
 import { showAdvice, showFile } from './advice';
 import { saveSetting, showPriceAs } from './settings';
-import { showDialog } from '../../ui/dialog';
 import { importFiles, pickFiles, showExport } from './transfers';
 import { copy, showDiff, showDocument } from './viewers';
 

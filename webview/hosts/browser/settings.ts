@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import type { Api } from '../../../src/api/client';
 import type { OwnRates, SettingChange } from '../../../src/model/settings';
-import { ask } from '../../history/questions';
+import { ask } from '../../ui/questions';
 
 const RATE_LABELS: Record<keyof OwnRates, string> = {
   input: 'Input',

@@ -1,6 +1,6 @@
 import { html, nothing, render, type TemplateResult } from 'lit';
 import { createRef, ref } from 'lit/directives/ref.js';
-import { messageOf } from '../../../src/model/errors';
+import { messageOf } from '../../../src/util/errors';
 import { button } from '../../controls';
 import { icon } from '../../ui/icon';
 import { emptyState } from '../../ui/states';

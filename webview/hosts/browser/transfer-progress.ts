@@ -1,12 +1,12 @@
 import './transfers.css';
 import { html } from 'lit';
 import { createRef, ref } from 'lit/directives/ref.js';
-import { messageOf } from '../../../src/model/errors';
 import { describeProgress, type TransferProgress } from '../../../src/model/transfer';
 import type { TransferWatcher } from '../../../src/model/watch-transfer';
+import { messageOf } from '../../../src/util/errors';
 import { button } from '../../controls';
-import { notice } from '../../ui/states';
 import { showDialog } from '../../ui/dialog';
+import { notice } from '../../ui/states';
 import { engineApi } from './engine-api';
 
 /** Runs long work in a dialog, whose closing cancels it, and then shows how it ended. */

@@ -1,6 +1,6 @@
+import { parseFilter } from '../../../src/filter';
 import type { Conversation, FilterValues } from '../../../src/model/api';
 import type { EmbeddedCall, EmbeddedSession } from '../../../src/model/embedded';
-import { parseFilter } from '../../../src/model/filter';
 import { matchesIn } from './matches';
 
 const DEFAULT_LIMIT = 100;

@@ -1,5 +1,5 @@
 import type { ApiRequest, ApiResponse } from '../../../src/api/client';
-import { messageOf } from '../../../src/model/errors';
+import { messageOf } from '../../../src/util/errors';
 import type { HostMessage, SavedState } from '../../core/transport';
 import { PageTransport } from '../browser/page-transport';
 import { answer } from './answers';

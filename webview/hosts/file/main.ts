@@ -6,7 +6,7 @@ import { formatWhen, plural } from '../../../src/model/format';
 import type { Session } from '../../../src/model/trace';
 import { PanelElement } from '../../core/element';
 import { Services, servicesContext } from '../../core/services';
-import { sessionPage } from '../../session/page';
+import { sessionPage } from '../../pages/session';
 import { figure } from '../../ui/figures';
 import { icon } from '../../ui/icon';
 import { listTable, rowOpener, type Column } from '../../ui/table';

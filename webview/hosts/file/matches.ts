@@ -1,7 +1,7 @@
+import type { Filter } from '../../../src/filter';
+import type { Comparison, Condition } from '../../../src/filter/terms';
 import type { SessionMatches } from '../../../src/model/api';
 import type { EmbeddedSession } from '../../../src/model/embedded';
-import type { Filter } from '../../../src/model/filter';
-import type { Comparison, Condition } from '../../../src/model/filter/terms';
 import { hasFailed, type Call, type ToolCall } from '../../../src/model/trace';
 
 // The filter language over one session, with no database. A test holds it to the engine's answers.

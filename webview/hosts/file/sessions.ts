@@ -1,6 +1,6 @@
 import { EMBEDDED_TYPE, type EmbeddedSession } from '../../../src/model/embedded';
-import { unpack, type PackedNode } from '../../../src/model/packed';
 import type { Session } from '../../../src/model/trace';
+import { unpack, type PackedNode } from '../../../src/util/packed';
 
 export interface SessionEntry {
   summary: Session;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { asString } from '../../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import { awsServers, AZURE_SERVERS, vertexServers } from '../../../launch/cloud-hosts';
 import { firstSet, isOn, type Environment } from '../../../launch/environment';
 import { homeOf, readJson, readText } from '../../../launch/files';
-import { awsServers, AZURE_SERVERS, vertexServers } from '../../../launch/cloud-hosts';
 import { CannotCapture } from '../../../launch/launcher';
+import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import { asString } from '../../../util/json';
 
 /** Each cloud by the switch that selects it, with the variable for a gateway in front of it. */
 const CLOUDS = [

@@ -1,14 +1,13 @@
 import { join } from 'node:path';
-import { asString } from '../../../model/json';
-import { childrenDirectory, restorable, shellStartup } from '../../../launch/children';
-import { RESTORE_COMMAND, SCRIPT_HEADER } from '../../../launch/children';
+import {
+  childrenDirectory,
+  restorable,
+  shellStartup,
+  RESTORE_COMMAND,
+  SCRIPT_HEADER,
+} from '../../../launch/children';
 import { firstSet, type Environment } from '../../../launch/environment';
 import { writeIfChanged } from '../../../launch/files';
-import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
-import { carrySettings } from './override';
-import { claudeBaseUrls, gatewayVariable, refuseOtherRoutes } from './hosts';
-import { findPolicy } from './policy';
-import { isTrusted, settingsLayers, type SettingsLayer } from './settings';
 import { flagsIn, lastFlag, splice, type Flag } from '../../../launch/flags';
 import {
   CannotCapture,
@@ -16,6 +15,12 @@ import {
   type Invocation,
   type Launcher,
 } from '../../../launch/launcher';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { asString } from '../../../util/json';
+import { claudeBaseUrls, gatewayVariable, refuseOtherRoutes } from './hosts';
+import { carrySettings } from './override';
+import { findPolicy } from './policy';
+import { isTrusted, settingsLayers, type SettingsLayer } from './settings';
 
 const FLAGS_WITH_VALUE = { settings: '', 'setting-sources': '' };
 

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../../model/json';
-import { INLINE_SETTINGS, type SettingsLayer } from './settings';
 import { CannotCapture } from '../../../launch/launcher';
+import type { JsonObject } from '../../../util/json';
+import { INLINE_SETTINGS, type SettingsLayer } from './settings';
 
 /** The user's own `--settings`, split by where each part may travel. */
 export interface CarriedSettings {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { asString } from '../../../model/json';
-import { settingsLayers, type SettingsLayer } from './settings';
 import type { LeftAlone } from '../../../launch/base-url';
 import { firstSet, type Environment } from '../../../launch/environment';
 import { homeOf, readJson, valueAt } from '../../../launch/files';
+import { asString } from '../../../util/json';
+import { settingsLayers, type SettingsLayer } from './settings';
 
 /** A file of Claude Code's, what it shows, and what a base URL would do to that. */
 type Sign = [file: string, harm: string];

@@ -1,11 +1,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { asObject, tryParseJson, type JsonObject } from '../../../model/json';
 import { firstSet } from '../../../launch/environment';
-import { ancestorsOf, entriesOf, homeOf, readJson, readText } from '../../../launch/files';
-import { systemDirectory, upToRepositoryRoot, valueAt } from '../../../launch/files';
+import {
+  ancestorsOf,
+  entriesOf,
+  homeOf,
+  readJson,
+  readText,
+  systemDirectory,
+  upToRepositoryRoot,
+  valueAt,
+} from '../../../launch/files';
 import { lastFlag, type Flag } from '../../../launch/flags';
 import { CannotCapture, type Invocation } from '../../../launch/launcher';
+import { asObject, tryParseJson, type JsonObject } from '../../../util/json';
 
 /** One of the places that Claude Code takes settings from. Their `env` beats the environment. */
 export interface SettingsLayer {

@@ -1,13 +1,9 @@
 import { join, resolve } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { parse as parseToml } from 'smol-toml';
-import { asObject, asString, type JsonObject } from '../../../model/json';
-import { DEFAULT_UPSTREAMS, type NetworkSettings } from '../../../model/origin';
 import { restorable, shellStartup } from '../../../launch/children';
 import { firstSet, type Environment } from '../../../launch/environment';
 import { ancestorsOf, homeOf, readText, systemDirectory, valueAt } from '../../../launch/files';
-import { readSystemProxy } from '../../../launch/system-proxy';
-import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
 import { flagsIn, lastFlag, splice, type Flag } from '../../../launch/flags';
 import {
   CannotCapture,
@@ -15,6 +11,10 @@ import {
   type Invocation,
   type Launcher,
 } from '../../../launch/launcher';
+import { readSystemProxy } from '../../../launch/system-proxy';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { DEFAULT_UPSTREAMS, type NetworkSettings } from '../../../model/origin';
+import { asObject, asString, type JsonObject } from '../../../util/json';
 
 interface Layer {
   source: string;

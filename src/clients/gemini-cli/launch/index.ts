@@ -2,19 +2,24 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseDotenv } from 'dotenv';
-import type { Json } from '../../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../../model/origin';
 import {
   childrenDirectory,
   RECORD_VARIABLE,
   restorable,
   shellStartup,
 } from '../../../launch/children';
-import { firstSet, type Environment } from '../../../launch/environment';
-import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../../../launch/files';
-import { systemDirectory, valueAt, writeIfChanged } from '../../../launch/files';
-import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
 import { vertexServers } from '../../../launch/cloud-hosts';
+import { firstSet, type Environment } from '../../../launch/environment';
+import {
+  ancestorsOf,
+  homeOf,
+  parseJsonc,
+  readJson,
+  readText,
+  systemDirectory,
+  valueAt,
+  writeIfChanged,
+} from '../../../launch/files';
 import { flagsIn, lastFlag, type Flag } from '../../../launch/flags';
 import {
   CannotCapture,
@@ -22,6 +27,9 @@ import {
   type Invocation,
   type Launcher,
 } from '../../../launch/launcher';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import type { Json } from '../../../util/json';
 
 /** What Gemini CLI has loaded by the time it calls a model. */
 interface Loaded {

@@ -1,8 +1,15 @@
 import { join, resolve } from 'node:path';
-import { asArray, asObject, asString, tryParseJson, type JsonObject } from '../../../model/json';
 import { firstSet, isOn, type Environment } from '../../../launch/environment';
-import { ancestorsOf, homeOf, parseJsonc, readJson, readText } from '../../../launch/files';
-import { upToRepositoryRoot, valueAt } from '../../../launch/files';
+import {
+  ancestorsOf,
+  homeOf,
+  parseJsonc,
+  readJson,
+  readText,
+  upToRepositoryRoot,
+  valueAt,
+} from '../../../launch/files';
+import { asArray, asObject, asString, tryParseJson, type JsonObject } from '../../../util/json';
 
 export interface ConfigLayer {
   source: string;

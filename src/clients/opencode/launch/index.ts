@@ -1,15 +1,20 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { asObject, asString, type Json } from '../../../model/json';
-import { DEFAULT_UPSTREAMS } from '../../../model/origin';
 import { restorable, shellStartup } from '../../../launch/children';
+import { AZURE_SERVERS, vertexServers } from '../../../launch/cloud-hosts';
 import { firstSet, type Environment } from '../../../launch/environment';
 import { valueAt } from '../../../launch/files';
-import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
-import { AZURE_SERVERS, vertexServers } from '../../../launch/cloud-hosts';
 import { flagsIn, lastFlag, type Flag } from '../../../launch/flags';
-import { CannotCapture } from '../../../launch/launcher';
-import type { Capture, Endpoint, Invocation, Launcher } from '../../../launch/launcher';
+import {
+  CannotCapture,
+  type Capture,
+  type Endpoint,
+  type Invocation,
+  type Launcher,
+} from '../../../launch/launcher';
+import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { DEFAULT_UPSTREAMS } from '../../../model/origin';
+import { asObject, asString, type Json } from '../../../util/json';
 import { lookUp, readSetup, type OpenCodeSetup } from './config';
 
 const FLAGS_WITH_VALUE = { model: 'm', dir: '', session: 's', file: 'f' };

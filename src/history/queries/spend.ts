@@ -1,0 +1,43 @@
+import { journalIdOf } from '../../journal/files';
+import type { SpendQuery, SpendReport, StoredSpend } from '../../model/rule-queries';
+import { sql, type Sql } from '../index/database';
+import type { History } from './history';
+
+/** A session without an identity is most likely continued from one of its latest calls. */
+const LATEST_KEYS = 12;
+
+/** What history holds of the spend before a time, for the sessions that changed since a revision. */
+export function spendBefore({ db }: History, query: SpendQuery): SpendReport {
+  const { before, dayStart, changedSince } = query;
+  const sum = (condition: Sql) =>
+    sql`total(iif(${condition}, coalesce(calls.costUsd, calls.estimatedUsd), 0))`;
+  const [metered, subscription] = [sql`billing = 'metered'`, sql`billing = 'subscription'`];
+  const today = sql`calls.startedAt >= ${dayStart}`;
+  const rows = db.lists(sql`
+    SELECT sessions.id, title, lastActiveAt, ${sum(metered)}, ${sum(subscription)},
+      ${sum(sql`${today} AND ${metered}`)}, ${sum(sql`${today} AND ${subscription}`)}
+    FROM sessions LEFT JOIN calls ON sessionId = sessions.id AND calls.startedAt < ${before}
+    WHERE sessions.revision > ${changedSince} GROUP BY sessions.id`);
+
+  const sessions = rows.map(([id = '', title, lastAt, ...sums]): StoredSpend => {
+    const [total = 0, totalCovered = 0, ofDay = 0, ofDayCovered = 0] = sums.map(Number);
+    const journals = db.lists(
+      sql`SELECT id, peer FROM journals WHERE sessionId = ${id} ORDER BY lastAt`,
+    );
+    const peer = journals.at(-1)?.[1];
+    const keys = sql`
+      SELECT key FROM threadKeys JOIN journals ON id = journalId
+      WHERE sessionId = ${id} AND peer IS NOT NULL ORDER BY at DESC LIMIT ${LATEST_KEYS}`;
+    return {
+      names: [...journals.map(([journalId]) => String(journalId)), ...(peer ? db.texts(keys) : [])],
+      peerName: typeof peer === 'string' ? journalIdOf(peer) : null,
+      title: String(title),
+      lastAt: Number(lastAt),
+      spent: {
+        total: { metered: total, subscription: totalCovered },
+        today: { metered: ofDay, subscription: ofDayCovered },
+      },
+    };
+  });
+  return { sessions, revision: db.number(sql`SELECT max(revision) FROM sessions`) ?? 0 };
+}

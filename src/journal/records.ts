@@ -1,0 +1,129 @@
+import * as z from 'zod/mini';
+import type { RuleName } from '../model/rules';
+import type { CallOrigin, RequestHead } from '../model/wire';
+import { asObject, asString, tryParseJson, type JsonObject } from '../util/json';
+import { decodeFrame, encodeFrame } from './frame';
+import { maskStoredHeaders } from './stored-headers';
+
+// These shapes are format 1, which docs/storage.md describes. They may gain optional fields and
+// new types; nothing here may change its meaning.
+
+const count = z.int().check(z.nonnegative());
+const headers = z.readonly(z.array(z.readonly(z.tuple([z.string(), z.string()]))));
+const gaps = z.optional(z.array(z.string()));
+/** Checked in one pass, since a long conversation has thousands. */
+const numbers = z.custom<number[]>((list) => Array.isArray(list) && list.every(Number.isFinite));
+
+const body = z.object({ bytes: count, runs: numbers });
+/** Any name is read, so that a call is not lost for a rule or a provider of a later release. */
+const anyName = <Name extends string>() => z.custom<Name>((name) => typeof name === 'string');
+const marks = z.optional(z.array(z.object({ rule: anyName<RuleName>(), note: z.string() })));
+
+/** Numbers its pieces from `first`. Their bytes follow, end to end. */
+const piecesRecord = z.object({ type: z.literal('pieces'), first: count, sizes: z.array(count) });
+
+export const callRecord = z.object({
+  type: z.literal('call'),
+  id: z.string(),
+  startedAt: z.number(),
+  run: z.string(),
+  request: z.object({
+    method: z.string(),
+    url: z.string(),
+    provider: anyName<RequestHead['provider']>(),
+    headers,
+    transport: anyName<RequestHead['transport']>(),
+    origin: z.nullable(
+      z.object({
+        id: z.string(),
+        kind: anyName<CallOrigin['kind']>(),
+        workspace: z.nullable(z.string()),
+      }),
+    ),
+    figuresOnly: z.optional(z.boolean()),
+    marks,
+    forwarded: z.optional(z.object({ url: z.string(), headers, model: z.nullable(z.string()) })),
+  }),
+  subscription: z.boolean(),
+  body,
+  /** The body that a rule sent upstream instead. */
+  forwardedBody: z.optional(body),
+  gaps,
+});
+
+/** The next part of a response. Its bytes follow. */
+const responseRecord = z.object({
+  type: z.literal('response'),
+  id: z.string(),
+  part: count,
+  head: z.optional(z.object({ status: z.number(), headers, atMs: z.number(), marks })),
+  /** How many bytes each arrival added, and when. */
+  sizes: numbers,
+  times: numbers,
+  end: z.optional(
+    z.object({
+      ending: z.enum(['complete', 'unreachable', 'aborted', 'reset']),
+      atMs: z.number(),
+      cause: z.optional(z.string()),
+    }),
+  ),
+  gaps,
+});
+
+const titleRecord = z.object({ type: z.literal('title'), title: z.string(), at: z.number() });
+const pinRecord = z.object({ type: z.literal('pin'), pinned: z.boolean(), at: z.number() });
+
+const SCHEMAS = {
+  pieces: piecesRecord,
+  call: callRecord,
+  response: responseRecord,
+  title: titleRecord,
+  pin: pinRecord,
+};
+
+export type PiecesRecord = z.infer<typeof piecesRecord>;
+export type CallRecord = z.infer<typeof callRecord>;
+export type ResponseRecord = z.infer<typeof responseRecord>;
+export type Annotation = z.infer<typeof titleRecord> | z.infer<typeof pinRecord>;
+export type JournalRecord = PiecesRecord | CallRecord | ResponseRecord | Annotation;
+
+export interface Entry {
+  /** `unknown` stands for a type that a later release added. */
+  record: JournalRecord | { type: 'unknown' };
+  /** The record's JSON as written, with any fields that this release does not know. */
+  line: Buffer;
+  bytes: Buffer;
+}
+
+const NEWLINE = 0x0a;
+
+/** A frame that holds one line of JSON and then the record's bytes. */
+export function encodeRecord(
+  record: JournalRecord | JsonObject,
+  bytes: readonly Uint8Array[] = [],
+): Buffer {
+  return encodeFrame(Buffer.concat([Buffer.from(`${JSON.stringify(record)}\n`), ...bytes]));
+}
+
+/** The record in a frame, or null where it is damaged. */
+export function decodeRecord(frame: Buffer): Entry | null {
+  const content = decodeFrame(frame);
+  const lineEnd = content?.indexOf(NEWLINE) ?? -1;
+  if (content === null || lineEnd === -1) return null;
+  const written = content.subarray(0, lineEnd);
+  const fields = asObject(tryParseJson(written.toString()));
+  const line = fields && maskStoredHeaders(fields) ? Buffer.from(JSON.stringify(fields)) : written;
+  const record = parseRecord(fields);
+  return record && { record, line, bytes: content.subarray(lineEnd + 1) };
+}
+
+/** Null where the fields are not those of their type. */
+export function parseRecord(fields: JsonObject | undefined): Entry['record'] | null {
+  const type = asString(fields?.type);
+  if (type === undefined) return null;
+  return isKnownType(type) ? (SCHEMAS[type].safeParse(fields).data ?? null) : { type: 'unknown' };
+}
+
+function isKnownType(type: string): type is keyof typeof SCHEMAS {
+  return Object.hasOwn(SCHEMAS, type);
+}

@@ -1,0 +1,154 @@
+import { isSubscription } from '../../clients';
+import { formatUsd } from '../../model/format';
+import type { Spender, Spending, Spent } from '../../model/rule-queries';
+import type { BudgetAlert } from '../../model/rules';
+import { HOUR, type EpochMs, type Usd } from '../../model/units';
+import { messageOf } from '../../util/errors';
+import type { Answer } from '../answer';
+import type { RuledCall } from '../call';
+import type { Rule, RuleSources } from '../rule';
+
+/** An alert is kept this long after the last call that it held for. */
+const ALERT_LIFE = HOUR;
+
+/** What one budget covers, and how much of it is gone. */
+interface Balance {
+  budget: BudgetAlert['budget'];
+  key: number;
+  /** The start of a sentence, up to the amount. */
+  opening: string;
+  spentUsd: Usd;
+}
+
+/** Warns as a session or a day nears its limit, and refuses its calls from the limit on. */
+export class Budgets implements Rule {
+  readonly name = 'budgets';
+  readonly #raised = new Map<string, { alert: BudgetAlert; at: EpochMs }>();
+  /** Replies that have ended and are still being decoded, which the next call must not overtake. */
+  readonly #charging = new Set<Promise<void>>();
+  /** Null while the rule is off. */
+  #spending: Spending | null;
+
+  constructor(private readonly sources: RuleSources) {
+    this.#spending = this.isOn ? sources.startSpending({ wasOn: true }) : null;
+  }
+
+  get isOn(): boolean {
+    const { sessionUsd, dayUsd } = this.sources.settings().budgets;
+    return sessionUsd !== undefined || dayUsd !== undefined;
+  }
+
+  /** Those that still hold under the limits as they are now. */
+  get alerts(): BudgetAlert[] {
+    const limits = this.sources.settings().budgets;
+    for (const [key, { alert, at }] of this.#raised) {
+      const isStale = limits[alert.budget] !== alert.limitUsd || Date.now() - at > ALERT_LIFE;
+      if (isStale) this.#raised.delete(key);
+    }
+    return [...this.#raised.values()].map(({ alert }) => alert);
+  }
+
+  /** Takes in a change of settings. */
+  changed(): void {
+    if (this.isOn) this.#spending ??= this.sources.startSpending({ wasOn: false });
+    else this.close();
+  }
+
+  close(): void {
+    this.#spending?.close();
+    this.#spending = null;
+  }
+
+  async apply(call: RuledCall): Promise<Answer | undefined> {
+    // Embeddings, batches and WebSockets cannot be counted, but they do cost.
+    const mayCost = call.head.method === 'POST' || !!call.accepted.request.headers.upgrade;
+    if (!this.#spending || !(call.route?.generation ?? mayCost)) return undefined;
+    const spender = await this.#spending.spenderOf(call.head, () => call.prompt);
+    await Promise.all(this.#charging);
+    const stop = this.#check(call, spender).find(({ level }) => level === 'stop');
+    if (stop) {
+      call.mark(this.name, `Stopped. ${stop.message}`);
+      return call.halt(`${stop.message} To go on, raise rules.budgets.${stop.budget}.`);
+    }
+    const { exchange } = call;
+    call.exchange = async (send) => {
+      const startedAt = Date.now();
+      const answer = await exchange(send);
+      return { ...answer, body: this.#counted(call, spender, answer, startedAt) };
+    };
+    return undefined;
+  }
+
+  /** Passes a reply on, and charges for it however it ends. */
+  async *#counted(call: RuledCall, spender: Spender, answer: Answer, startedAt: EpochMs) {
+    const chunks: Buffer[] = [];
+    try {
+      for await (const bytes of answer.body) {
+        chunks.push(bytes);
+        yield bytes;
+      }
+    } finally {
+      const charging = this.#charge(call, spender, { ...answer, body: chunks }, startedAt)
+        .catch((error: unknown) => {
+          this.sources.logger.error(`A budget could not count a call: ${messageOf(error)}`);
+        })
+        .finally(() => this.#charging.delete(charging));
+      this.#charging.add(charging);
+    }
+  }
+
+  async #charge(call: RuledCall, spender: Spender, answer: HeldAnswer, startedAt: EpochMs) {
+    const decoder = call.createDecoder('response', answer.headers);
+    const decoded = [await decoder.write(Buffer.concat(answer.body)), await decoder.end(false)];
+    decoder.destroy();
+    await spender.charge({
+      head: { ...call.head, ...call.changes },
+      body: call.json,
+      named: call.namedModel,
+      subscription: isSubscription(call.headers),
+      startedAt,
+      status: answer.status,
+      response: Buffer.concat(decoded),
+    });
+    // The user hears of a limit when it is passed, and not only at the next call.
+    this.#check(call, spender);
+  }
+
+  #check(call: RuledCall, spender: Spender): BudgetAlert[] {
+    const { countSubscription } = this.sources.settings().budgets;
+    if (isSubscription(call.headers) && !countSubscription) return [];
+    const counted = (spent: Spent) => spent.metered + (countSubscription ? spent.subscription : 0);
+    const { id, title, session, dayStart, today } = spender.standing();
+    const opening = title ? `The session "${title}" has` : 'This session has';
+    const balances: Balance[] = [
+      { budget: 'dayUsd', key: dayStart, opening: "Today's calls have", spentUsd: counted(today) },
+      { budget: 'sessionUsd', key: id, opening, spentUsd: counted(session) },
+    ];
+    return balances.flatMap((balance) => this.#judge(balance, call) ?? []);
+  }
+
+  #judge({ budget, key, opening, spentUsd }: Balance, call: RuledCall): BudgetAlert | null {
+    const { warnAt, [budget]: limitUsd } = this.sources.settings().budgets;
+    if (limitUsd === undefined || spentUsd < limitUsd * warnAt) return null;
+
+    const level = spentUsd >= limitUsd ? 'stop' : 'warning';
+    const period = budget === 'dayUsd' ? 'daily' : 'session';
+    const message = `${opening} used ${formatUsd(spentUsd)} of the ${formatUsd(limitUsd)} ${period} budget.`;
+    const id = [budget, key, limitUsd, level].join(' ');
+    const windowId = this.sources.windowOf(call.head.origin?.id)?.id ?? null;
+    const alert: BudgetAlert = { id, budget, level, spentUsd, limitUsd, windowId, message };
+
+    const isNew = this.#raised.get(`${budget} ${key}`)?.alert.id !== id;
+    this.#raised.set(`${budget} ${key}`, { alert, at: Date.now() });
+    if (isNew) {
+      // The log outlives a deleted session, so it gets no title.
+      this.sources.logger.warn(
+        `The ${period} budget is at ${formatUsd(spentUsd)} of ${formatUsd(limitUsd)}.`,
+      );
+      this.sources.onStatus();
+    }
+    return alert;
+  }
+}
+
+type HeldAnswer = Omit<Answer, 'body'> & { body: Buffer[] };

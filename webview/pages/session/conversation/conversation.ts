@@ -1,0 +1,68 @@
+import './conversation.css';
+import './thread';
+import { html } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { PanelElement } from '../../../core/element';
+import { EndFollower } from '../../../ui/end-follower';
+import { emptyState } from '../../../ui/states';
+import { selectionKey } from '../selection';
+import { isLive, storyOf } from '../trace';
+import type { SessionTab, SessionView } from '../view';
+
+/** The session as it reads. While the user is at its end, it follows what arrives. */
+@customElement('tp-conversation')
+export class ConversationElement extends PanelElement {
+  @property({ attribute: false }) view!: SessionView;
+  private readonly end = new EndFollower();
+  private startsAtEnd = false;
+
+  constructor() {
+    super();
+    this.addEventListener('scroll', () => this.end.noteScroll(this));
+    // What the user unfolds should stay where they clicked.
+    this.addEventListener('click', () => (this.end.following = false));
+  }
+
+  protected override willUpdate(): void {
+    if (this.hasUpdated) return;
+    const { trace, selection } = this.view;
+    this.end.following = this.startsAtEnd = isLive(trace) && !selectionKey(selection);
+  }
+
+  protected override firstUpdated(): void {
+    this.whileConnected(() => {
+      const observer = new ResizeObserver(() => this.end.keepUp(this));
+      for (const child of this.children) observer.observe(child);
+      return () => observer.disconnect();
+    });
+  }
+
+  protected override render() {
+    const { view, startsAtEnd } = this;
+    const threads = [...view.trace.agents.values()]
+      .filter(({ id, parentId }) => parentId === null && storyOf(view.trace, id).length > 0)
+      .map(
+        ({ id }) =>
+          html`<tp-thread .view=${view} .agentId=${id} .startsAtEnd=${startsAtEnd}></tp-thread>`,
+      );
+    const none = emptyState(
+      'comment-discussion',
+      'No conversation',
+      'This session holds only side calls. The timeline lists them.',
+    );
+    return html`<div class="reading">${threads.length > 0 ? threads : none}</div>`;
+  }
+}
+
+export const conversationTab: SessionTab = {
+  id: 'conversation',
+  label: 'Conversation',
+  render: (view) =>
+    html`<tp-conversation
+      class="scroll"
+      role="group"
+      aria-label="Messages"
+      tabindex="0"
+      .view=${view}
+    ></tp-conversation>`,
+};

@@ -1,0 +1,70 @@
+import { html } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import type { Conversation } from '../../../../src/model/api';
+import type { Call } from '../../../../src/model/trace';
+import { clippedNote } from '../../../content/clipping';
+import { groupBy } from '../../../core/collections';
+import { PanelElement } from '../../../core/element';
+import { Query } from '../../../core/query';
+import { whenLoaded } from '../../../ui/states';
+import { selectionKey } from '../selection';
+import type { SessionView } from '../view';
+import { renderStep } from './entries';
+
+/** A few consecutive steps of one agent, loaded together and again when any of them changes. */
+@customElement('tp-passage')
+export class Passage extends PanelElement {
+  @property({ attribute: false }) view!: SessionView;
+  @property({ attribute: false }) steps: Call[] = [];
+  @state() private full = false;
+  private revealed = '';
+
+  private readonly conversation = new Query<Conversation>(this, {
+    key: () => [this.steps[0]?.id],
+    version: () => this.progress,
+    staleOn: (event) => event.type === 'call' && this.steps.some(({ id }) => id === event.callId),
+    load: (signal) => {
+      const [first] = this.steps;
+      const { id } = this.view.trace.session;
+      const params = {
+        id,
+        agent: first?.agentId,
+        cursor: first?.id,
+        limit: this.steps.length,
+        full: this.full,
+      };
+      return this.services.api.get('/api/sessions/:id/conversation', params, signal);
+    },
+    restMs: 100,
+  });
+
+  /** Changes when a step is added or ends, or one of its tools gets a result. */
+  private get progress(): string {
+    const ids = new Set(this.steps.map(({ id }) => id));
+    const tools = [...this.view.trace.toolCalls.values()].filter(({ callId }) => ids.has(callId));
+    return [
+      this.full,
+      ...this.steps.map((step) => step.outcome),
+      ...tools.map((tool) => tool.status),
+    ].join();
+  }
+
+  protected override updated(): void {
+    const selected = selectionKey(this.view.selection);
+    if (!this.conversation.value || selected === this.revealed) return;
+    this.revealed = selected;
+    // The entries' own elements draw after this one, and move what is below them.
+    requestAnimationFrame(() =>
+      this.querySelector('.selected')?.scrollIntoView({ block: 'nearest' }),
+    );
+  }
+
+  protected override render() {
+    return whenLoaded(this.conversation, (conversation) => {
+      const entries = groupBy(conversation.entries, (entry) => entry.callId);
+      const context = { view: this.view, services: this.services };
+      const steps = this.steps.map((step) => renderStep(step, entries.get(step.id) ?? [], context));
+      return html`${steps} ${clippedNote(conversation, () => (this.full = true))}`;
+    });
+  }
+}

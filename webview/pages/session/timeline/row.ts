@@ -1,0 +1,154 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { costFigure, tokensFigure } from '../../../../src/model/figures';
+import { formatDuration, plural, relativePath, shortModel } from '../../../../src/model/format';
+import type { Call, Session } from '../../../../src/model/trace';
+import type { EpochMs } from '../../../../src/model/units';
+import type { Totals } from '../../../../src/model/usage';
+import { figure } from '../../../ui/figures';
+import { icon } from '../../../ui/icon';
+import { ruleSign } from '../../../ui/rule-sign';
+import {
+  callIcon,
+  callSummary,
+  callVerdict,
+  toolIcon,
+  toolVerdict,
+  verdictTag,
+} from '../../../ui/status';
+import { cacheMissesOf } from '../cache-misses';
+import { openerOf, type Opener } from '../tool-parts';
+import { lengthOf } from '../trace';
+import type { SessionView } from '../view';
+import type { TreeNode } from './nodes';
+import type { Row } from './rows';
+import { totalsOfNode } from './totals';
+import { toolTimeLabel } from './waterfall';
+
+interface Label {
+  icon: TemplateResult;
+  name: string;
+  text: string;
+  verdicts?: string[];
+}
+
+function callLabel(call: Call): Label {
+  const role = call.kind === 'compaction' ? 'compaction' : (call.purpose ?? '');
+  return {
+    icon: callIcon(call),
+    name: shortModel(call.model ?? call.upstream),
+    text: callSummary(call),
+    verdicts: [
+      role,
+      call.retryOf ? 'retry' : '',
+      callVerdict(call),
+      call.incomplete ? 'incomplete' : '',
+    ],
+  };
+}
+
+function labelOf({ subject, children, end }: TreeNode, workspace: string | null): Label {
+  switch (subject.kind) {
+    case 'call':
+      return callLabel(subject.call);
+    case 'turn':
+      return { icon: icon('account'), name: '', text: subject.turn.prompt || 'Turn' };
+    case 'side':
+      return {
+        icon: icon('ellipsis', undefined, 'muted'),
+        name: '',
+        text: plural(children.length, 'side call'),
+      };
+    case 'agent':
+      return {
+        icon: end === Infinity ? icon('loading~spin', undefined, 'tone-info') : icon('hubot'),
+        name: subject.agent.name,
+        text: subject.agent.description ?? '',
+        verdicts: [subject.tool ? toolVerdict(subject.tool) : ''],
+      };
+    case 'tool':
+      return {
+        icon: toolIcon(subject.tool),
+        name: subject.tool.name,
+        text: relativePath(subject.tool.target, workspace),
+        verdicts: [toolVerdict(subject.tool)],
+      };
+  }
+}
+
+/** A group's name where it is named in passing. */
+export function titleOf(node: TreeNode): string {
+  const { name, text } = labelOf(node, null);
+  return name || text;
+}
+
+export function openerOfNode(node: TreeNode | undefined, session: Session): Opener | undefined {
+  return node?.subject.kind === 'tool' ? openerOf(node.subject.tool, session.id) : undefined;
+}
+
+/** Every dollar of the session is an API-price equivalent, so the column's head says it once. */
+export function isAllEquivalent({ costUsd, subscriptionUsd }: Session): boolean {
+  return subscriptionUsd !== null && subscriptionUsd === costUsd;
+}
+
+export function statusOf({ subject }: TreeNode): string | undefined {
+  if (subject.kind === 'call') return subject.call.outcome;
+  return 'tool' in subject ? subject.tool?.status : undefined;
+}
+
+export function nameCell(
+  { node, level, expanded }: Row,
+  { trace: { session }, findings }: SessionView,
+  toggle: () => void,
+  open: () => void,
+): TemplateResult {
+  const label = labelOf(node, session.workspace);
+  const opener = openerOfNode(node, session);
+  const missed = cacheMissesOf(findings.value).has(node.selection?.callId ?? '');
+  // Enter does the same, so the button is for the pointer alone.
+  const openButton =
+    opener &&
+    html`<span class="row-action icon-button" title="${opener.label} (Enter)" @click=${open}>
+      ${icon(opener.icon)}
+    </span>`;
+  const onTwistie = (event: Event) => {
+    if (expanded === undefined) return;
+    event.stopPropagation();
+    toggle();
+  };
+  return html`<div role="gridcell" class="name line" .style=${`--depth:${level - 1}`}>
+    <span
+      class="twistie"
+      @click=${onTwistie}
+      @dblclick=${(event: Event) => event.stopPropagation()}
+    >
+      ${expanded === undefined ? nothing : icon(expanded ? 'chevron-down' : 'chevron-right')}
+    </span>
+    ${label.icon}
+    ${label.name ? html`<span class="row-name ellipsis" title=${label.name}>${label.name}</span>` : nothing}
+    <span class="row-text ellipsis" title=${label.text}>${label.text}</span>
+    ${node.subject.kind === 'call' ? ruleSign(node.subject.call) : nothing}
+    ${missed ? icon('warning', 'Cache miss', 'tone-warning') : nothing}
+    ${label.verdicts?.map(verdictTag)} ${openButton}
+  </div>`;
+}
+
+function timeCell(node: TreeNode, now: EpochMs): TemplateResult {
+  const { subject } = node;
+  const isUnknown = subject.kind === 'side' || node.start === node.end;
+  const title = subject.kind === 'tool' ? toolTimeLabel(subject.tool) : nothing;
+  return html`<div role="gridcell" class="numeric time" title=${title}>
+    ${isUnknown ? nothing : formatDuration(lengthOf(node, now))}
+  </div>`;
+}
+
+export function figureCells(node: TreeNode, session: Session, now: EpochMs): TemplateResult {
+  const { subtree, own } = totalsOfNode(node) ?? {};
+  const cost = (of: Totals) =>
+    figure(costFigure(isAllEquivalent(session) ? { ...of, subscriptionUsd: null } : of));
+  return html`<div role="gridcell" class="numeric tokens">
+      ${subtree && figure(tokensFigure(subtree))}
+    </div>
+    <div role="gridcell" class="numeric own">${own && cost(own)}</div>
+    <div role="gridcell" class="numeric cost">${subtree && cost(subtree)}</div>
+    ${timeCell(node, now)}`;
+}

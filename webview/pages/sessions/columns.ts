@@ -1,0 +1,100 @@
+import { html, nothing } from 'lit';
+import type { SessionListing } from '../../../src/model/api';
+import { costFigure, tokensFigure } from '../../../src/model/figures';
+import { formatCount, formatDuration, formatWhen, plural } from '../../../src/model/format';
+import { isPartOf, shareOf } from '../../../src/model/shares';
+import type { Session } from '../../../src/model/trace';
+import type { Ms } from '../../../src/model/units';
+import { figure } from '../../ui/figures';
+import { icon } from '../../ui/icon';
+import { sessionStatusIcon } from '../../ui/status';
+import { rowOpener, type Column } from '../../ui/table';
+
+export function lengthOfSession({ startedAt, lastActiveAt }: Session): Ms {
+  return Date.parse(lastActiveAt) - Date.parse(startedAt);
+}
+
+function titleCell(row: SessionListing, actions: unknown) {
+  const { status, title, pinned } = row;
+  const { failedCallCount } = shareOf(row);
+  const failures = html`<span
+    class="tag tone-error from-medium"
+    title=${plural(failedCallCount, 'failed call')}
+    >${failedCallCount} failed</span
+  >`;
+  return html`<div class="line">
+    ${sessionStatusIcon(status)} ${rowOpener(title)} ${pinned ? icon('pinned', 'Pinned') : nothing}
+    ${failedCallCount > 0 ? failures : nothing} ${actions}
+  </div>`;
+}
+
+const FACTS: Column<SessionListing>[] = [
+  {
+    label: 'Workspace',
+    sort: 'workspace',
+    width: 130,
+    from: 'wide',
+    cell: (row) => html`<span title=${row.workspace ?? nothing}>${row.workspaceName}</span>`,
+  },
+  { label: 'Client', sort: 'client', width: 104, from: 'wide', cell: (row) => row.client },
+  {
+    label: 'Started',
+    sort: 'started',
+    firstOrder: 'desc',
+    width: 140,
+    from: 'medium',
+    cell: (row) => formatWhen(row.startedAt),
+  },
+];
+
+const FIGURES: Column<SessionListing>[] = [
+  {
+    label: 'Time',
+    sort: 'duration',
+    width: 76,
+    from: 'wide',
+    cell: (row) => formatDuration(lengthOfSession(row)),
+  },
+  {
+    label: 'Calls',
+    sort: 'calls',
+    width: 64,
+    from: 'wide',
+    cell: (row) => formatCount(shareOf(row).callCount),
+  },
+  {
+    label: 'Tools',
+    sort: 'tools',
+    width: 66,
+    from: 'wide',
+    cell: (row) => formatCount(shareOf(row).toolCallCount),
+  },
+  {
+    label: 'Tokens',
+    sort: 'tokens',
+    width: 78,
+    from: 'medium',
+    cell: (row) => figure(tokensFigure(shareOf(row))),
+  },
+  { label: 'Cost', sort: 'cost', width: 112, cell: (row) => figure(costFigure(shareOf(row))) },
+];
+
+const WHOLE: Column<SessionListing> = {
+  label: 'Whole',
+  note: 'The cost of the whole session. The other figures are of the selected calls alone.',
+  width: 112,
+  cell: (row) => html`<span class="muted">${figure(costFigure(row))}</span>`,
+};
+
+/** Each `sort` is one that `GET /api/sessions` takes. */
+export function sessionColumns(
+  rows: readonly SessionListing[],
+  actionsOf?: (session: Session) => unknown,
+): Column<SessionListing>[] {
+  const figures = rows.some((row) => isPartOf(shareOf(row), row)) ? [...FIGURES, WHOLE] : FIGURES;
+  return [
+    { label: 'Session', sort: 'title', cell: (row) => titleCell(row, actionsOf?.(row)) },
+    ...FACTS,
+    ...figures.map((column) => ({ ...column, numeric: true })),
+  ];
+}
