@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import manifest from '../../package.json';
 import { configSchema } from '../../src/config/schema';
-import { agentStartedBy } from '../../src/extension/capture/missed';
+import { agentStartedBy } from '../../src/extension/capture/agent-command';
 import { sdkDependencyIn } from '../../src/extension/capture/sdk-dependency';
 import { coalesce } from '../../src/extension/common/coalesce';
 import { withoutIcons, withoutLinks } from '../../src/extension/common/inert';

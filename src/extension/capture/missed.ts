@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { AGENT_COMMANDS, launcherFor, isChore, recognise } from '../../launch';
 import type { Uncaptured } from '../../model/origin';
+import { AGENT_COMMANDS, launcherFor } from '../../launch';
 import { SECOND } from '../../model/units';
 import { execute } from '../common/commands';
 import { notify, type Buttons } from '../common/notify';
 import type { Feature, Services } from '../services';
+import { agentStartedBy } from './agent-command';
 import { BareTerminals } from './bare-terminals';
 import { UNCAPTURED_TERMINAL } from './uncaptured-terminal';
 
@@ -99,33 +100,3 @@ export const missedAgentNotices: Feature = (services) => {
     }),
   ];
 };
-
-const ASSIGNMENT = /^\w+=/;
-/** Words that only run what follows them. */
-const RUNNERS = new Set(['&', 'command', 'env', 'exec', 'nohup', 'time']);
-const SEPARATOR = /^(&&|[;|]+)$/;
-const TOKEN = /&&|[;|]+|(?:"[^"]*"|'[^']*'|[^\s;|])+/g;
-
-function commandsOf(commandLine: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const [token] of commandLine.matchAll(TOKEN)) {
-    if (SEPARATOR.test(token)) commands.push([]);
-    else commands.at(-1)?.push(token.replace(/["']/g, ''));
-  }
-  return commands;
-}
-
-/** Which of `commands` a shell's command line sets to work, if any. */
-export function agentStartedBy(
-  commandLine: string,
-  commands: readonly string[],
-): string | undefined {
-  for (const words of commandsOf(commandLine)) {
-    const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !RUNNERS.has(word));
-    const [program = '', ...args] = words.slice(start);
-    const { launcher, ownArgsStart } = recognise(program, args);
-    if (commands.includes(launcher.command) && !isChore(launcher, args.slice(ownArgsStart)))
-      return launcher.command;
-  }
-  return undefined;
-}

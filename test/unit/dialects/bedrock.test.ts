@@ -10,7 +10,7 @@ import {
 import { textOf } from '../../../src/model/message';
 import { HeadMasker } from '../../../src/recorder/masking/heads';
 import { ResponseMasker } from '../../../src/recorder/masking/response';
-import { maskOf, Secrets } from '../../../src/recorder/masking/secrets';
+import { Secrets } from '../../../src/recorder/masking/secrets';
 import { arriving, cutAt } from '../../support/dialects';
 import { awsFrame, bedrockFrame } from '../../support/model-server/bedrock';
 
@@ -147,7 +147,7 @@ describe('an event stream', () => {
       expect(stored(cutAt(whole, cuts)).equals(whole)).toBe(true);
       const masked = stored(cutAt(leaky, cuts));
       expect(masked.length).toBe(leaky.length);
-      expect(textOf(read([masked]).blocks)).toBe(`It is ${maskOf(KEY)}.`);
+      expect(textOf(read([masked]).blocks)).toBe(`It is ${'*'.repeat(KEY.length)}.`);
     });
     fc.assert(property);
   });
