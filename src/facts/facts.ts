@@ -96,7 +96,7 @@ export interface RequestFacts extends Sender, Omit<Reading, 'kind'> {
   /** The call of the same journal that it continues. */
   continues: string | null;
   /** The key of the call that it continues, by which that is found in another journal. */
-  wants: string | null;
+  parentKey: string | null;
   /** The keys under which a later request can find it. */
   offers: string[];
   /** What the user typed since the last reply, a text an entry, cut to its first words. */
@@ -205,7 +205,7 @@ export interface SeenSecret {
   fingerprint: string;
 }
 
-/** The keys by which the `wants` of another journal's call can name this one. */
+/** The keys by which the `parentKey` of another journal's call can name this one. */
 export function offeredKeysOf({ request, replyId }: CallFacts): string[] {
   return replyId === null ? request.offers : [...request.offers, replyId];
 }

@@ -15,7 +15,7 @@ export interface Lineage {
   /** The keys to file the request under. */
   offers: string[];
   /** The likeliest key of the call that it continues: its history up to the last reply. */
-  wants: string | null;
+  parentKey: string | null;
 }
 
 export interface Continuation<Target> {
@@ -35,7 +35,7 @@ export function lineageOf(prompt: Prompt): Lineage {
     prefixes,
     historyKey,
     offers: [historyKey, conversationId].filter((key) => key !== null),
-    wants: previousResponseId ?? conversationId ?? prefixes[lastAnswered]?.toString() ?? null,
+    parentKey: previousResponseId ?? conversationId ?? prefixes[lastAnswered]?.toString() ?? null,
   };
 }
 
@@ -48,11 +48,11 @@ export function replyKeysOf(historyKey: string | null, reply: Pick<Reply, 'id' |
 
 /** The latest call that a request continues. `lookUp` gives what was filed under a key. */
 export function findContinued<Target>(
-  { prompt, prefixes, wants }: Lineage,
+  { prompt, prefixes, parentKey }: Lineage,
   lookUp: (key: string, shared: number) => Target | undefined,
 ): Continuation<Target> | null {
   if (isHeldByServer(prompt)) {
-    const target = lookUp(wants ?? '', 0);
+    const target = lookUp(parentKey ?? '', 0);
     return target === undefined ? null : { target, shared: 0 };
   }
   for (let shared = prefixes.length - 1; shared > 0; shared--) {

@@ -23,7 +23,7 @@ const result = z.object({
 
 export const requestOutline = z.object({
   model: nullableText,
-  /** The key of the call that it continues, and those by which later calls can find it. */
+  /** The stored name of `parentKey`. */
   wants: nullableText,
   offers: texts,
   kind: z.enum(['step', 'side', 'compaction', 'other']),
@@ -117,7 +117,8 @@ export function outlinedRequest(
   outline: RequestOutline | null,
 ): RequestFacts {
   if (!outline) return ofHead;
-  return { ...ofHead, ...outline, offers: outline.kind === 'step' ? outline.offers : [] };
+  const { wants: parentKey, offers, ...rest } = outline;
+  return { ...ofHead, ...rest, parentKey, offers: outline.kind === 'step' ? offers : [] };
 }
 
 /** A reply with its figures and the names of its tools, and nothing that it said. */

@@ -31,7 +31,7 @@ export function headFacts(head: RequestHead, route: Route | null): RequestFacts 
     workspace: head.origin?.workspace ?? null,
     historyHash: null,
     continues: null,
-    wants: null,
+    parentKey: null,
     offers: [],
     typed: [],
     firstTyped: null,
@@ -66,7 +66,7 @@ export class RequestReader {
     const facts = headFacts(head, route);
     if (!prompt) return facts;
     const lineage = lineageOf(prompt);
-    facts.wants = lineage.wants;
+    facts.parentKey = lineage.parentKey;
     if (facts.kind === 'other') return facts;
 
     const client = clientOf(head.headers);

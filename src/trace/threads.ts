@@ -83,8 +83,8 @@ export class Threads {
   add(facts: CallFacts, outcome: CallOutcome, first: CallFacts): PlacedCall {
     const { log } = this;
     const { request } = facts;
-    const wants = request.kind === 'other' ? null : request.wants;
-    const continues = request.continues ?? this.callIdsByKey.get(wants ?? '') ?? null;
+    const parentKey = request.kind === 'other' ? null : request.parentKey;
+    const continues = request.continues ?? this.callIdsByKey.get(parentKey ?? '') ?? null;
     const thread = this.threadFor(this.threadIdOf(facts, continues, first));
     const isStep = request.kind === 'step';
     const namesParent = thread.parentIdentity === null && request.parentIdentity !== null;

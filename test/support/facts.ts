@@ -117,7 +117,7 @@ const randomCall = fc.record({
     turnKey: oneOf(undefined, 't1', 't2'),
     workspace: oneOf(null, '/one', '/two'),
     historyHash: key,
-    wants: key,
+    parentKey: key,
     typed: few(text),
     taskTexts: few(text),
     results: few(result),

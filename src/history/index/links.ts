@@ -32,11 +32,12 @@ export class Links {
     // A parent header may come on any call.
     const parent = calls.find(({ request }) => request.parentIdentity)?.request.parentIdentity;
     const known = this.journal(id);
-    const isSettled = known && (known.peer !== null || known.wants !== null || !parent);
+    const isSettled = known && (known.peer !== null || known.parentKey !== null || !parent);
     if (!first || isSettled) return [];
 
     const row = known ?? describe(id, first);
-    if (row.peer === null) row.wants = parent ? journalIdOf(parent) : this.noteSource(row, first);
+    if (row.peer === null)
+      row.parentKey = parent ? journalIdOf(parent) : this.noteSource(row, first);
     journals.put(this.db, row);
     return this.link(row);
   }
@@ -47,13 +48,13 @@ export class Links {
     if (!leader) return [];
     const { peer, firstAt, lastAt } = leader;
     const followerIds = this.db.texts(sql`
-      SELECT id FROM journals WHERE wants = ${id} AND parentId IS NULL
+      SELECT id FROM journals WHERE parentKey = ${id} AND parentId IS NULL
       UNION SELECT id FROM journals
-        WHERE ${peer} IS NOT NULL AND parentId IS NOT ${id} AND wants IS NOT NULL AND EXISTS
-          (SELECT 1 FROM threadKeys WHERE journalId = ${id} AND key = wants)
+        WHERE ${peer} IS NOT NULL AND parentId IS NOT ${id} AND parentKey IS NOT NULL AND EXISTS
+          (SELECT 1 FROM threadKeys WHERE journalId = ${id} AND key = parentKey)
       UNION SELECT id FROM journals
         WHERE ${peer} IS NULL AND parentId IS NOT ${id} AND firstAt >= ${firstAt}
-          AND wants IN (SELECT key FROM threadKeys WHERE journalId = ${id})
+          AND parentKey IN (SELECT key FROM threadKeys WHERE journalId = ${id})
       UNION SELECT id FROM journals
         WHERE peer = ${peer} AND parentId IS NULL
           AND firstAt > ${firstAt} AND firstAt <= ${lastAt + SAME_SESSION_GAP}`);
@@ -98,11 +99,11 @@ export class Links {
     return [{ from: row.sessionId, to: parent.sessionId }];
   }
 
-  private findParentId({ id, peer, wants, firstAt }: JournalRow): string | null | undefined {
+  private findParentId({ id, peer, parentKey, firstAt }: JournalRow): string | null | undefined {
     const [continued] = this.db.texts(sql`
       SELECT journalId FROM threadKeys
-      WHERE key = ${wants} AND journalId != ${id} AND at <= ${firstAt} ORDER BY at DESC LIMIT 1`);
-    if (peer === null) return continued ?? wants;
+      WHERE key = ${parentKey} AND journalId != ${id} AND at <= ${firstAt} ORDER BY at DESC LIMIT 1`);
+    if (peer === null) return continued ?? parentKey;
     const [recent] = this.db.texts(sql`
       SELECT id FROM journals
       WHERE peer = ${peer} AND firstAt < ${firstAt} AND lastAt >= ${firstAt - SAME_SESSION_GAP}
@@ -116,7 +117,7 @@ function describe(id: string, { request, startedAt }: CallFacts): JournalRow {
     id,
     sessionId: id,
     parentId: null,
-    wants: request.peer === null ? null : request.wants,
+    parentKey: request.peer === null ? null : request.parentKey,
     peer: request.peer,
     firstAt: startedAt,
     lastAt: startedAt,

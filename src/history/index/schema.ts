@@ -30,7 +30,7 @@ export interface JournalRow {
   sessionId: string;
   parentId: string | null;
   /** The journal that its headers name as parent, or the key of the call that it continues. */
-  wants: string | null;
+  parentKey: string | null;
   /** Its client and workspace; null when its calls carry an identity header. */
   peer: string | null;
   firstAt: EpochMs;
@@ -62,7 +62,7 @@ export const journals = new Table<JournalRow>('journals', ['id'], {
   id: 'plain',
   sessionId: 'plain',
   parentId: 'plain',
-  wants: 'plain',
+  parentKey: 'plain',
   peer: 'plain',
   firstAt: 'plain',
   lastAt: 'plain',
@@ -202,7 +202,7 @@ export const SESSION_PARTS = [
 export const SCHEMA = [
   ...[journals, threadKeys, sessions, ...SESSION_PARTS].map((table) => table.definition),
   'CREATE INDEX journalsBySession ON journals (sessionId)',
-  'CREATE INDEX journalsByWants ON journals (wants) WHERE wants IS NOT NULL',
+  'CREATE INDEX journalsByParentKey ON journals (parentKey) WHERE parentKey IS NOT NULL',
   'CREATE INDEX journalsByPeer ON journals (peer, firstAt) WHERE peer IS NOT NULL',
   'CREATE INDEX threadKeysByKey ON threadKeys (key)',
   'CREATE INDEX sessionsByStart ON sessions (startedAt)',

@@ -53,7 +53,8 @@ export class Outliner {
     const facts = requests.read(request, route, prompt);
     requests.file(start.id, facts.offers);
     const model = prompt?.model ?? null;
-    const outline = requestOutline.parse({ ...facts, ...this.standIns.request(facts), model });
+    const standIns = this.standIns.request(facts);
+    const outline = requestOutline.parse({ ...facts, ...standIns, model, wants: facts.parentKey });
     const bytes = Buffer.from(JSON.stringify(outline));
     const asked = { prompt, subscription: start.subscription };
     const forwarded = request.forwarded && withoutQuery(request.forwarded);
