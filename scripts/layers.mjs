@@ -30,7 +30,7 @@ const LAYERS = {
   rules: 'dialects pricing clients relay journal facts trace history',
   demo: 'dialects',
   transfer: 'secrets dialects clients relay journal recorder facts trace history',
-  api: 'secrets dialects pricing clients journal facts trace profile history rules transfer attach',
+  api: 'secrets dialects pricing clients journal facts trace profile history transfer attach',
   config: 'pricing',
   assistant: '',
   'assistant/models': 'assistant secrets dialects config',
@@ -47,7 +47,7 @@ const LAYERS = {
 const MODULES = [
   { module: /^clients\/(?!tools\/)[^/]+\//, listedIn: /^clients\/(index|launchers)$/ },
   { module: /^dialects\/[^/]+\//, listedIn: /^(dialects\/|demo\/|rules\/|assistant\/models\/)/ },
-  { module: /^rules\/[^/]+\//, listedIn: /^(rules\/index$|engine\/rules\/|api\/rule-routes$)/ },
+  { module: /^rules\/[^/]+\//, listedIn: /^(rules\/index$|engine\/(rules\/|index-worker$))/ },
   { module: /^profile\/findings\/(?!index$|finding$).+/, listedIn: /^profile\/findings\/index$/ },
 ];
 

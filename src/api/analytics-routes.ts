@@ -1,10 +1,10 @@
-import { Hono } from 'hono';
 import * as z from 'zod';
 import { breakdown } from '../history/analytics/breakdown';
 import { latencyOf } from '../history/analytics/latency';
 import { CALLS, TOOLS } from '../history/analytics/measures';
 import type { Store } from '../history/store';
 import { TIME_STEPS } from '../model/analytics';
+import type { Handlers } from './handler';
 import { pageParameters, queryOf, zoneParameter } from './parameters';
 import { isToolAlone, NOT_HERE, selectionParameters, TOOL_ALONE } from './selection';
 
@@ -27,9 +27,10 @@ const latencyParameters = selectionParameters
   .extend({ subagent: NOT_HERE })
   .refine(isToolAlone, TOOL_ALONE);
 
-export function analyticsRoutes({ history: { db } }: Store) {
-  return new Hono()
-    .get('/analytics/calls', (c) => c.json(breakdown(db, CALLS, queryOf(c, callParameters))))
-    .get('/analytics/tools', (c) => c.json(breakdown(db, TOOLS, queryOf(c, toolParameters))))
-    .get('/analytics/latency', (c) => c.json(latencyOf(db, queryOf(c, latencyParameters))));
+export function analyticsRoutes({ history: { db } }: Store): Handlers {
+  return {
+    'GET /api/analytics/calls': (request) => breakdown(db, CALLS, queryOf(request, callParameters)),
+    'GET /api/analytics/tools': (request) => breakdown(db, TOOLS, queryOf(request, toolParameters)),
+    'GET /api/analytics/latency': (request) => latencyOf(db, queryOf(request, latencyParameters)),
+  };
 }

@@ -1,67 +1,96 @@
-import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
-import { mount } from 'hono/mount';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import * as z from 'zod';
 import { FilterError } from '../filter';
 import { TooManyStepsError } from '../history/analytics/time-steps';
 import { BadCursorError } from '../history/queries/cursor';
-import { NotFoundError } from '../history/queries/history';
+import { findCall, NotFoundError, type History } from '../history/queries/history';
+import { secretsOf } from '../history/queries/secrets';
 import type { Store } from '../history/store';
 import { IncompleteBodyError } from '../journal/reader';
 import type { ApiError } from '../model/api';
 import type { Logger } from '../model/logger';
-import { MAX_PREVIEW_BYTES } from '../model/transfer';
-import { MIB } from '../model/units';
+import { Masker } from '../secrets/masker';
+import type { Ask } from '../transfer/export/job';
+import { messageOf } from '../util/errors';
 import { analyticsRoutes } from './analytics-routes';
 import { callRoutes } from './call-routes';
-import { lookupRoutes } from './lookup-routes';
-import { masking } from './masking';
+import { RefusedError } from './client';
+import type { Handlers, HistoryApi, RouteCall, RouteRequest, RouteResult } from './handler';
+import { queryOf } from './parameters';
 import { profileRoutes } from './profile/routes';
-import { ruleRoutes } from './rule-routes';
+import type { Answer, Route } from './routes';
 import { sessionRoutes } from './session-routes';
 import { transferRoutes, type TransferParts } from './transfer-routes';
 import { upkeepRoutes } from './upkeep-routes';
 
-const ROUTES = [
+const ROUTES: ((store: Store) => Handlers)[] = [
   analyticsRoutes,
   upkeepRoutes,
   sessionRoutes,
   callRoutes,
-  lookupRoutes,
   profileRoutes,
 ];
 
-const previewLimit = bodyLimit({
-  maxSize: MAX_PREVIEW_BYTES,
-  onError() {
-    throw new HTTPException(413, { message: `it is over ${MAX_PREVIEW_BYTES / MIB} MB.` });
-  },
-});
+const maskParameter = z.object({ mask: z.stringbool().default(false) });
 
-function statusOf(error: Error): ContentfulStatusCode {
-  if (error instanceof HTTPException) return error.status;
+function statusOf(error: unknown): number {
+  if (error instanceof HTTPException || error instanceof RefusedError) return error.status;
   if (error instanceof FilterError || error instanceof BadCursorError) return 400;
   if (error instanceof TooManyStepsError) return 400;
   if (error instanceof NotFoundError) return 404;
   return error instanceof IncompleteBodyError ? 410 : 500;
 }
 
-/** The routes that read or change history. The engine has checked the token before they run. */
-export function createApi(store: Store, logger: Logger, transfers: TransferParts): Hono {
-  const app = new Hono();
-  app.use('/api/*', masking(store.history));
-  for (const routes of ROUTES) app.route('/api', routes(store));
-  app.all('/rules/*', mount(ruleRoutes(store).fetch));
-  app.route('/api', transferRoutes(store, transfers, app));
-  app.post('/api/preview', previewLimit, (c) => transfers.preview(c.req.raw, logger));
-  app.notFound((c) => c.json<ApiError>({ error: 'There is no such route.' }, 404));
-  app.onError((error, c) => {
-    const status = statusOf(error);
-    if (status === 500 && !c.req.raw.signal.aborted) {
-      logger.error(`A query failed: ${error.stack ?? error.message}`);
-    }
-    return c.json<ApiError>({ error: error.message }, status);
-  });
-  return app;
+/** The MCP server and the assistant ask with `mask=true`, since their answers go to a model. */
+async function maskerFor(history: History, call: RouteCall, signal: AbortSignal): Promise<Masker> {
+  const masker = new Masker(queryOf(call, maskParameter).mask);
+  const { id } = call.params;
+  if (!masker.isOn || id === undefined) return masker;
+  const isOfSession = call.route.includes('/api/sessions/');
+  const sessionId = isOfSession ? id : findCall(history, id)?.sessionId;
+  if (sessionId) masker.know(await secretsOf(history, sessionId, signal));
+  return masker;
+}
+
+function resultOf(answer: unknown, masker: Masker): RouteResult {
+  if (typeof answer === 'string') return { kind: 'text', body: answer };
+  // A view would take the whole of its buffer along to the other thread.
+  if (answer instanceof Uint8Array) return { kind: 'text', body: new Uint8Array(answer) };
+  if (answer instanceof ReadableStream) return { kind: 'file', body: answer };
+  return { kind: 'json', status: 200, body: masker.text(JSON.stringify(answer)) };
+}
+
+/** The routes that read or change history. */
+export function createApi(store: Store, logger: Logger, transfers: TransferParts): HistoryApi {
+  const ask: Ask = async (route, id, query, signal) => {
+    const call = { route, params: { id }, query, body: '', file: null };
+    return (await handle(call, signal, new Masker(false))) as Answer<typeof route>;
+  };
+  const handlers = transferRoutes(store, transfers, ask, logger);
+  for (const routes of ROUTES) Object.assign(handlers, routes(store));
+
+  function handle(call: RouteCall, signal: AbortSignal, masker: Masker): unknown {
+    // A call's parameters come from matching its route's own path.
+    const handler = handlers[call.route] as (request: RouteRequest) => unknown;
+    return handler({ ...call, signal, masker });
+  }
+
+  return {
+    routes: () => Object.keys(handlers) as Route[],
+    async answer(call, signal) {
+      try {
+        const masker = await maskerFor(store.history, call, signal);
+        return resultOf(await handle(call, signal, masker), masker);
+      } catch (error) {
+        const status = statusOf(error);
+        if (status === 500 && !signal.aborted && !(error instanceof HTTPException)) {
+          logger.error(
+            `A query failed: ${error instanceof Error ? error.stack : messageOf(error)}`,
+          );
+        }
+        const refusal: ApiError = { error: messageOf(error) };
+        return { kind: 'json', status, body: JSON.stringify(refusal) };
+      }
+    },
+  };
 }

@@ -1,4 +1,3 @@
-import { Hono } from 'hono';
 import * as z from 'zod';
 import { readableBody, streamEvents } from '../dialects';
 import { promptOf, responseOf } from '../facts/parse';
@@ -8,7 +7,8 @@ import { Bodies, requireCall } from '../history/queries/history';
 import { CALL_SORTS, listCalls } from '../history/queries/lists';
 import type { Store } from '../history/store';
 import { promptAsText } from '../trace/prompt-text';
-import { clippedJson } from './clip';
+import { clip } from './clip';
+import type { Handlers } from './handler';
 import { filterOf, listParameters, offsetParameters, queryOf, slicePage } from './parameters';
 import { NOT_HERE, selectionParameters } from './selection';
 
@@ -18,61 +18,47 @@ const callListParameters = listParameters.extend({
   tool: NOT_HERE,
   sort: z.enum(Object.keys(CALL_SORTS) as (keyof typeof CALL_SORTS)[]).default('started'),
 });
+const readableParameter = z.object({ readable: z.stringbool().default(false) });
 
-/** Never under the type that it had on the wire: a browser must not run a captured page. */
-function asPlainText(body: Uint8Array | string): Response {
-  const headers = {
-    'content-type': 'text/plain; charset=utf-8',
-    'x-content-type-options': 'nosniff',
-  };
-  return new Response(body, { headers });
-}
-
-export function callRoutes({ history }: Store) {
+export function callRoutes({ history }: Store): Handlers {
   const storedCall = (id: string) => new Bodies(history).stored(requireCall(history, id));
 
-  return new Hono()
-    .get('/calls', async (c) => {
-      const query = { ...queryOf(c, callListParameters), signal: c.req.raw.signal };
-      return c.json(
-        await listCalls(history, { ...query, filter: filterOf(c), within: callsIn(query) }),
-      );
-    })
-    .get('/calls/:id', async (c) => {
-      return clippedJson(c, await callDetail(history, c.req.param('id')));
-    })
-    .get('/calls/:id/request', async (c) => {
-      return asPlainText(c.var.masker.bytes((await storedCall(c.req.param('id'))).requestBody()));
-    })
-    .get('/calls/:id/forwarded', async (c) => {
-      return asPlainText(c.var.masker.bytes((await storedCall(c.req.param('id'))).forwardedBody()));
-    })
-    .get('/calls/:id/response', async (c) => {
-      const call = await storedCall(c.req.param('id'));
-      const { masker } = c.var;
+  return {
+    'GET /api/calls': (request) => {
+      const query = { ...queryOf(request, callListParameters), signal: request.signal };
+      return listCalls(history, { ...query, filter: filterOf(request), within: callsIn(query) });
+    },
+    'GET /api/calls/:id': async (request) => {
+      return clip(request, await callDetail(history, request.params.id));
+    },
+    'GET /api/calls/:id/request': async ({ params, masker }) => {
+      return masker.bytes((await storedCall(params.id)).requestBody());
+    },
+    'GET /api/calls/:id/forwarded': async ({ params, masker }) => {
+      return masker.bytes((await storedCall(params.id)).forwardedBody());
+    },
+    'GET /api/calls/:id/response': async (request) => {
+      const body = (await storedCall(request.params.id)).responseBody();
       // A masked body is for a model to read, which Bedrock's binary frames are not.
-      if (masker.isOn) return asPlainText(readableBody(masker.response(call.responseBody())));
-      const isForReading = c.req.query('readable') === 'true';
-      return asPlainText(isForReading ? readableBody(call.responseBody()) : call.responseBody());
-    })
-    .get('/calls/:id/normalised', async (c) => {
-      const call = await storedCall(c.req.param('id'));
+      if (request.masker.isOn) return readableBody(request.masker.response(body));
+      return queryOf(request, readableParameter).readable ? readableBody(body) : body;
+    },
+    'GET /api/calls/:id/normalised': async ({ params, masker }) => {
+      const call = await storedCall(params.id);
       const prompt = promptOf(call);
-      const { masker } = c.var;
-      return asPlainText(
-        prompt ? promptAsText(masker.prompt(prompt)) : masker.bytes(call.requestBody()),
-      );
-    })
-    .get('/calls/:id/messages', async (c) => {
-      const prompt = promptOf(await storedCall(c.req.param('id')));
-      const { items, ...page } = slicePage(prompt?.messages ?? [], queryOf(c, offsetParameters));
-      return clippedJson(c, { messages: items, ...page });
-    })
-    .get('/calls/:id/events', async (c) => {
-      const response = responseOf(await storedCall(c.req.param('id')));
-      if (response) response.body = c.var.masker.response(Buffer.from(response.body));
+      return prompt ? promptAsText(masker.prompt(prompt)) : masker.bytes(call.requestBody());
+    },
+    'GET /api/calls/:id/messages': async (request) => {
+      const messages = promptOf(await storedCall(request.params.id))?.messages ?? [];
+      const { items, ...page } = slicePage(messages, queryOf(request, offsetParameters));
+      return clip(request, { messages: items, ...page });
+    },
+    'GET /api/calls/:id/events': async (request) => {
+      const response = responseOf(await storedCall(request.params.id));
+      if (response) response.body = request.masker.response(Buffer.from(response.body));
       const events = response ? streamEvents(response) : [];
-      const { items, ...page } = slicePage(events, queryOf(c, offsetParameters));
-      return c.json({ events: items, ...page });
-    });
+      const { items, ...page } = slicePage(events, queryOf(request, offsetParameters));
+      return { events: items, ...page };
+    },
+  };
 }

@@ -1,9 +1,11 @@
-import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { DateTime, IANAZone } from 'luxon';
 import * as z from 'zod';
 import { parseFilter, type Filter } from '../filter';
 import type { Calendar } from '../model/calendar';
+import type { RouteCall } from './handler';
+
+export type Queried = Pick<RouteCall, 'query'>;
 
 const MAX_LIMIT = 1000;
 const DEFAULT_LIMIT = 100;
@@ -45,8 +47,8 @@ export function validate<Schema extends z.ZodType>(
 }
 
 /** The query string, where an empty value counts as none. */
-export function queryOf<Schema extends z.ZodType>(context: Context, schema: Schema) {
-  const given = Object.entries(context.req.query()).filter(([, value]) => value !== '');
+export function queryOf<Schema extends z.ZodType>({ query }: Queried, schema: Schema) {
+  const given = Object.entries(query).filter(([, value]) => value !== '');
   return validate(schema, Object.fromEntries(given));
 }
 
@@ -59,13 +61,9 @@ function calendarIn(zone: string): Calendar {
   };
 }
 
-export function filterOf(context: Context): Filter {
-  const { timeZone } = queryOf(context, zoneParameter);
-  return parseFilter(context.req.query('q') ?? '', calendarIn(timeZone));
-}
-
-export function wantsFull(context: Context): boolean {
-  return queryOf(context, z.object({ full: z.stringbool().default(false) })).full;
+export function filterOf(request: Queried): Filter {
+  const { timeZone } = queryOf(request, zoneParameter);
+  return parseFilter(request.query.q ?? '', calendarIn(timeZone));
 }
 
 export function slicePage<Item>(

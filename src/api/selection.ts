@@ -1,7 +1,6 @@
-import type { Context } from 'hono';
 import * as z from 'zod';
 import type { Choice } from '../history/analytics/shares';
-import { filterOf, queryOf } from './parameters';
+import { filterOf, queryOf, type Queried } from './parameters';
 
 const time = z.iso.datetime({ offset: true, error: 'must be a time such as 2026-03-01T00:00:00Z' });
 const name = z.string().optional();
@@ -31,6 +30,6 @@ const behindParameters = selectionParameters
   .refine(isToolAlone, TOOL_ALONE);
 
 /** The sessions and calls that a request asks for. */
-export function choiceOf(context: Context): Choice {
-  return { selection: queryOf(context, behindParameters), filter: filterOf(context) };
+export function choiceOf(request: Queried): Choice {
+  return { selection: queryOf(request, behindParameters), filter: filterOf(request) };
 }

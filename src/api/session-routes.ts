@@ -1,12 +1,14 @@
-import { Hono } from 'hono';
 import * as z from 'zod';
 import { compareSessions } from '../history/compare/comparison';
 import { conversationOf } from '../history/queries/conversation';
 import { listSessions, SESSION_SORTS } from '../history/queries/lists';
+import { fileActivity, filterValues } from '../history/queries/observed';
+import { searchSlice } from '../history/queries/search';
 import { sessionDetail, sessionMatches } from '../history/queries/session';
 import { toolCallDetail } from '../history/queries/tool-call';
 import type { Store } from '../history/store';
-import { clippedJson } from './clip';
+import { clip } from './clip';
+import type { Handlers } from './handler';
 import { filterOf, listParameters, pageParameters, queryOf, scopeParameter } from './parameters';
 import { choiceOf } from './selection';
 
@@ -14,29 +16,41 @@ const sorts = Object.keys(SESSION_SORTS) as (keyof typeof SESSION_SORTS)[];
 const sessionListParameters = listParameters.extend({ sort: z.enum(sorts).default('started') });
 const detailParameters = z.object({ since: z.coerce.number().optional() });
 const conversationParameters = pageParameters.extend({ agent: z.string().optional() });
+const fileParameters = z.object({ path: z.string() });
 
-export function sessionRoutes({ history }: Store) {
-  return new Hono()
-    .get('/sessions', async (c) => {
-      const query = { ...queryOf(c, sessionListParameters), signal: c.req.raw.signal };
-      return c.json(await listSessions(history, { ...query, ...choiceOf(c) }));
-    })
-    .get('/sessions/:id', (c) => {
-      return c.json(sessionDetail(history, c.req.param('id'), queryOf(c, detailParameters).since));
-    })
-    .get('/sessions/:id/compare/:otherId', async (c) => {
-      return c.json(await compareSessions(history, c.req.param('id'), c.req.param('otherId')));
-    })
-    .get('/sessions/:id/matches', async (c) => {
-      const options = { ...queryOf(c, scopeParameter), signal: c.req.raw.signal };
-      return c.json(await sessionMatches(history, c.req.param('id'), filterOf(c), options));
-    })
-    .get('/sessions/:id/conversation', async (c) => {
-      const query = queryOf(c, conversationParameters);
-      return clippedJson(c, await conversationOf(history, c.req.param('id'), query));
-    })
-    .get('/sessions/:id/tool-calls/:toolCallId', async (c) => {
-      const { id, toolCallId } = c.req.param();
-      return clippedJson(c, await toolCallDetail(history, id, toolCallId));
-    });
+export function sessionRoutes({ history }: Store): Handlers {
+  return {
+    'GET /api/sessions': (request) => {
+      const query = { ...queryOf(request, sessionListParameters), signal: request.signal };
+      return listSessions(history, { ...query, ...choiceOf(request) });
+    },
+    'GET /api/sessions/:id': (request) => {
+      return sessionDetail(history, request.params.id, queryOf(request, detailParameters).since);
+    },
+    'GET /api/sessions/:id/compare/:otherId': ({ params }) => {
+      return compareSessions(history, params.id, params.otherId);
+    },
+    'GET /api/sessions/:id/matches': (request) => {
+      const options = { ...queryOf(request, scopeParameter), signal: request.signal };
+      return sessionMatches(history, request.params.id, filterOf(request), options);
+    },
+    'GET /api/sessions/:id/conversation': async (request) => {
+      const query = queryOf(request, conversationParameters);
+      return clip(request, await conversationOf(history, request.params.id, query));
+    },
+    'GET /api/sessions/:id/tool-calls/:toolCallId': async (request) => {
+      const { id, toolCallId } = request.params;
+      return clip(request, await toolCallDetail(history, id, toolCallId));
+    },
+    'GET /api/search': (request) => {
+      const { cursor } = queryOf(request, pageParameters);
+      const { masker, signal } = request;
+      return searchSlice(history, filterOf(request), cursor, { masker, signal });
+    },
+    'GET /api/filter-values': () => filterValues(history),
+    'GET /api/file-activity': (request) => {
+      return fileActivity(history, queryOf(request, fileParameters).path);
+    },
+    'GET /api/models': () => ({ models: history.context().pricer.knownModels() }),
+  };
 }

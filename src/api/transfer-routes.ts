@@ -1,5 +1,4 @@
 import { Readable } from 'node:stream';
-import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { LRUCache } from 'lru-cache';
@@ -14,11 +13,13 @@ import type { Session } from '../model/trace';
 import { CANCELLED, CSV_ROWS, EXPORT_FORMAT_NAMES, type TransferProgress } from '../model/transfer';
 import { Masker } from '../secrets/masker';
 import { exportFile } from '../transfer/export';
+import type { Ask } from '../transfer/export/job';
 import { importFile, type ImportOptions } from '../transfer/import';
 import { BadFileError } from '../transfer/import/checks';
 import { NoCollectorError, type Otlp } from '../transfer/otlp';
 import { CollectorError } from '../transfer/otlp/sender';
 import { messageOf } from '../util/errors';
+import type { Handlers, RouteRequest } from './handler';
 import { queryOf, scopeParameter } from './parameters';
 import { choiceOf } from './selection';
 
@@ -34,26 +35,19 @@ const exportParameters = selectionParameters.extend({
 });
 const importParameters = z.object({ name: z.string().default('the file') });
 
-/** Never a type that a browser would run as a page of the engine's own origin. */
-const DOWNLOAD_HEADERS = {
-  'content-type': 'application/octet-stream',
-  'content-disposition': 'attachment',
-  'x-content-type-options': 'nosniff',
-};
-
 export interface TransferParts extends Pick<ImportOptions, 'dataDir' | 'adopt' | 'masking'> {
   otlp: Otlp;
-  /** Gives the file in a request's body as a web page, without importing it. */
-  preview: (request: Request, logger: Logger) => Promise<Response>;
+  /** Gives a request's file as a web page, without importing it. */
+  preview: (request: RouteRequest, logger: Logger) => Promise<ReadableStream<Uint8Array>>;
 }
 
-async function chosenSessions(history: History, c: Context): Promise<Session[]> {
-  const { session, scope } = queryOf(c, selectionParameters);
+async function chosenSessions(history: History, request: RouteRequest): Promise<Session[]> {
+  const { session, scope } = queryOf(request, selectionParameters);
   if (session !== undefined) return [toSession(requireSession(history, session))];
   const { sessions } = await listSessions(history, {
-    ...choiceOf(c),
+    ...choiceOf(request),
     scope,
-    signal: c.req.raw.signal,
+    signal: request.signal,
     sort: 'started',
     order: 'asc',
     limit: 2 ** 30,
@@ -67,83 +61,82 @@ function refuse(progress: TransferProgress, status: ContentfulStatusCode, messag
   throw new HTTPException(status, { message });
 }
 
-/** `api` is the whole API, some of whose answers go into an exported page. */
-export function transferRoutes(store: Store, parts: TransferParts, api: Hono) {
+export function transferRoutes(
+  store: Store,
+  parts: TransferParts,
+  ask: Ask,
+  logger: Logger,
+): Handlers {
   const { history } = store;
   const { dataDir, adopt, otlp } = parts;
   const transfers = new LRUCache<string, TransferProgress>({ max: REMEMBERED_TRANSFERS });
 
-  function begin(c: Context, step: TransferProgress['step']) {
+  function begin(request: RouteRequest, step: TransferProgress['step']) {
     const counts = { done: 0, total: 0, sessions: 0, masked: 0 };
     const progress: TransferProgress = { step, ...counts, finished: false, error: null };
-    const { transfer } = queryOf(c, transferParameter);
+    const { transfer } = queryOf(request, transferParameter);
     if (transfer !== undefined) transfers.set(transfer, progress);
-    return { progress, signal: c.req.raw.signal };
+    return { progress, signal: request.signal };
   }
 
-  async function ask(path: string): Promise<unknown> {
-    const answer = await api.request(path);
-    if (!answer.ok) throw new Error(await answer.text());
-    return answer.json();
-  }
-
-  return new Hono()
-    .get('/transfers/:id', (c) => {
-      const progress = transfers.get(c.req.param('id'));
+  return {
+    'GET /api/transfers/:id': (request) => {
+      const progress = transfers.get(request.params.id);
       if (!progress) throw new NotFoundError('There is no such transfer.');
-      return c.json(progress);
-    })
-    .get('/export', async (c) => {
-      const request = queryOf(c, exportParameters);
-      const { progress } = begin(c, 'Exporting');
-      const sessions = await chosenSessions(history, c);
-      const masker = new Masker(request.mask);
+      return progress;
+    },
+    'GET /api/export': async (request) => {
+      const asked = queryOf(request, exportParameters);
+      const { progress } = begin(request, 'Exporting');
+      const sessions = await chosenSessions(history, request);
+      const masker = new Masker(asked.mask);
       // The request's own signal ends with the head of the response.
       const left = new AbortController();
       const { signal } = left;
       const file = exportFile({
         history,
         dataDir,
-        request,
+        request: asked,
         sessions,
-        choice: choiceOf(c),
+        choice: choiceOf(request),
         masker,
         progress,
         signal,
         ask,
       });
-      const body = streamOf(file, () => {
+      return streamOf(file, () => {
         if (!progress.finished) progress.error = CANCELLED;
         left.abort();
       });
-      return new Response(body, { headers: DOWNLOAD_HEADERS });
-    })
-    .post('/import', async (c) => {
-      const name = cutText(queryOf(c, importParameters).name, MAX_NAME_LENGTH);
-      const { progress, signal } = begin(c, 'Reading');
-      progress.total = Number(c.req.header('content-length') ?? 0);
+    },
+    'POST /api/import': async (request) => {
+      const name = cutText(queryOf(request, importParameters).name, MAX_NAME_LENGTH);
+      const { progress, signal } = begin(request, 'Reading');
+      progress.total = request.file?.size ?? 0;
       const options = { store, dataDir, adopt, masking: parts.masking, progress, signal };
       try {
-        const result = await importFile(c.req.raw.body ?? Readable.from([]), options);
+        const result = await importFile(request.file?.stream ?? Readable.from([]), options);
         progress.finished = true;
-        return c.json(result);
+        return result;
       } catch (error) {
         const status = error instanceof BadFileError ? error.status : 500;
         return refuse(progress, status, `Cannot import ${name}: ${messageOf(error)}`);
       }
-    })
-    .post('/otlp', async (c) => {
-      const { progress, signal } = begin(c, 'Sending');
+    },
+    'POST /api/preview': (request) => parts.preview(request, logger),
+    'POST /api/otlp': async (request) => {
+      const { progress, signal } = begin(request, 'Sending');
       try {
-        const result = await otlp.send(await chosenSessions(history, c), progress, signal);
+        const result = await otlp.send(await chosenSessions(history, request), progress, signal);
         progress.finished = true;
-        return c.json(result);
+        return result;
       } catch (error) {
         if (error instanceof NoCollectorError) refuse(progress, 400, error.message);
         if (error instanceof CollectorError) refuse(progress, 502, error.message);
         throw error;
       }
-    });
+    },
+  };
 }
 
 /** Unlike `Readable.toWeb`, this says at once when its reader leaves. */

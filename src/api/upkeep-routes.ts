@@ -1,4 +1,3 @@
-import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
 import { asksForPinned } from '../filter';
@@ -9,8 +8,9 @@ import { matchingSessionIds } from '../history/queries/lists';
 import { toSession } from '../history/queries/views';
 import type { Store } from '../history/store';
 import { oneLine, plural } from '../model/format';
-import { MAX_TITLE_LENGTH, type Deletion } from '../model/storage';
+import { MAX_TITLE_LENGTH } from '../model/storage';
 import { tryParseJson } from '../util/json';
+import type { Handlers } from './handler';
 import { queryOf, scopeParameter, validate, zoneParameter } from './parameters';
 import { choiceOf, selectionParameters } from './selection';
 
@@ -38,32 +38,32 @@ const deletionParameters = z.strictObject({
 });
 
 /** The routes that change what is stored. */
-export function upkeepRoutes({ history, edits, retention }: Store) {
-  return new Hono()
-    .get('/storage', (c) => c.json(retention.storage()))
-    .post('/storage/prune', async (c) => c.json<Deletion>({ deleted: await retention.prune() }))
-    .patch('/sessions/:id', async (c) => {
-      const body = tryParseJson(await c.req.text()) ?? null;
+export function upkeepRoutes({ history, edits, retention }: Store): Handlers {
+  return {
+    'GET /api/storage': () => retention.storage(),
+    'POST /api/storage/prune': async () => ({ deleted: await retention.prune() }),
+    'PATCH /api/sessions/:id': async (request) => {
+      const body = tryParseJson(request.body) ?? null;
       const change = validate(z.object({ body: sessionChange }), { body }).body;
-      const { id } = requireSession(history, c.req.param('id'));
+      const { id } = requireSession(history, request.params.id);
       await edits.change(id, change);
-      return c.json({ session: toSession(requireSession(history, id)) });
-    })
-    .delete('/sessions/:id', async (c) => {
+      return { session: toSession(requireSession(history, id)) };
+    },
+    'DELETE /api/sessions/:id': async (request) => {
       const deleted = await edits.deleteChosen(() => [
-        requireSession(history, c.req.param('id')).id,
+        requireSession(history, request.params.id).id,
       ]);
-      return c.json<Deletion>({ deleted });
-    })
-    .delete('/sessions', async (c) => {
-      const { all, expected, scope } = queryOf(c, deletionParameters);
-      const { filter, selection } = choiceOf(c);
+      return { deleted };
+    },
+    'DELETE /api/sessions': async (request) => {
+      const { all, expected, scope } = queryOf(request, deletionParameters);
+      const { filter, selection } = choiceOf(request);
       if (all === (filter.length > 0 || sessionsBehind(selection) !== undefined)) {
         throw new HTTPException(400, { message: 'Give either a filter, or all=true.' });
       }
-      if (all) return c.json<Deletion>({ deleted: await edits.deleteAll() });
+      if (all) return { deleted: await edits.deleteAll() };
 
-      const query = { filter, selection, scope, signal: c.req.raw.signal };
+      const query = { filter, selection, scope, signal: request.signal };
       const ids = await matchingSessionIds(history, query);
       if (expected !== undefined && expected !== ids.length) {
         const message = `The filter now matches ${plural(ids.length, 'session')}, not ${expected}. Nothing was deleted.`;
@@ -74,6 +74,7 @@ export function upkeepRoutes({ history, edits, retention }: Store) {
         history.db.texts(sql`
           SELECT id FROM sessions WHERE id IN ${listOf(ids)} AND ${mayGo}`),
       );
-      return c.json<Deletion>({ deleted, kept: ids.length - deleted || undefined });
-    });
+      return { deleted, kept: ids.length - deleted || undefined };
+    },
+  };
 }

@@ -288,7 +288,11 @@ export class Engine {
       chat: engineChatHost(this.parts, () => this.config.current),
       logger,
       status: () => this.status(),
-      query: (request) => this.recording.query(request),
+      history: {
+        routes: () => this.recording.history.query((index) => index.routes()),
+        answer: (call, signal) => this.recording.history.answer(call, signal),
+      },
+      knownModels: () => this.recording.history.query((index) => index.knownModels()),
       updatePrices: async (network) => {
         const { catalogueUrl } = this.config.current.pricing;
         const update = await updatePrices(catalogueUrl, network, this.parts);

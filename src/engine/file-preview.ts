@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { HTTPException } from 'hono/http-exception';
 import { createApi } from '../api/app';
+import { RefusedError } from '../api/client';
+import type { RouteRequest } from '../api/handler';
 import type { TransferParts } from '../api/transfer-routes';
 import type { History } from '../history/queries/history';
 import { openStore, type Store } from '../history/store';
@@ -32,7 +34,7 @@ function openScratchStore(dataDir: string, { history, logger }: PreviewHost): Pr
   });
 }
 
-async function pageOf(request: Request, store: Store, { transfers, logger }: PreviewHost) {
+async function pageOf(request: RouteRequest, store: Store, { transfers, logger }: PreviewHost) {
   const { dataDir } = store;
   const { signal } = request;
   const { masking, otlp, preview } = transfers;
@@ -43,16 +45,20 @@ async function pageOf(request: Request, store: Store, { transfers, logger }: Pre
   const counts = { done: 0, total: 0, sessions: 0, masked: 0 };
   const progress: TransferProgress = { step: 'Reading', ...counts, finished: false, error: null };
   const options = { store, dataDir, adopt, masking, progress, signal };
-  await importFile(request.body ?? Readable.from([]), options);
+  await importFile(request.file?.stream ?? Readable.from([]), options);
 
   const api = createApi(store, logger, { dataDir, adopt, masking, otlp, preview });
   // The file is on this machine already, so nothing leaves that would need a mask.
-  const page = await api.request('/api/export?format=html&mask=false', { signal });
-  return new Response(await page.arrayBuffer(), page);
+  const query = { format: 'html', mask: 'false' };
+  const call = { route: 'GET /api/export', params: {}, query, body: '', file: null } as const;
+  const page = await api.answer(call, signal);
+  if (page.kind === 'json') throw new RefusedError(page.status, page.body);
+  // The scratch store is gone by the time that the page is read.
+  return (await new Response(page.body).blob()).stream();
 }
 
-/** The file in a request's body as a page with the viewer in it. History is not touched. */
-export async function previewFile(request: Request, host: PreviewHost): Promise<Response> {
+/** A request's file as a page with the viewer in it. History is not touched. */
+export async function previewFile(request: RouteRequest, host: PreviewHost) {
   // What a crash leaves here goes at the next start, with the staging folders of imports.
   const scratch = new Staging(host.transfers.dataDir);
   let store: Store | undefined;

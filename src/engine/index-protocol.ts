@@ -1,7 +1,10 @@
+import type { RouteCall, RouteResult } from '../api/handler';
+import type { Route } from '../api/routes';
 import type { IndexProgress } from '../history/index/indexer';
 import type { Annotation } from '../journal/records';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
+import type { RuleHistory } from '../model/rule-queries';
 import type { KeepingRules } from '../model/storage';
 import type { PricingSettings } from '../pricing/settings';
 import type { Adoption } from '../recorder/adopt';
@@ -22,25 +25,12 @@ export interface IndexSetup {
   run: string;
 }
 
-/** A Request in a form that can pass between threads. Its body flows, and is never held whole. */
-export interface PostedRequest {
-  id: number;
-  method: string;
-  url: string;
-  headers: [string, string][];
-  body: ReadableStream<Uint8Array> | null;
-}
-
-export interface PostedResponse {
-  status: number;
-  headers: [string, string][];
-  body: ReadableStream<Uint8Array> | null;
-}
-
 /** What the main thread asks of the index worker. */
-export interface IndexWorkerApi {
-  fetch(request: PostedRequest): Promise<PostedResponse>;
-  abort(requestId: number): void;
+export interface IndexWorkerApi extends RuleHistory {
+  routes(): Promise<Route[]>;
+  answer(call: RouteCall, callId: number): Promise<RouteResult>;
+  abort(callId: number): void;
+  knownModels(): Promise<string[]>;
   update(journalIds: string[]): Promise<void>;
   setPricing(pricing: PricingSettings): Promise<void>;
   setKeeping(rules: KeepingRules, mayPrune: boolean): Promise<void>;
@@ -61,15 +51,14 @@ export interface IndexHostApi {
   annotate(journalId: string, annotation: Annotation): Promise<void>;
 }
 
-/** The part of birpc's envelope that says where a message holds a stream to be transferred. */
+/** The part of birpc's envelope in which `answer` takes a call, or gives its result. */
 export interface Envelope {
-  a?: unknown[];
-  r?: unknown;
+  a?: [Partial<RouteCall>?];
+  r?: Partial<RouteResult> | null;
 }
 
-/** The body of the request or response in an RPC message, which must be moved and not copied. */
-export function streamsIn(message: Envelope): ReadableStream[] {
-  const payload = message.a?.[0] ?? message.r;
-  const body = typeof payload === 'object' && payload && 'body' in payload ? payload.body : null;
+/** The file in an RPC message, which must be moved and not copied. */
+export function streamsIn({ a, r }: Envelope): ReadableStream[] {
+  const body = a?.[0]?.file?.stream ?? r?.body;
   return body instanceof ReadableStream ? [body] : [];
 }

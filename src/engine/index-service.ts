@@ -1,7 +1,9 @@
 import { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
+import { HTTPException } from 'hono/http-exception';
+import type { RouteCall, RouteResult } from '../api/handler';
 import type { IndexProgress } from '../history/index/indexer';
-import type { ApiError, EngineEvent } from '../model/api';
+import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
 import type { KeepingRules } from '../model/storage';
 import { SECOND, type Ms } from '../model/units';
@@ -60,18 +62,20 @@ export class IndexService {
     this.start();
   }
 
-  async fetch(request: Request): Promise<Response> {
-    const { method, url, body, signal } = request;
+  answer(call: RouteCall, signal: AbortSignal): Promise<RouteResult> {
     const id = this.requestCount++;
+    return this.query((remote) => {
+      signal.addEventListener('abort', () => void remote.abort(id).catch(() => undefined));
+      return remote.answer(call, id);
+    });
+  }
+
+  async query<T>(send: (remote: Remote) => Promise<T>): Promise<T> {
     try {
       if (!this.running) throw new Error('it is restarting');
-      const { remote } = this.running;
-      signal.addEventListener('abort', () => void remote.abort(id).catch(() => undefined));
-      const answer = await remote.fetch({ id, method, url, body, headers: [...request.headers] });
-      return new Response(answer.body, answer);
+      return await send(this.running.remote);
     } catch (error) {
-      const refusal: ApiError = { error: `The index did not answer: ${messageOf(error)}` };
-      return Response.json(refusal, { status: 503 });
+      throw new HTTPException(503, { message: `The index did not answer: ${messageOf(error)}` });
     }
   }
 

@@ -2,20 +2,22 @@ import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { createApi } from '../api/app';
+import type { RouteCall, RouteResult } from '../api/handler';
 import { sql } from '../history/index/database';
 import type { IndexProgress } from '../history/index/indexer';
+import { spendBefore } from '../history/queries/spend';
 import { openStore } from '../history/store';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
 import { createPricer } from '../pricing';
 import { priceAsProblems } from '../pricing/price-as';
+import { Player } from '../rules/replay/player';
 import {
   streamsIn,
   type Envelope,
   type IndexHostApi,
   type IndexSetup,
   type IndexWorkerApi,
-  type PostedRequest,
 } from './index-protocol';
 import { IndexTransfers } from './index-transfers';
 import { loadPrices } from './price-file';
@@ -31,8 +33,16 @@ let unsent: EngineEvent[] = [];
 
 const host = createBirpc<IndexHostApi, IndexWorkerApi>(
   {
-    fetch,
+    routes: async () => (await api).routes(),
+    answer,
     abort: (id) => requests.get(id)?.abort(),
+    knownModels: async () => (await store).history.context().pricer.knownModels(),
+    spend: async (query) => {
+      const { history, indexer } = await store;
+      await indexer.update([]);
+      return spendBefore(history, query);
+    },
+    replay: async (query) => (await player).match(query),
     update: async (journalIds) => (await store).indexer.update(journalIds),
     setPricing: async (pricing) => {
       setup.pricing = pricing;
@@ -83,6 +93,7 @@ const transfers: Promise<IndexTransfers> = store.then(({ history }) => {
   const onProblem = (otlpProblem: string | null) => report({ otlpProblem });
   return new IndexTransfers(setup, history, host.adoptJournals, onProblem);
 });
+const player = store.then(({ history }) => new Player(history));
 const api = store.then(async (opened) => createApi(opened, logger, await transfers));
 
 /** For when all calls are indexed, as they are anew after each change of prices. */
@@ -111,13 +122,11 @@ function emit(event: EngineEvent): void {
   });
 }
 
-async function fetch({ id, url, ...init }: PostedRequest) {
+async function answer(call: RouteCall, id: number): Promise<RouteResult> {
   const controller = new AbortController();
   requests.set(id, controller);
   try {
-    const request = new Request(url, { ...init, duplex: 'half', signal: controller.signal });
-    const { status, headers, body } = await (await api).fetch(request);
-    return { status, headers: [...headers], body };
+    return await (await api).answer(call, controller.signal);
   } finally {
     requests.delete(id);
   }

@@ -67,9 +67,9 @@ export class Recording {
     };
   }
 
-  query(request: Request): Promise<Response> {
+  get history(): IndexService {
     if (!this.index) throw new Error('The index is closed.');
-    return this.index.fetch(request);
+    return this.index;
   }
 
   launchEnded(originId: string): void {

@@ -72,7 +72,7 @@ export interface RecordedReply {
   /** A rule sent it to another model, whose name it bears. */
   wasRenamed: boolean;
   /** The body, in the pieces that it arrived in. */
-  pieces: { base64: string; atMs: Ms }[];
+  pieces: { bytes: Uint8Array; atMs: Ms }[];
 }
 
 /** `diff` leads from the nearest recorded request to this one. */

@@ -13,11 +13,11 @@ const anything: never = new Proxy(() => undefined, {
 /** Every route that the main thread or the index serves, such as `GET /api/sessions/:id`. */
 export function servedRoutes(): string[] {
   const { routes: main } = createEngineApp(anything);
-  const { routes: index } = createApi(anything, anything, anything);
-  const named = [...main, ...index]
+  const index = createApi(anything, anything, anything).routes() as string[];
+  const named = main
     .filter(({ method, path }) => method !== 'ALL' && !path.endsWith('*'))
     .map(({ method, path }) => `${method} ${path.replace(/\{.*?\}/g, '')}`);
-  return [...new Set(named)];
+  return [...new Set([...named, ...index])];
 }
 
 /** The table is types only, so its routes are read from its source. */

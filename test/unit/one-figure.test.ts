@@ -4,6 +4,7 @@ import type { TemplateResult } from 'lit';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { createApi } from '../../src/api/app';
 import { Api } from '../../src/api/client';
+import { serveHistory } from '../../src/api/http';
 import type { TransferParts } from '../../src/api/transfer-routes';
 import { computeAnswer } from '../../src/assistant/answer';
 import { readQuestion } from '../../src/assistant/question';
@@ -51,7 +52,7 @@ const PERIODS = [
 async function open(sessions: StoredSession[]) {
   const store = await openHistory(storeSessions(sessions), PRICES);
   const transfers = { dataDir: store.dataDir } as TransferParts;
-  const app = createApi(store, console, transfers);
+  const app = await serveHistory(createApi(store, console, transfers));
   const api = new Api(async ({ path, method, body }) => {
     const answer = await app.request(path, { method, body });
     return { status: answer.status, body: await answer.text() };

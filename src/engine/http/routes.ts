@@ -6,6 +6,8 @@ import { bodyLimit } from 'hono/body-limit';
 import { except } from 'hono/combine';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
+import type { HistoryApi } from '../../api/handler';
+import { FILE_PATHS, serveHistory } from '../../api/http';
 import { validate } from '../../api/parameters';
 import type { ChatHost } from '../../assistant/models/host';
 import { chatRoutes } from '../../assistant/models/routes';
@@ -53,7 +55,7 @@ export interface RouteOptions extends SettingsHost {
   logger: Logger;
   status(): Status;
   /** Serves every route that is not the main thread's own. */
-  query(request: Request): Promise<Response>;
+  history: HistoryApi;
   /** A window or a launch is about to register. */
   onRegistration(): Promise<void>;
   updatePrices(network: NetworkSettings): Promise<PriceUpdate>;
@@ -110,11 +112,7 @@ function addGuards(app: App, options: RouteOptions): void {
   };
   const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError });
   // A file flows on to the index worker, which has limits of its own.
-  app.on(
-    ['PUT', 'POST', 'PATCH'],
-    '/api/*',
-    except([CONTINUE_ROUTE, '/api/import', '/api/preview'], limit),
-  );
+  app.on(['PUT', 'POST', 'PATCH'], '/api/*', except([CONTINUE_ROUTE, ...FILE_PATHS], limit));
 }
 
 function addErrors(app: App, logger: Logger): void {
@@ -171,7 +169,11 @@ export function createEngineApp(options: RouteOptions): App {
   app.route('/api/settings', settingsRoutes(options));
   app.route('/api/rules', ruleRoutes(options.rules));
   app.route('/', chatRoutes(options.chat));
-  app.all('/api/*', (c) => options.query(c.req.raw));
+  let history: Hono | undefined;
+  app.all('/api/*', async (c) => {
+    history ??= await serveHistory(options.history);
+    return history.fetch(c.req.raw);
+  });
   return app;
 }
 

@@ -10,7 +10,7 @@ import type { LiveConfig } from '../live-config';
 export interface SettingsHost {
   config: LiveConfig;
   demo: boolean;
-  query(request: Request): Promise<Response>;
+  knownModels(): Promise<string[]>;
 }
 
 const rate = z.number('must be a number of dollars').min(0, 'must be 0 or more');
@@ -58,9 +58,7 @@ function refuseIfOverridden(change: SettingChange, config: LiveConfig): void {
 
 /** The name as the price list spells it. */
 async function listedModel(target: string, host: SettingsHost): Promise<string> {
-  const answer = await host.query(new Request('http://engine/api/models'));
-  if (!answer.ok) throw new HTTPException(503, { message: 'The price list is not ready yet.' });
-  const { models } = (await answer.json()) as { models: string[] };
+  const models = await host.knownModels();
   const listed = models.find((model) => model.toLowerCase() === target.toLowerCase());
   if (listed !== undefined) return listed;
   const message = `There is no price for "${target}". Choose a model from the list, or give rates.`;

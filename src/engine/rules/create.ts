@@ -1,4 +1,3 @@
-import type { ApiError } from '../../model/api';
 import type { Logger } from '../../model/logger';
 import type { RuleHistory } from '../../model/rule-queries';
 import { MIB } from '../../model/units';
@@ -27,17 +26,12 @@ export interface RuleParts {
 }
 
 function historyOf(recording: Recording): RuleHistory {
-  async function ask<T>(question: string, query: object): Promise<T> {
-    const init = { method: 'POST', body: JSON.stringify(query) };
-    const response = await recording.query(new Request(`http://index/rules/${question}`, init));
-    const answer: unknown = await response.json();
-    if (!response.ok) throw new Error((answer as ApiError).error);
-    return answer as T;
-  }
-
   return {
-    spend: (query) => recording.recorder.drained().then(() => ask('spend', query)),
-    replay: (query) => ask('replay', query),
+    async spend(query) {
+      await recording.recorder.drained();
+      return recording.history.query((index) => index.spend(query));
+    },
+    replay: (query) => recording.history.query((index) => index.replay(query)),
   };
 }
 

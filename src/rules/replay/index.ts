@@ -72,9 +72,9 @@ function play({ contentType, pieces }: RecordedReply, paced: boolean, signal: Ab
     sleep(Math.max(0, startedAt + atMs - performance.now()), null, { signal });
 
   async function* body(): AsyncGenerator<Buffer> {
-    for (const { base64, atMs } of pieces) {
+    for (const { bytes, atMs } of pieces) {
       if (paced) await waitUntil(atMs);
-      yield Buffer.from(base64, 'base64');
+      yield Buffer.from(bytes);
     }
   }
   return { status: 200, headers: [['content-type', contentType]], body: body() };

@@ -63,19 +63,19 @@ function piecesOf(call: StoredCall): RecordedReply['pieces'] {
   if (response.transport === 'websocket') {
     return streamEvents(response).map(({ name, data, atMs }) => {
       const event = `event: ${name}\ndata: ${data.replaceAll('\n', '')}\n\n`;
-      return { base64: Buffer.from(event).toString('base64'), atMs: atMs ?? 0 };
+      return { bytes: new TextEncoder().encode(event), atMs: atMs ?? 0 };
     });
   }
   return response.arrivals.map(({ bytes, atMs }, index, arrivals) => {
     const arrived = response.body.subarray(arrivals[index - 1]?.bytes ?? 0, bytes);
-    return { base64: Buffer.from(arrived).toString('base64'), atMs };
+    return { bytes: new Uint8Array(arrived), atMs };
   });
 }
 
 function replyOf(call: StoredCall): RecordedReply {
   const type = headerValue(call.response?.headers ?? [], 'content-type');
   const pieces = piecesOf(call);
-  const guessed = /^\s*[{[]/.test(atob(pieces[0]?.base64 ?? ''))
+  const guessed = /^\s*[{[]/.test(new TextDecoder().decode(pieces[0]?.bytes))
     ? 'application/json'
     : 'text/event-stream';
   const wasRenamed = call.request.marks?.some(({ rule }) =>

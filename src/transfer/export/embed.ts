@@ -9,7 +9,6 @@ import { toolCallDetail } from '../../history/queries/tool-call';
 import type { ParsedOnce } from '../../journal/assemble';
 import { splitBody } from '../../journal/split';
 import type { EmbeddedCall, EmbeddedSession } from '../../model/embedded';
-import type { ContextProfile } from '../../model/profile';
 import { MIB } from '../../model/units';
 import { promptSections } from '../../trace/prompt-text';
 import type { PackedNode } from '../../util/packed';
@@ -18,7 +17,7 @@ import { advance, type ExportJob } from './job';
 import { Packer, type Packed } from './packer';
 
 /** Routes of a session that take no parameter, and that the viewer answers as the engine did. */
-const SESSION_ROUTES = ['findings', 'profile', 'context'];
+const SESSION_ROUTES = ['findings', 'profile', 'context'] as const;
 /** Each is as large as its call's history, so a longer session gets evenly spaced ones. */
 const MAX_MAKE_UPS = 200;
 /** The nodes leave in batches of about this length, so that no session is ever whole in memory. */
@@ -74,12 +73,12 @@ async function* packSession(job: ExportJob, id: string, packer: Packer): AsyncGe
     yield 0;
   }
   for (const route of SESSION_ROUTES) {
-    const path = `/api/sessions/${id}/${route}`;
-    session.answers[path] = pack(await job.ask(path));
+    const answer = await job.ask(`GET /api/sessions/:id/${route}`, id, {}, signal);
+    session.answers[`/api/sessions/${id}/${route}`] = pack(answer);
   }
   for (const call of spaced(detail.calls.filter(({ kind }) => kind !== 'other'))) {
-    const context = await job.ask(`/api/sessions/${id}/context?call=${call.id}`);
-    session.makeUps[call.id] = pack((context as ContextProfile).makeUp);
+    const context = await job.ask('GET /api/sessions/:id/context', id, { call: call.id }, signal);
+    session.makeUps[call.id] = pack(context.makeUp);
     yield 0;
   }
   packer.pack(session);

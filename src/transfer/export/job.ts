@@ -1,3 +1,4 @@
+import type { Answer, Route } from '../../api/routes';
 import type { Choice } from '../../history/analytics/shares';
 import type { History } from '../../history/queries/history';
 import { secretsOf } from '../../history/queries/secrets';
@@ -5,6 +6,14 @@ import type { Session } from '../../model/trace';
 import type { ExportRequest, TransferProgress } from '../../model/transfer';
 import type { Masker } from '../../secrets/masker';
 import { yieldIfDue } from '../../util/yield';
+
+/** Gets what a route answers of one session, for the viewer to answer the same. */
+export type Ask = <R extends Extract<Route, `GET /api/sessions/:id/${string}`>>(
+  route: R,
+  id: string,
+  query: Record<string, string>,
+  signal: AbortSignal,
+) => Promise<Answer<R>>;
 
 /** What every format is written from. */
 export interface ExportJob {
@@ -19,8 +28,7 @@ export interface ExportJob {
   /** Counts calls. */
   progress: TransferProgress;
   signal: AbortSignal;
-  /** Gets the JSON of one of the API's routes. */
-  ask: (path: string) => Promise<unknown>;
+  ask: Ask;
 }
 
 export type Writer = (job: ExportJob) => AsyncGenerator<string>;
