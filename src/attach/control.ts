@@ -1,6 +1,7 @@
 import type { EngineEvent } from '../model/api';
 import type { NetworkSettings, TunnelSettings, Uncaptured, Upstreams } from '../model/origin';
 import type { Replay } from '../model/rules';
+import type { AgentHomes } from '../model/transcript-choice';
 import type { Timestamp } from '../model/units';
 
 // The routes by which windows and launches deal with the engine.
@@ -27,6 +28,7 @@ export interface EditorSettings {
   retentionDays?: unknown;
   maxStorageMb?: unknown;
   figuresOnly?: unknown;
+  transcripts?: unknown;
 }
 
 /** What an origin takes from its own process. */
@@ -34,6 +36,8 @@ export interface OriginRoute {
   network: NetworkSettings;
   /** From its `TRACEPANE_*_UPSTREAM` variables, which beat editor settings. */
   upstreams: Partial<Upstreams>;
+  /** Where its agents keep their transcripts. */
+  homes?: AgentHomes;
 }
 
 /** `PUT /api/windows/:id`: sent on every connection, and again on every change. */

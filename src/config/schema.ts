@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { DEFAULT_UPSTREAMS } from '../model/origin';
+import { TRANSCRIPT_MODES } from '../model/transcript-choice';
 import { MIB } from '../model/units';
 import { pricingSettingsSchema } from '../pricing/settings';
 import { rulesSchema } from './rules';
@@ -94,6 +95,7 @@ export const configSchema = z.strictObject({
   retentionDays: wholeNumber(0, MAX_RETENTION_DAYS).default(0),
   maxStorageMb: z.number('must be a number of megabytes, or 0 for no cap').min(0).default(0),
   figuresOnly: z.array(folderSchema, 'must be a list of folders').default([]),
+  transcripts: z.enum(TRANSCRIPT_MODES, 'must be ask, on, figures or off').default('ask'),
   shimCommands: z.array(commandSchema, 'must be a list of commands').default([]),
 });
 

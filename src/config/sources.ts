@@ -50,6 +50,7 @@ export function variablesLayer(env: NodeJS.ProcessEnv): Layer {
     maxBodyBytes: numeric(env.TRACEPANE_MAX_BODY_BYTES),
     retentionDays: numeric(env.TRACEPANE_RETENTION_DAYS),
     maxStorageMb: numeric(env.TRACEPANE_MAX_STORAGE_MB),
+    transcripts: env.TRACEPANE_TRANSCRIPTS?.trim().toLowerCase() || undefined,
     shimCommands: list(env.TRACEPANE_SHIM_COMMANDS),
   };
   return checkLayer(values, variableOf);

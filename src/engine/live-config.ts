@@ -90,11 +90,14 @@ export class LiveConfig {
   /** The limits on which `config.yaml` has no say at present. */
   get overriddenLimits(): Partial<Record<Limit, StrongerSource>> {
     const overridden: Partial<Record<Limit, StrongerSource>> = {};
-    for (const limit of LIMITS) {
-      if (this.sources.variables[limit] !== undefined) overridden[limit] = 'variable';
-      else if (this.editor[limit] !== undefined) overridden[limit] = 'editor';
-    }
+    for (const limit of LIMITS) overridden[limit] = this.strongerSourceOf(limit);
     return overridden;
+  }
+
+  /** What sets a key in place of `config.yaml`, if anything does. */
+  strongerSourceOf(key: Limit | 'transcripts'): StrongerSource | undefined {
+    if (this.sources.variables[key] !== undefined) return 'variable';
+    return this.editor[key] === undefined ? undefined : 'editor';
   }
 
   /** Editor settings other than upstreams, which belong to each window. */

@@ -3,6 +3,7 @@ import { engineUrl, type EngineClient, type LaunchRegistration } from '../attach
 import { ConfigError } from '../config/error';
 import { upstreamsFromEnvironment } from '../config/variables';
 import type { Uncaptured } from '../model/origin';
+import { agentHomesOf } from '../model/transcript-choice';
 import { messageOf } from '../util/errors';
 import { lineageOf } from './ancestors';
 import { decide, undoCapture } from './decide';
@@ -109,6 +110,7 @@ async function register(
     network: capture?.network ?? {},
     tunnel: capture?.tunnel,
     upstreams: upstreamsFromEnvironment(env),
+    homes: agentHomesOf(env),
     uncaptured,
     replay: request.replay,
     revivesEngine: true,

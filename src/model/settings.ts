@@ -1,3 +1,5 @@
+import type { TranscriptMode } from './transcript-choice';
+
 export const LIMITS = ['retentionDays', 'maxStorageMb'] as const;
 export type Limit = (typeof LIMITS)[number];
 
@@ -12,6 +14,7 @@ export interface OwnRates {
 /** The body of `PATCH /api/settings`, which saves it in `config.yaml`. */
 export type SettingChange =
   | { key: Limit; value: number }
+  | { key: 'transcripts'; value: TranscriptMode }
   | { key: 'figuresOnly'; folder: string; on: boolean }
   /** The model whose rates apply, or rates of its own. Null goes back to its listed price. */
   | { key: 'price'; model: string; price: string | OwnRates | null };

@@ -10,6 +10,7 @@ import {
 } from '../../attach/control';
 import { tryParseJson } from '../../util/json';
 import {
+  homesSchema,
   networkSchema,
   pidSchema,
   replaySchema,
@@ -21,7 +22,11 @@ import type { OriginRegistry } from '../origins/registry';
 
 // Unknown fields are dropped, not refused: a newer window may attach to a foreground engine.
 
-const route = { network: networkSchema.default({}), upstreams: upstreamsSchema.default({}) };
+const route = {
+  network: networkSchema.default({}),
+  upstreams: upstreamsSchema.default({}),
+  homes: homesSchema,
+};
 
 const windowSchema: z.ZodType<WindowRegistration> = z.object({
   ...route,

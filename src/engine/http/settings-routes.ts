@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { isSameFolder, saveSetting } from '../../config/save';
 import type { Layer } from '../../config/schema';
 import { describeSource, LIMITS, type SettingChange } from '../../model/settings';
+import { TRANSCRIPT_MODES } from '../../model/transcript-choice';
 import { tryParseJson } from '../../util/json';
 import type { LiveConfig } from '../live-config';
 
@@ -24,6 +25,7 @@ const name = z.string().trim().min(1).max(300);
 
 const settingChange: z.ZodType<SettingChange> = z.discriminatedUnion('key', [
   z.strictObject({ key: z.enum(LIMITS), value: z.number() }),
+  z.strictObject({ key: z.literal('transcripts'), value: z.enum(TRANSCRIPT_MODES) }),
   z.strictObject({ key: z.literal('figuresOnly'), folder: z.string(), on: z.boolean() }),
   z.strictObject({
     key: z.literal('price'),
@@ -49,8 +51,7 @@ function keyInEditor(change: SettingChange, editor: Layer): string | undefined {
 /** A change that would be saved and have no effect is refused. */
 function refuseIfOverridden(change: SettingChange, config: LiveConfig): void {
   const editorKey = keyInEditor(change, config.editorLayer);
-  const limit = LIMITS.find((key) => key === change.key);
-  const source = editorKey ? 'editor' : limit && config.overriddenLimits[limit];
+  const source = editorKey ? 'editor' : 'value' in change && config.strongerSourceOf(change.key);
   if (!source) return;
   const message = `This is set by ${describeSource(source, editorKey ?? change.key)}. Change it there.`;
   throw new HTTPException(409, { message });

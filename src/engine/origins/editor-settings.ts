@@ -13,6 +13,7 @@ const SHARED_KEYS = [
   'retentionDays',
   'maxStorageMb',
   'figuresOnly',
+  'transcripts',
 ] as const;
 
 /** A bad value keeps the previous one, so a typo in a price does not end capture. */

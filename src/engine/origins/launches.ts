@@ -20,7 +20,8 @@ export function routeKeyOf(launchId: string): string {
 /** All that a record holds goes into the route's key, except what tells one run from the next. */
 function idOf(launch: LaunchRecord): string {
   const run = { pid: 0, processMark: null, ancestorPids: [], startedAt: 0, seenAt: 0 };
-  const route = JSON.stringify(withoutCredentials({ ...launch, ...run }));
+  const place = { cwd: undefined, homes: undefined };
+  const route = JSON.stringify(withoutCredentials({ ...launch, ...run, ...place }));
   return `l${hash('sha256', route).slice(0, ROUTE_KEY_LENGTH)}-${randomId()}`;
 }
 
@@ -39,6 +40,8 @@ export function newLaunch(
     windowId: window?.id ?? null,
     network,
     upstreams: originLayer(registration.upstreams).upstreams ?? {},
+    cwd: registration.cwd,
+    homes: registration.homes,
     pid,
     processMark: processMark(pid),
     ancestorPids,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { agentHomesOf } from '../../model/transcript-choice';
 
 export const pidSchema = z.int32().positive();
 
@@ -25,6 +26,8 @@ export const networkSchema = z
   })
   .partial();
 
+export const homesSchema = z.record(z.string(), z.string()).transform(agentHomesOf).optional();
+
 const common = {
   id: z.string(),
   workspace: z.string().nullable(),
@@ -33,6 +36,7 @@ const common = {
   network: networkSchema,
   /** These beat every other layer. */
   upstreams: upstreamsSchema,
+  homes: homesSchema,
 };
 
 const windowSchema = z.object({
@@ -53,6 +57,7 @@ const launchSchema = z.object({
   processMark: z.string().nullable(),
   ancestorPids: z.array(z.int()),
   command: z.string(),
+  cwd: z.string().optional(),
   windowId: z.string().nullable(),
   startedAt: z.number(),
   ended: z.boolean(),

@@ -12,6 +12,7 @@ import type {
 import type { Layer } from '../../config/schema';
 import { editorLayer, originLayer } from '../../config/sources';
 import type { NetworkSettings, Origin, Uncaptured, Upstreams } from '../../model/origin';
+import type { AgentHomes } from '../../model/transcript-choice';
 import { SECOND } from '../../model/units';
 import type { Authority } from '../../relay/tunnel/authority';
 import type { LiveConfig } from '../live-config';
@@ -75,6 +76,20 @@ export class OriginRegistry {
     return { ...latest?.network, extraCertificates: [...new Set(certificates)] };
   }
 
+  /** Where the agents of each window and launch keep their transcripts. */
+  get homes(): AgentHomes[] {
+    return [...this.records.values()].flatMap(({ homes }) => homes ?? []);
+  }
+
+  /** The workspaces that are paused, and the folders in which their agents run. */
+  get pausedFolders(): string[] {
+    return [...this.records.values()].flatMap((record) => {
+      if (!this.windowOf(record)?.paused) return [];
+      if (record.kind === 'window') return record.workspace ?? [];
+      return record.ended ? [] : (record.cwd ?? []);
+    });
+  }
+
   restore(saved: SavedOrigins): void {
     const bootedAt = Date.now() - uptime() * SECOND;
     this.credentials.learn(this.options.network, this.options.config.current.upstreams);
@@ -124,7 +139,7 @@ export class OriginRegistry {
     const toggled = siblings.filter((other) => other.paused !== paused && other.id !== id);
     for (const other of toggled) other.paused = paused;
 
-    const route = { network, upstreams, editorUpstreams };
+    const route = { network, upstreams, editorUpstreams, homes: registration.homes };
     const secretHeaders = layer.secretHeaders ?? [];
     const state = { id, workspace, paused, secretHeaders, problems, seenAt: Date.now() };
     const window: WindowRecord = {

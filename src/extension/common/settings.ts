@@ -47,6 +47,12 @@ export async function setCaptureMode(mode: CaptureMode | undefined): Promise<voi
   await settings().update('capture', mode, vscode.workspace.workspaceFolders ? Workspace : Global);
 }
 
+/** `ask` is no answer, so it must not hide the one in `config.yaml`. */
+export function transcriptsSetting(): Json | undefined {
+  const mode = userSetting('transcripts');
+  return mode === 'ask' ? undefined : mode;
+}
+
 /** What the user changed of the engine's configuration, so that `config.yaml` keeps the rest. */
 export function editorSettings(): EditorSettings {
   const upstreams = Object.entries(asObject(userSetting('upstreams')) ?? {});
@@ -65,5 +71,6 @@ export function editorSettings(): EditorSettings {
     retentionDays: userSetting('retentionDays'),
     maxStorageMb: userSetting('maxStorageMb'),
     figuresOnly: userSetting('figuresOnly'),
+    transcripts: transcriptsSetting(),
   };
 }

@@ -9,10 +9,11 @@ import {
 } from '../../attach';
 import { upstreamsFromEnvironment } from '../../config/variables';
 import type { Logger } from '../../model/logger';
+import { agentHomesOf } from '../../model/transcript-choice';
 import { SECOND } from '../../model/units';
 import { messageOf } from '../../util/errors';
 import { coalesce } from '../common/coalesce';
-import { TERMINAL_ENV_SETTING } from '../common/environment';
+import { TERMINAL_ENV_SETTING, terminalEnvironment } from '../common/environment';
 import { Service } from '../common/service';
 import { editorSettings, onDidChangeSettings } from '../common/settings';
 import { currentWorkspace } from '../common/workspace';
@@ -93,6 +94,7 @@ export class WindowOrigin extends Service {
       workspace: currentWorkspace(),
       network: windowNetwork(),
       upstreams: upstreamsFromEnvironment(process.env),
+      homes: agentHomesOf(terminalEnvironment()),
       settings: editorSettings(),
       paused,
     });
