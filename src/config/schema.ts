@@ -49,7 +49,6 @@ const endpoint = z
   // The editor's settings are saved in the data directory, where no credential may be.
   .refine((url) => !/[@?#]/.test(url), 'must have no user, query or fragment; use otlp.headers');
 
-/** docs/otlp.md describes it. */
 export const otlpSchema = z.strictObject({
   endpoint: endpoint.optional(),
   headers: z

@@ -74,7 +74,7 @@ export interface Finding extends Amount {
   /** The same for as long as the finding stands. */
   id: string;
   kind: FindingKind;
-  /** A `MissCause` for a cache miss; docs/profiler.md lists those of other kinds. */
+  /** A `MissCause` for a cache miss; docs/savings.md lists those of other kinds. */
   cause: string | null;
   /** `lost`: spent for nothing. `savable`: bought something that may not be needed. */
   money: 'lost' | 'savable' | null;

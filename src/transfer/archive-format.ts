@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { JsonObject } from '../util/json';
 
-// A `.tracepane` file is gzipped JSON Lines. docs/export.md describes it.
+// A `.tracepane` file is gzipped JSON Lines. docs/storage.md describes it.
 
 /** Rises only when older releases would misread a file. New records and fields do not raise it. */
 export const ARCHIVE_VERSION = 1;

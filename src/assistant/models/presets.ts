@@ -24,7 +24,6 @@ export const EDITOR_PRESET: Preset = {
   speaks: 'editor',
 };
 
-/** docs/assistant.md lists them. */
 export const PRESETS: readonly Preset[] = [
   {
     id: 'anthropic',
