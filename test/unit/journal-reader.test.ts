@@ -107,6 +107,19 @@ describe('a journal', () => {
     expect(reader.annotations).toEqual([{ type: 'pin', pinned: true, at: 1 }]);
   });
 
+  it('reads a call with a provider and a transport of a later release', () => {
+    const unknown = { provider: 'acme', transport: 'quic' };
+    write('a');
+    const frames = entriesOf(path).map(({ record, bytes }) => {
+      const request = record.type === 'call' ? { ...record.request, ...unknown } : undefined;
+      return encodeFrame(Buffer.from(`${JSON.stringify({ ...record, request })}\n${bytes}`));
+    });
+    writeFileSync(path, Buffer.concat(frames));
+    const reader = read();
+    expect([wholeCalls(reader), reader.gaps]).toEqual([['a'], []]);
+    expect(reader.calls.get('a')?.request).toMatchObject(unknown);
+  });
+
   it('has an id that cannot leave its folder', () => {
     expect(() => journalPath('data', '../engine')).toThrow('journal id');
   });

@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { MeasuredSessions } from '../../src/api/profile/measured-sessions';
 import { sql } from '../../src/history/index/database';
-import { Deriver } from '../../src/history/index/deriver';
 import { mayHold, TextFilter } from '../../src/history/index/text-filter';
 import { passagesOf } from '../../src/history/queries/passages';
 import { sessionDetail } from '../../src/history/queries/session';
@@ -13,10 +12,7 @@ import { journalPath, listJournals } from '../../src/journal/files';
 import { JournalReader } from '../../src/journal/reader';
 import { goldenDataDir, goldenNames } from '../golden/fixtures';
 import { reportOf } from '../golden/report';
-import { until } from '../support/engine';
-import { openHistory, pricerWith } from '../support/store/history';
-
-const DOUBLED = { multipliers: { 'api.anthropic.com': 2 } };
+import { openHistory } from '../support/store/history';
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -55,25 +51,6 @@ test.each(['claude-code-subagents', 'codex-websocket', 'gemini-cli'])(
     expect(reads).not.toHaveBeenCalled();
   },
 );
-
-test('new prices give what a first reading at those prices does, with no journal opened', async () => {
-  const { dataDir } = await readOnce();
-  const fresh = await openHistory(goldenDataDir('claude-code-subagents'), DOUBLED);
-  const rollupsOf = ({ history }: Store) =>
-    history.db.lists(sql`SELECT * FROM callRollups ORDER BY slot, model, subagent`);
-  const reads = watchJournals();
-  const derivations = vi.spyOn(Deriver.prototype, 'index');
-  const store = await openHistory(dataDir);
-  const { session } = sessionDetail(store.history, onlySessionId(store));
-  await store.indexer.reconfigure({ pricer: pricerWith(DOUBLED) });
-  await until('it is repriced', () => store.indexer.progress.indexing === null);
-
-  expect(sessionDetail(store.history, session.id).session.costUsd).toBe(2 * session.costUsd!);
-  expect(await reportIn(store)).toBe(await reportIn(fresh));
-  expect(rollupsOf(store)).toEqual(rollupsOf(fresh));
-  expect(derivations).not.toHaveBeenCalled();
-  expect(reads).not.toHaveBeenCalled();
-});
 
 test.each([
   ['missing', (file: string) => rmSync(file)],

@@ -61,6 +61,11 @@ export class Database {
     this.prepare(text).run(values);
   }
 
+  /** How many rows the last statement changed. */
+  get changedRows(): number {
+    return this.sqlite.getRowsModified();
+  }
+
   /** Each row as the list of its values. */
   lists({ text, values }: Sql): SqlValue[][] {
     const statement = this.prepare(text);

@@ -34,8 +34,8 @@ interface Head {
 }
 
 /**
- * Keeps what was read of each journal in three frames: its text filter, its charges and its facts. A file
- * that is missing, damaged or made by another reader counts as none, and is made again.
+ * Keeps what was read of each journal in three frames: its text filter, its charges and its facts.
+ * A file that is missing, damaged or made by another reader counts as none, and is made again.
  */
 export class FactsFiles {
   private readonly folder: string;

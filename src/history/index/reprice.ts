@@ -1,4 +1,4 @@
-import { pricedFieldsOf } from '../../facts/price';
+import { pricedFieldsOf, type ChargedCall } from '../../facts/price';
 import { NONE } from '../../model/analytics';
 import type { Pricer } from '../../pricing';
 import { listOf, raw, sql, type Database } from './database';
@@ -51,27 +51,26 @@ export function reprice(parts: LiveSessionParts, sessionIds: string[], pricer: P
 
 function repriceCalls({ db, links, files }: LiveSessionParts, sessionId: string, pricer: Pricer) {
   const journals = links.journalsOf(sessionId);
-  const isMispriced = journals.some(({ prices }) => prices !== pricer.fingerprint);
-  const totalChanges = () => db.number(sql`SELECT total_changes()`) ?? 0;
-  return (
-    isMispriced &&
-    journals.every(({ id, stamp, indexedBytes }) => {
-      const stored = files.readCharges(id);
-      if (stamp !== ROW_STAMP || stored?.state.readBytes !== indexedBytes) return false;
-      const changesBefore = totalChanges();
-      for (const call of stored.charges) {
-        // A session with a call that is running has no stamp by now.
-        const { costUsd, estimatedUsd, partial, model, contextWindow } = pricedFieldsOf(
-          call,
-          true,
-          pricer,
-        );
-        const values = [costUsd, estimatedUsd, Number(partial), call.id, model, contextWindow];
-        db.run({ text: SET_PRICE, values });
-      }
-      return totalChanges() - changesBefore === stored.charges.length;
-    })
-  );
+  // It may have had a new call meanwhile, which wrote all its rows again.
+  if (journals.every(({ prices }) => prices === pricer.fingerprint)) return false;
+  // Where this stops halfway, the calls are at neither the old prices nor the new.
+  db.run(sql`UPDATE journals SET prices = NULL WHERE sessionId = ${sessionId}`);
+  return journals.every(({ id, stamp, indexedBytes }) => {
+    const stored = files.readCharges(id);
+    if (stamp !== ROW_STAMP || stored?.state.readBytes !== indexedBytes) return false;
+    return stored.charges.every((call) => setPrice(db, call, pricer));
+  });
+}
+
+/** False where the call has no row, or more than its price would change. */
+function setPrice(db: Database, call: ChargedCall, pricer: Pricer): boolean {
+  // `Indexer.catchUp` took the stamp from each session that has a running call.
+  const hasEnded = true;
+  const priced = pricedFieldsOf(call, hasEnded, pricer);
+  const { costUsd, estimatedUsd, partial, model, contextWindow } = priced;
+  const values = [costUsd, estimatedUsd, Number(partial), call.id, model, contextWindow];
+  db.run({ text: SET_PRICE, values });
+  return db.changedRows === 1;
 }
 
 /** `key` gives, for each of the table's key columns, its value for a call. */
