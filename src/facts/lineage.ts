@@ -9,7 +9,7 @@ const OPENING_LENGTH = 80;
 export interface Lineage {
   prompt: Prompt;
   /** Entry n stands for the first n + 1 messages. */
-  prefixes: number[];
+  prefixes: string[];
   /** The key of its whole history, unless the server holds some of that. */
   historyKey: string | null;
   /** The keys to file the request under. */
@@ -26,8 +26,8 @@ export interface Continuation<Target> {
 
 export function lineageOf(prompt: Prompt): Lineage {
   const { messages, previousResponseId, conversationId } = prompt;
-  const prefixes = prefixHashes(messages);
-  const historyKey = isHeldByServer(prompt) ? null : (prefixes.at(-1)?.toString() ?? null);
+  const prefixes = prefixKeysOf(messages);
+  const historyKey = isHeldByServer(prompt) ? null : (prefixes.at(-1) ?? null);
   const tail = tailStart(messages);
   const lastAnswered = messages.findLastIndex(({ role }, at) => at < tail && role !== 'assistant');
   return {
@@ -35,7 +35,7 @@ export function lineageOf(prompt: Prompt): Lineage {
     prefixes,
     historyKey,
     offers: [historyKey, conversationId].filter((key) => key !== null),
-    parentKey: previousResponseId ?? conversationId ?? prefixes[lastAnswered]?.toString() ?? null,
+    parentKey: previousResponseId ?? conversationId ?? prefixes[lastAnswered] ?? null,
   };
 }
 
@@ -56,7 +56,7 @@ export function findContinued<Target>(
     return target === undefined ? null : { target, shared: 0 };
   }
   for (let shared = prefixes.length - 1; shared > 0; shared--) {
-    const key = String(prefixes[shared - 1]);
+    const key = prefixes[shared - 1] ?? '';
     const target = lookUp(key, shared);
     if (target === undefined) continue;
     // Threads that began with the same words are told apart by the reply that each got.
@@ -113,27 +113,37 @@ function quotedOpening(messages: readonly Message[], from: number): string {
 const FIRST_PRIME = 0x01000193;
 const SECOND_PRIME = 0x5bd1e995;
 
-/** Message hashes are already strong, so two lanes of cheap mixing name a long history quickly. */
-function prefixHashes(messages: readonly Message[]): number[] {
-  let high = 0;
-  let low = 0;
+/** A history up to one of its messages. */
+interface Prefix {
+  key: string;
+  /** The key of the history before that message. */
+  follows: string;
+  high: number;
+  low: number;
+}
+
+const NO_PREFIX: Prefix = { key: '', follows: '', high: 0, low: 0 };
+
+/** A message nearly always comes again after the same history. */
+const lastPrefixes = new WeakMap<Message, Prefix>();
+
+function prefixKeysOf(messages: readonly Message[]): string[] {
+  let prefix = NO_PREFIX;
   return messages.map((message) => {
-    const [first, second] = lanesOf(message);
-    high = Math.imul(high ^ (high >>> 15) ^ first, 0x85ebca6b) + 1;
-    low = Math.imul(low ^ (low >>> 13) ^ second, 0xc2b2ae35) + 1;
-    return (high >>> 11) * 2 ** 32 + (low >>> 0);
+    const known = lastPrefixes.get(message);
+    prefix = known?.follows === prefix.key ? known : extended(prefix, message);
+    if (prefix !== known) lastPrefixes.set(message, prefix);
+    return prefix.key;
   });
 }
 
-const lanes = new WeakMap<Message, [number, number]>();
-
-function lanesOf(message: Message): [number, number] {
-  let known = lanes.get(message);
-  if (!known) {
-    known = [hashText(message.hash, FIRST_PRIME), hashText(message.hash, SECOND_PRIME)];
-    lanes.set(message, known);
-  }
-  return known;
+/** Message hashes are already strong, so two lanes of cheap mixing name a long history quickly. */
+function extended(before: Prefix, { hash }: Message): Prefix {
+  const mix = (lane: number, shift: number, prime: number, factor: number) =>
+    Math.imul(lane ^ (lane >>> shift) ^ hashText(hash, prime), factor) + 1;
+  const high = mix(before.high, 15, FIRST_PRIME, 0x85ebca6b);
+  const low = mix(before.low, 13, SECOND_PRIME, 0xc2b2ae35);
+  return { key: String((high >>> 11) * 2 ** 32 + (low >>> 0)), follows: before.key, high, low };
 }
 
 function hashText(text: string, prime: number): number {

@@ -2,6 +2,7 @@
 // long one starts only once in a run of its characters. The bound also keeps megabytes of base64
 // from overflowing the matcher's stack.
 
+import { matchesIn } from '../../util/matches';
 import { guess, looksRandom, WORD_START, type SecretShape } from './shape';
 
 export const PRIVATE_KEY = 'private key';
@@ -48,7 +49,7 @@ const KEY_TEXT =
   /(\\u[\da-f]{4}|\\[^/])|(?:[a-z\d+/=]|\\\/){16,128}|[a-z\d+/=]{1,15}(?=(?:\\{1,4}[nr]|\s){0,4}$)/gi;
 
 export function* issuedKeys(text: string): Generator<SecretShape> {
-  for (const match of text.matchAll(ISSUED_KEY)) {
+  for (const match of matchesIn(text, ISSUED_KEY)) {
     const [whole, ...prefixes] = match;
     const which = prefixes.findIndex(Boolean);
     const prefix = prefixes[which] ?? '';
@@ -61,13 +62,13 @@ export function* issuedKeys(text: string): Generator<SecretShape> {
 /** Agents shorten what they show, so a key may have lost its end before it was recorded. */
 export function* cutKeys(text: string): Generator<SecretShape> {
   if (!text.includes('…')) return;
-  for (const { 1: rest = '', 0: whole, index } of text.matchAll(CUT_KEY)) {
+  for (const { 1: rest = '', 0: whole, index } of matchesIn(text, CUT_KEY)) {
     if (looksRandom(rest)) yield guess('part of a key', rest, index + whole.length - rest.length);
   }
 }
 
 export function* privateKeys(text: string): Generator<SecretShape> {
-  for (const header of text.matchAll(KEY_HEADER)) {
+  for (const header of matchesIn(text, KEY_HEADER)) {
     const start = header.index + header[0].length;
     let end = start;
     for (let next = endOf(KEY_LINE, text, end); next; next = endOf(KEY_LINE, text, end)) end = next;

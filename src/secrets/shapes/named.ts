@@ -1,5 +1,6 @@
 // Secrets that are known by what stands around them: a name, a URL, a command's flag.
 
+import { matchesIn } from '../../util/matches';
 import { isSecretValue, SECRET_WORD, secretName, speaksOfSecret, type SecretName } from './names';
 import { guess, looksRandom, type SecretShape } from './shape';
 
@@ -47,6 +48,7 @@ const MEMBER = new RegExp(
 const READS_SETTINGS = /^(process\.env|import\.meta|os\.|env\.|settings\.|config\.|[a-z_.]+\()/;
 
 const URL_LOGIN = /:\/\/[^\s:/@"'\\]{0,128}:(?!\d{1,5}[/?#])([^\s"\\]{0,255}[^\s"\\/])(?=@[\w[])/g;
+const KEY_IN_SENTENCE = /\b(?:key|token|secret)(?: is)? ["'`]?([\w+/=-]{20,8192})/gi;
 /** Each pattern ends with its secret, which is its only group. */
 const PHRASES: [kind: string, pattern: RegExp][] = [
   ['password in a URL', URL_LOGIN],
@@ -66,13 +68,13 @@ const PHRASES: [kind: string, pattern: RegExp][] = [
     'password',
     /\b(?:password|passphrase)(?: is| to|) ["'`]?(?=[^\s"'`]{0,64}\d)(?=[^\s"'`]{0,64}[a-z])([^\s"'`\\]{5,255}[^\s"'`\\.,;:)])/gi,
   ],
+  ['secret value', KEY_IN_SENTENCE],
 ];
-const KEY_IN_SENTENCE = /\b(?:key|token|secret)(?: is)? ["'`]?([\w+/=-]{20,8192})/gi;
 const ANY_PASSWORD: SecretName = { holds: 'password', isVariable: true };
 
 export function* phrasedSecrets(text: string): Generator<SecretShape> {
-  for (const [kind, pattern] of [...PHRASES, ['secret value', KEY_IN_SENTENCE] as const]) {
-    for (const { 0: whole, 1: value = '', index } of text.matchAll(pattern)) {
+  for (const [kind, pattern] of PHRASES) {
+    for (const { 0: whole, 1: value = '', index } of matchesIn(text, pattern)) {
       const isSecret =
         pattern === KEY_IN_SENTENCE ? looksRandom(value) : isSecretValue(ANY_PASSWORD, value);
       if (isSecret) yield guess(kind, value, index + whole.length - value.length);
@@ -82,7 +84,7 @@ export function* phrasedSecrets(text: string): Generator<SecretShape> {
 
 export function* assignedSecrets(text: string): Generator<SecretShape> {
   let searched = 0;
-  for (const { 0: whole, 1: operator = '', index } of text.matchAll(ASSIGNMENT)) {
+  for (const { 0: whole, 1: operator = '', index } of matchesIn(text, ASSIGNMENT)) {
     if (index < searched) continue;
     const start = index + whole.length;
     const lead = text.slice(Math.max(0, index - MAX_NAME_LENGTH), start - operator.length);

@@ -21,22 +21,38 @@ export function storedYear(calls: number): string {
   return storedSessions(`${calls}-calls`, () => sessionsOfYear(calls, Date.now()));
 }
 
-/** The same for any sessions. They are generated once for each `name`. */
+/** The same, but its index is kept for the next run too. No call may be added to it. */
+export function keptYear(calls: number): string {
+  return cached(`${calls}-calls-kept`, (dataDir) => copy(storedYear(calls), dataDir));
+}
+
+/** A new data directory for any sessions. They are generated once for each `name`. */
 export function storedSessions(name: string, generate: () => Iterable<Exchange[]>): string {
-  const cache = process.env[CACHE_VARIABLE] || (cacheOfThisRun ??= temporaryDirectory());
-  const original = path.join(cache, name);
-  if (!existsSync(original)) {
-    // A run that is cut short leaves nothing that the next one could take for whole.
-    const unfinished = `${original}.${process.pid}`;
-    rmSync(unfinished, { recursive: true, force: true });
-    prepareStore(unfinished);
+  const original = cached(name, (dataDir) => {
+    prepareStore(dataDir);
     const pieces = new PieceCache(new Secrets([]));
-    for (const session of generate()) write(unfinished, session, pieces);
-    renameSync(unfinished, original);
-  }
+    for (const session of generate()) write(dataDir, session, pieces);
+  });
   const dataDir = path.join(temporaryDirectory(), 'data');
-  cpSync(original, dataDir, { recursive: true, preserveTimestamps: true });
+  copy(original, dataDir);
   return dataDir;
+}
+
+function cached(name: string, make: (folder: string) => void): string {
+  const cache = process.env[CACHE_VARIABLE] || (cacheOfThisRun ??= temporaryDirectory());
+  const folder = path.join(cache, name);
+  if (!existsSync(folder)) {
+    // A run that is cut short leaves nothing that the next one could take for whole.
+    const unfinished = `${folder}.${process.pid}`;
+    rmSync(unfinished, { recursive: true, force: true });
+    make(unfinished);
+    renameSync(unfinished, folder);
+  }
+  return folder;
+}
+
+function copy(from: string, to: string): void {
+  cpSync(from, to, { recursive: true, preserveTimestamps: true });
 }
 
 function write(dataDir: string, session: Exchange[], pieces: PieceCache): void {

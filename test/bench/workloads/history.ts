@@ -8,7 +8,7 @@ import { DAY, SECOND, toTimestamp } from '../../../src/model/units';
 import { startTestEngine, type TestEngine } from '../../support/engine';
 import type { Figure } from '../harness/report';
 import { medianOfRounds } from '../harness/rounds';
-import { storedYear } from '../harness/stored-year';
+import { keptYear } from '../harness/stored-year';
 
 const CALLS = 100_000;
 const TARGET_MS = 300;
@@ -104,7 +104,7 @@ async function repriceSeconds(engine: TestEngine): Promise<number> {
 
 /** The slowest query of each page of history, a search of all of it, and a change of its prices. */
 export async function history(): Promise<Figure[]> {
-  const engine = await startTestEngine({ dataDir: storedYear(CALLS) });
+  const engine = await startTestEngine({ dataDir: keptYear(CALLS) });
   try {
     while ((await engine.api<Status>('/api/status')).pending > 0) await sleep(SECOND);
     const { total } = await engine.api<Breakdown<CallFigures>>('/api/analytics/calls');
