@@ -3,6 +3,7 @@ import type { CallKind } from '../model/trace';
 import type { Ms } from '../model/units';
 import { headerValue, type HeaderList } from '../model/wire';
 import type { Gauge } from './gauge';
+import type { Passage } from './passages';
 
 /** What a client's own conventions say about one generation request. */
 export interface Reading {
@@ -97,6 +98,8 @@ export interface Client {
   parentHeader?: string;
   /** The line that opens a file of standing instructions, with its path, and what ends the file. */
   instructionFile?: { heading: RegExp; ending?: string };
+  /** The texts that it adds to a prompt for a skill, a server, a hook and the like. */
+  passages?: readonly Passage[];
   /** The MCP servers that it adds by itself. */
   builtInServers?: readonly string[];
   plan?: Plan;

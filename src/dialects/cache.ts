@@ -29,7 +29,7 @@ export function minimumPrefix(model: string | null): Tokens {
   return rulesOf(model)?.minimumPrefix?.(model ?? '') ?? USUAL_MINIMUM_PREFIX;
 }
 
-export function implicitTtl(prompt: Prompt): Ms | null {
+export function implicitTtl(prompt: Pick<Prompt, 'model' | 'settings'>): Ms | null {
   return RULES.map((rules) => rules.implicitTtl?.(prompt)).find(Boolean) ?? null;
 }
 

@@ -42,7 +42,7 @@ export interface CacheRules {
   /** The shortest prefix that a model is sure to cache. */
   minimumPrefix?(model: string): Tokens;
   /** How long a prefix with no marker is promised to live. */
-  implicitTtl?(prompt: Prompt): Ms | null;
+  implicitTtl?(prompt: Pick<Prompt, 'model' | 'settings'>): Ms | null;
 }
 
 export interface Dialect {

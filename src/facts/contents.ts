@@ -1,4 +1,6 @@
-import { splitInstructionFiles } from '../clients/instruction-files';
+import type { Client } from '../clients';
+import { splitInstructionFiles, type InstructionFile } from '../clients/instruction-files';
+import { splitByOwner } from '../clients/passages';
 import { withoutElements } from '../clients/prompt-text';
 import { filesOf, shortPath, targetOf } from '../clients/tools/target';
 import {
@@ -11,20 +13,25 @@ import {
   type UnknownBlock,
 } from '../model/message';
 import type { PieceKind } from '../model/profile';
+import { SUBJECT_KINDS, type Owner } from '../model/subjects';
 import { estimateText, estimateTokens } from '../model/text';
 import type { Tokens } from '../model/units';
 import { findSecretShapes } from '../secrets/shapes';
 import { asObject, asString } from '../util/json';
 import type { BlockFacts, Content, SeenSecret } from './facts';
 import { fingerprintOf, labelOf } from './labels';
+import { ownersOf } from './owners';
 
 const MCP_PREFIX = /^mcp__(.+?)(?:__|$)/;
 /** Stands in for what is encrypted, until a usage delta says better. */
 const OPAQUE_TOKENS: Tokens = 50;
 /** Numbers and ids, which differ between two runs of a command that fails in the same way. */
 const VARYING = /\b[a-f]{0,16}\d\w*/g;
+const REMINDER = '<system-reminder>';
+const OPENING_TAG = /^\s*<system-reminder>/;
 
 export interface Surroundings {
+  client: Client;
   role: Message['role'];
   inSystemPrompt: boolean;
   workspace: string | null;
@@ -44,9 +51,22 @@ function secretsIn(text: string): SeenSecret[] | undefined {
   }));
 }
 
-function textContent(kind: PieceKind, text: string, name: string | null): Content[] {
+function textContent(kind: PieceKind, text: string, fields: Partial<Content> = {}): Content[] {
   if (text.trim() === '') return [];
-  return [{ kind, group: null, name, estimate: estimateText(text), secrets: secretsIn(text) }];
+  const estimate = estimateText(text);
+  return [{ kind, group: null, name: null, estimate, secrets: secretsIn(text), ...fields }];
+}
+
+function instructionsIn({ path, sections }: InstructionFile, workspace: string | null): Content[] {
+  const name = labelOf(shortPath(path, workspace));
+  return sections.flatMap(({ heading, text }) => {
+    const owner: Owner = {
+      kind: 'instructions',
+      name: structuredClone(path),
+      heading: heading && labelOf(heading),
+    };
+    return textContent('instructions', text, { name, owner, fingerprint: fingerprintOf(text) });
+  });
 }
 
 export function toolContent({ name, group, definition }: ToolDefinition): Content {
@@ -59,24 +79,30 @@ export function toolContent({ name, group, definition }: ToolDefinition): Conten
     estimate: estimateText(JSON.stringify(definition)),
     // The provider fetches a hosted server's tools itself, so they are not on the wire.
     server: isHosted ? undefined : server,
+    owner: server === undefined ? undefined : { kind: 'mcp-server', name: labelOf(server) },
   };
 }
 
 /** Says what the blocks of one journal are. A result is named after the use that it answers. */
 export class Contents {
-  private readonly uses = new Map<string, Pick<Content, 'group' | 'name'>>();
+  private readonly uses = new Map<string, Pick<Content, 'group' | 'name' | 'owner'>>();
+  private readonly servers = new Set<string>();
+  private lastOwner: Owner | undefined;
 
-  noteUse({ id, group, name }: NonNullable<BlockFacts['use']>): void {
-    this.uses.set(id, { group, name });
+  /** Takes every block in the order of the journal, since later ones are read against it. */
+  note({ use, contents }: BlockFacts): void {
+    if (use) this.uses.set(use.id, { group: use.group, name: use.name, owner: use.owner });
+    for (const { owner } of contents)
+      if (owner?.kind === 'mcp-server') this.servers.add(owner.name);
+    this.lastOwner = contents.find(({ owner }) => owner)?.owner;
   }
 
   of(block: Block, around: Surroundings): Pick<BlockFacts, 'contents' | 'use'> {
     const contents = this.contentsOf(block, around);
     if (block.type !== 'tool-use' || block.id === null) return { contents };
     const { workspace } = around;
-    const target = targetOf(block.input, filesOf(block, workspace), workspace);
-    const use = { id: block.id, group: labelOf(block.name), name: labelOf(target) || null };
-    this.noteUse(use);
+    const name = labelOf(targetOf(block.input, filesOf(block, workspace), workspace)) || null;
+    const use = { id: block.id, group: labelOf(block.name), name, owner: contents[0]?.owner };
     return { contents, use };
   }
 
@@ -97,7 +123,7 @@ export class Contents {
         ];
       }
       case 'tool-use':
-        return [this.toolUse(block)];
+        return this.toolUse(block, around);
       case 'tool-result':
         return this.toolResult(block, around);
       case 'unknown':
@@ -105,24 +131,45 @@ export class Contents {
     }
   }
 
-  private text(text: string, { role, inSystemPrompt, typed, workspace }: Surroundings): Content[] {
-    if (role === 'assistant') return textContent('reply', text, null);
-    const { files, rest } = splitInstructionFiles(text.replace(typed, ''));
-    const opening = labelOf(rest.replace(/^\s*<system-reminder>/, ''));
+  private text(text: string, around: Surroundings): Content[] {
+    const { role, typed } = around;
+    if (role === 'assistant') return textContent('reply', text);
     return [
-      ...textContent(inSystemPrompt ? 'system' : 'injected', rest, opening),
-      ...files.flatMap(({ path, text }) => {
-        return textContent('instructions', text, labelOf(shortPath(path, workspace)));
-      }),
-      ...textContent('user', typed, labelOf(typed)),
+      ...this.clientText(text.replace(typed, ''), around),
+      ...textContent('user', typed, { name: labelOf(typed) }),
     ];
   }
 
-  private toolUse(block: ToolUseBlock): Content {
+  private clientText(
+    whole: string,
+    { client, inSystemPrompt, workspace }: Surroundings,
+  ): Content[] {
+    const { files, rest } = splitInstructionFiles(whole);
+    const { servers, lastOwner } = this;
+    const parts = splitByOwner(rest, client.passages ?? [], { servers, lastOwner });
+    const kind = inSystemPrompt ? 'system' : 'injected';
+    return [
+      ...parts.flatMap(({ text, owner, isUse }) => {
+        if (!owner)
+          return textContent(kind, text, { name: labelOf(text.replace(OPENING_TAG, '')) });
+        const group = owner.kind === 'client' ? null : SUBJECT_KINDS[owner.kind];
+        const name = labelOf(shortPath(owner.name, workspace));
+        // A name that was cut from the text would keep all of the text alive.
+        return textContent(kind, text, { group, name, owner: structuredClone(owner), isUse });
+      }),
+      ...files.flatMap((file) => instructionsIn(file, workspace)),
+    ];
+  }
+
+  private toolUse(block: ToolUseBlock, { client, workspace }: Surroundings): Content[] {
     const group = labelOf(block.name);
     const input = JSON.stringify(block.input);
-    const estimate = estimateText(block.name + input);
-    return { kind: 'reply', group, name: null, estimate, secrets: secretsIn(input) };
+    const owners = ownersOf(block, client, workspace);
+    const estimate = Math.ceil(estimateText(block.name + input) / owners.length);
+    return owners.map((owner, at) => {
+      const secrets = at === 0 ? secretsIn(input) : undefined;
+      return { kind: 'reply', group, name: null, owner, isUse: true, estimate, secrets };
+    });
   }
 
   private toolResult(block: ToolResultBlock, around: Surroundings): Content[] {
@@ -136,10 +183,16 @@ export class Contents {
     const body = content.filter((inner) => !isOwnPiece(inner));
     const text = textOf(body);
     const own = withoutElements(text, ['system-reminder']);
+    // Some models get a hook's output or a folder's instructions appended to a result.
+    const appended = text.includes(`\n${REMINDER}`)
+      ? text.slice(text.indexOf(`\n${REMINDER}`))
+      : '';
+    const added = appended ? this.clientText(appended, around).filter(({ owner }) => owner) : [];
+    const addedTokens = added.reduce((sum, { estimate }) => sum + estimate, 0);
     const result: Content = {
       kind: 'result',
       ...use,
-      estimate: Math.max(1, estimateTokens(body)),
+      estimate: Math.max(1, estimateTokens(body) - addedTokens),
       toolUseId,
       result: { text: fingerprintOf(own), wording: fingerprintOf(own.replace(VARYING, '')) },
       secrets: secretsIn(text),
@@ -147,6 +200,7 @@ export class Contents {
     const others = content.filter(isOwnPiece).flatMap((inner) => this.contentsOf(inner, around));
     return [
       result,
+      ...added.map((it) => ({ ...it, secrets: undefined })),
       ...others.map((it) => (it.kind === 'image' ? { ...it, ...use, toolUseId } : it)),
     ];
   }

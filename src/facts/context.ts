@@ -29,9 +29,9 @@ export class ContextReader {
     private readonly onNewBlock: (block: Block) => void,
   ) {
     for (const [number, { key }] of table.messages.entries()) this.messageNumbers.set(key, number);
-    for (const [number, { key, use }] of table.blocks.entries()) {
-      this.blockNumbers.set(key, number);
-      if (use) this.contents.noteUse(use);
+    for (const [number, block] of table.blocks.entries()) {
+      this.blockNumbers.set(block.key, number);
+      this.contents.note(block);
     }
   }
 
@@ -96,6 +96,7 @@ export class ContextReader {
   private addBlock(block: BlockFacts): number {
     const number = this.table.blocks.push(block) - 1;
     this.blockNumbers.set(block.key, number);
+    this.contents.note(block);
     return number;
   }
 }

@@ -1,6 +1,7 @@
 import type { Reading, Spawn } from '../clients';
 import type { LimitReading } from '../clients/limits';
 import type { PieceKind } from '../model/profile';
+import type { Owner } from '../model/subjects';
 import type { Call, CallKind, FileUse } from '../model/trace';
 import type { EpochMs, Ms, Tokens } from '../model/units';
 import type { Metering } from '../model/usage';
@@ -177,7 +178,7 @@ export interface BlockFacts {
   fromModel: boolean;
   contents: Content[];
   /** Of a tool use: what its result is named after. */
-  use?: Pick<Content, 'group' | 'name'> & { id: string };
+  use?: Pick<Content, 'group' | 'name' | 'owner'> & { id: string };
 }
 
 /** What a stretch of a prompt is, wherever it stands. It holds no more text than a label. */
@@ -185,6 +186,12 @@ export interface Content {
   kind: PieceKind;
   group: string | null;
   name: string | null;
+  /** The file, command, skill or the like that it is there for. */
+  owner?: Owner;
+  /** It is where its owner was read, written, run or started. */
+  isUse?: boolean;
+  /** Of a section of an instruction file: equal for the same text. */
+  fingerprint?: string;
   /** From the length of its text alone. */
   estimate: Tokens;
   /** Its text says little of its size: an image, or encrypted reasoning. */

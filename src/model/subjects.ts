@@ -22,6 +22,8 @@ export interface Owner {
   name: string;
   /** Of an instruction file; absent for what stands before its first heading. */
   heading?: string;
+  /** The file that defines a skill, where the request says. */
+  path?: string;
 }
 
 /** Such as `mcp-server:github` or `instructions:CLAUDE.md#Testing`. */

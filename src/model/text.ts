@@ -6,6 +6,11 @@ const PREVIEW_LENGTH = 120;
 /** Enough that a secret which starts among the first words is seen whole. */
 const SECRET_ROOM = 1024;
 const CHARACTERS_PER_TOKEN = 4;
+/** Tokens for a character of Cyrillic or Arabic, and for one of Japanese, Chinese or Korean. */
+const ALPHABET_TOKENS = 0.4;
+const DENSE_TOKENS = 0.9;
+const FIRST_DENSE_CODE = 0x2e80;
+const BEYOND_ASCII = /[^\0-\x7f]+/g;
 /** About what the providers charge for a screenshot. */
 const MEDIA_TOKENS: Tokens = 1500;
 
@@ -56,5 +61,13 @@ function estimateBlock(block: Block): Tokens {
 }
 
 export function estimateText(text: string): Tokens {
-  return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+  let plain = text.length;
+  let tokens = 0;
+  for (const run of text.match(BEYOND_ASCII) ?? []) {
+    plain -= run.length;
+    for (let at = 0; at < run.length; at++) {
+      tokens += run.charCodeAt(at) < FIRST_DENSE_CODE ? ALPHABET_TOKENS : DENSE_TOKENS;
+    }
+  }
+  return Math.ceil(tokens + plain / CHARACTERS_PER_TOKEN);
 }

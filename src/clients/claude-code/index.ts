@@ -9,6 +9,7 @@ import {
   readTaskTool,
   withoutElements,
 } from '../prompt-text';
+import { passages } from './passages';
 import { claudePlan } from './plan';
 
 const SPAWNING_TOOLS = ['Agent', 'Task'];
@@ -132,6 +133,7 @@ export const claudeCode: Client = {
     heading: /^Contents of ([^\n]{1,500}?\.md)(?: \([^\n]{0,200}\))?:$/,
     ending: '</system-reminder>',
   },
+  passages,
   // In an editor's terminal.
   builtInServers: ['ide'],
   plan: claudePlan,

@@ -3,6 +3,7 @@ import { headerValue, type HeaderList } from '../../model/wire';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import type { Client, Reading, Spawn } from '../client';
 import { argumentOf, findInOpening, withoutElements } from '../prompt-text';
+import { passages } from './passages';
 import { chatGptPlan } from './plan';
 
 const TURN_METADATA = 'x-codex-turn-metadata';
@@ -78,6 +79,7 @@ export const codex: Client = {
     heading: /^# (AGENTS\.md) instructions[^\n]{0,500}$/,
     ending: '</INSTRUCTIONS>',
   },
+  passages,
   plan: chatGptPlan,
   recipe: ({ OpenAI }) => ({ variables: {}, command: `codex -c "openai_base_url=${OpenAI}"` }),
 };

@@ -43,16 +43,21 @@ export function targetOf(input: Json, files: FileUse[], workspace: string | null
   return firstWords(paths.length > 0 ? paths.join(', ') : subjectOf(input));
 }
 
-function subjectOf(input: Json): string {
+/** The shell command that a tool use runs. */
+export function commandOf(input: Json): string | undefined {
   if (typeof input === 'string') {
     const commands = literalsOf(input).filter(({ property }) => property === 'cmd');
-    return commands.map(({ text }) => text).join('; ') || input;
+    return commands.map(({ text }) => text).join('; ') || undefined;
   }
   const fields = asObject(input) ?? {};
   const argv = asArray(fields.command).map((word) => asString(word) ?? '');
-  if (argv.length > 0) return argv.join(' ');
+  return argv.length > 0 ? argv.join(' ') : firstString(fields, COMMAND_FIELDS);
+}
 
-  const named = firstString(fields, [...COMMAND_FIELDS, ...SUBJECT_FIELDS]) ?? pathOf(fields);
+function subjectOf(input: Json): string {
+  if (typeof input === 'string') return commandOf(input) ?? input;
+  const fields = asObject(input) ?? {};
+  const named = commandOf(input) ?? firstString(fields, SUBJECT_FIELDS) ?? pathOf(fields);
   const names = Object.keys(fields);
   return named ?? firstString(fields, names) ?? (names.length > 0 ? JSON.stringify(input) : '');
 }

@@ -16,6 +16,7 @@ const cache: CacheRules = {
   models: /claude/,
   settings: ['speed', 'tool_choice', 'thinking', 'output_config'],
   minimumPrefix(model) {
+    if (/(opus|fable)-5/.test(model)) return 512;
     if (/opus-4[-.][56]|haiku/.test(model)) return 4096;
     return /opus-4[-.]7/.test(model) ? 2048 : 1024;
   },
