@@ -5,7 +5,7 @@ import { captureControls, terminalCommands } from './capture/controls';
 import { debugSessionCapture } from './capture/debug';
 import { missedAgentNotices } from './capture/missed';
 import { offerToCaptureAll } from './capture/offer-all';
-import { firstRunNotice, setupNotices } from './capture/setup-notices';
+import { setupNotices } from './capture/setup-notices';
 import { engineControls } from './engine/controls';
 import { engineNotices } from './engine/notices';
 import { historyCommands } from './history/commands';
@@ -20,6 +20,9 @@ import { statusBar } from './sessions/status-bar';
 import { sessionsView } from './sessions/view';
 import { recordedDocuments } from './ties/documents';
 import { fileActivityCommand } from './ties/file-activity';
+import { missedAgentSpans } from './transcripts/missed-agents';
+import { firstRunNotice, transcriptsCommand } from './transcripts/offer';
+import { captureOffSpans, uncapturedSpans } from './transcripts/spans';
 import { exportCommand } from './transfer/export';
 import { importCommand } from './transfer/import';
 
@@ -35,6 +38,10 @@ export const FEATURES: Feature[] = [
   setupNotices,
   missedAgentNotices,
   offerToCaptureAll,
+  transcriptsCommand,
+  missedAgentSpans,
+  captureOffSpans,
+  uncapturedSpans,
   sessionsView,
   sessionCommands,
   historyCommands,

@@ -4,6 +4,7 @@ import type { RulesStatus } from './rules';
 import type { Limit, StrongerSource } from './settings';
 import type { Tally } from './shares';
 import type { Agent, Call, FileUse, Session, ToolCall, Turn } from './trace';
+import type { TranscriptStatus } from './transcript-choice';
 import type { Timestamp } from './units';
 import type { Price } from './usage';
 import type { ForwardedHead, HeaderList } from './wire';
@@ -38,6 +39,7 @@ export interface Status {
   customDataDir?: string;
   /** The limits that are set by something stronger than `config.yaml`. */
   overriddenLimits?: Partial<Record<Limit, StrongerSource>>;
+  transcripts?: TranscriptStatus;
   /** Given while any rule is on. */
   rules?: RulesStatus;
 }

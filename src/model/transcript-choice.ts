@@ -52,6 +52,29 @@ export interface TranscriptPolicy {
   homes: AgentHomes[];
 }
 
+/** Part of `GET /api/status`. */
+export interface TranscriptStatus {
+  mode: TranscriptMode;
+  /** The sessions in the agents' folders. Null until they are counted, and while the mode is off. */
+  found: number | null;
+}
+
+/** How many sessions there are to ask the user about. */
+export function foundToOffer(status: TranscriptStatus | undefined): number {
+  return status?.mode === 'ask' ? (status.found ?? 0) : 0;
+}
+
+const MODE_TEXTS: Record<TranscriptMode, string> = {
+  ask: 'Until you choose, only an agent that missed its shim in a captured terminal is read.',
+  on: "The agents' own transcripts are read.",
+  figures: "The agents' own transcripts are read for their figures, and no text is kept.",
+  off: "The agents' own transcripts are not read.",
+};
+
+export function describeTranscripts({ mode }: TranscriptStatus): string[] {
+  return [MODE_TEXTS[mode]];
+}
+
 /** The three answers, in the same words everywhere. */
 export const TRANSCRIPT_ANSWERS = [
   { mode: 'on', label: 'Read All' },

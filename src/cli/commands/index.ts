@@ -13,6 +13,7 @@ import { sessionsCommand } from './sessions';
 import { showCommand } from './show';
 import { startCommand } from './start';
 import { stopCommand } from './stop';
+import { transcriptsCommand } from './transcripts';
 import { versionCommand } from './version';
 
 /** Every command, in the order of `--help`. */
@@ -27,6 +28,7 @@ export const COMMANDS: (() => Command)[] = [
   showCommand,
   exportCommand,
   importCommand,
+  transcriptsCommand,
   pricesCommand,
   askCommand,
   mcpCommand,

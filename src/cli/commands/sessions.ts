@@ -7,6 +7,7 @@ import { isPartOf, shareOf, sumText } from '../../model/shares';
 import { withEngine, shortId } from '../engine';
 import { withHistoryOptions, type HistoryFlags } from '../options';
 import { legendFor, printJson, table, type Column } from '../output';
+import { transcriptOffer } from './transcripts';
 
 interface SessionsFlags extends HistoryFlags {
   limit: string;
@@ -60,11 +61,14 @@ function printSessions(list: SessionList, q: string): void {
 async function listSessions(terms: string[], flags: SessionsFlags): Promise<void> {
   const { limit, sort, cursor = '' } = flags;
   const q = terms.join(' ');
-  const list = await withEngine(flags, (engine) => {
-    return engine.api.get('/api/sessions', { q, limit: Number(limit), sort, cursor });
+  const [list, status] = await withEngine(flags, (engine) => {
+    const params = { q, limit: Number(limit), sort, cursor };
+    return Promise.all([engine.api.get('/api/sessions', params), engine.status()]);
   });
-  if (flags.json) printJson(list);
-  else printSessions(list, q);
+  if (flags.json) return printJson(list);
+  printSessions(list, q);
+  const offer = transcriptOffer(status.transcripts);
+  if (offer.length > 0) console.error(`\n${offer.join('\n')}`);
 }
 
 export function sessionsCommand(): Command {

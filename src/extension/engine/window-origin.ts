@@ -44,7 +44,8 @@ export class WindowOrigin extends Service {
   state: OriginState = { kind: 'unregistered' };
   /** The engine that holds this window's event stream, and so counts it as alive. */
   private presentAt: EngineClient | null = null;
-  private readonly requestUpdate: () => void;
+  /** Registers again, on which the engine takes in whatever has changed. */
+  readonly refresh: () => void;
 
   constructor(
     private readonly link: EngineLink,
@@ -53,7 +54,7 @@ export class WindowOrigin extends Service {
   ) {
     super();
     this.id = originIdOf(context);
-    const update = (this.requestUpdate = coalesce(() => this.update(), log));
+    const update = (this.refresh = coalesce(() => this.update(), log));
     this.own(onDidChangeSettings(['tracepane', 'http', TERMINAL_ENV_SETTING], update));
     this.own(vscode.workspace.onDidChangeWorkspaceFolders(update));
     this.own(
@@ -84,7 +85,7 @@ export class WindowOrigin extends Service {
         this.enter({ kind: 'refused', cause: error.message });
       } else {
         this.log.warn(`This window could not register: ${messageOf(error)}`);
-        setTimeout(this.requestUpdate, RETRY_DELAY);
+        setTimeout(this.refresh, RETRY_DELAY);
       }
     }
   }

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { formatCount } from '../../model/format';
+import { foundToOffer } from '../../model/transcript-choice';
 import { command, setContext } from '../common/commands';
 import type { Feature } from '../services';
 import { fileDrops } from '../transfer/import';
@@ -35,11 +37,19 @@ export const sessionsView: Feature = ({ link, sessions, terminals, panel }) => {
     },
   };
 
+  const view = vscode.window.createTreeView('tracepane.sessions', {
+    treeDataProvider: provider,
+    dragAndDropController: fileDrops(panel),
+  });
+
   return [
     changed,
-    vscode.window.createTreeView('tracepane.sessions', {
-      treeDataProvider: provider,
-      dragAndDropController: fileDrops(panel),
+    view,
+    link.onEvent((event) => {
+      if (event.type !== 'status') return;
+      // The manifest's welcome text cannot hold a number.
+      const found = foundToOffer(event.status.transcripts);
+      view.description = found > 0 ? `${formatCount(found)} found` : undefined;
     }),
     terminals.onDidChange(() => changed.fire()),
     sessions.onDidChange(() => {
