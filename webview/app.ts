@@ -4,15 +4,15 @@ import { html, nothing } from 'lit';
 import type { Status } from '../src/model/api';
 import { formatCount, plural } from '../src/model/format';
 import { assistantRail } from './assistant/rail';
-import { button, link } from './controls';
+import { button, iconButton, link } from './controls';
 import { PanelElement } from './core/element';
 import { Query } from './core/query';
 import { Services, servicesContext } from './core/services';
 import type { Transport } from './core/transport';
-import { PAGES, pageOf } from './pages';
+import { MAIN_PAGES, pageOf, SET_UP_PAGES } from './pages';
 import type { PageDefinition } from './pages/page';
 import { emptyState, loadingState, notice } from './ui/states';
-import { tabList } from './ui/tabs';
+import { tabList, type Tab } from './ui/tabs';
 
 function statusNotices({ demo, indexing, dropped, problems }: Status): unknown[] {
   const notices = problems.map((problem) => notice('warning', problem));
@@ -27,6 +27,10 @@ function statusNotices({ demo, indexing, dropped, problems }: Status): unknown[]
       notice('info', 'Demo: these sessions are generated, and are no part of your history.'),
     );
   return notices;
+}
+
+function tabsOf(pages: readonly PageDefinition[]): Tab[] {
+  return pages.map(({ view, label = view }) => ({ id: view, label }));
 }
 
 /** The frame around every page: the way between them, and the engine's state. */
@@ -62,8 +66,8 @@ class App extends PanelElement {
       <main class="column">
         ${connection === 'down' ? notice('error', stopped) : nothing}
         ${connection === 'connecting' ? notice('info', 'Reconnecting to the engine…') : nothing}
-        ${this.status.value ? statusNotices(this.status.value) : nothing}
-        ${page.label ? this.renderBar(page) : nothing} ${page.render(navigation.place)}
+        ${this.status.value ? statusNotices(this.status.value) : nothing} ${this.renderBar(page)}
+        ${page.render(navigation.place)}
       </main>
       ${assistantRail(this.services.isAssistantShown)}
     </div>`;
@@ -71,13 +75,23 @@ class App extends PanelElement {
 
   private renderBar(page: PageDefinition) {
     const { navigation } = this.services;
-    const tabs = PAGES.flatMap(({ view, label }) => (label ? [{ id: view, label }] : []));
-    const open = (view: string) =>
-      navigation.go({ ...pageOf({ view }).carried?.(navigation.place), view });
-    return html`<nav class="bar">
-      ${tabList('Pages', tabs, page.view, open)} ${page.tools?.(navigation.place)}
-      <tp-assistant-toggle></tp-assistant-toggle>
-    </nav>`;
+    const open = (view: string) => {
+      const carried = pageOf({ view }).carried?.(navigation.place);
+      navigation.go({ ...carried, period: navigation.period, view });
+    };
+    const isSetUp = SET_UP_PAGES.includes(page);
+    const setUpBar = html`<div class="bar">
+      ${tabList('Set-up', tabsOf(SET_UP_PAGES), page.view, open)}
+    </div>`;
+    return html`<nav class="bar top-bar">
+        ${tabList('Pages', tabsOf(MAIN_PAGES), page.under ?? page.view, open)}
+        ${page.tools?.(navigation.place)}
+        <span class="line corner">
+          <tp-assistant-toggle></tp-assistant-toggle>
+          ${iconButton('settings-gear', 'Connect and Data', () => open('connect'), { pressed: isSetUp })}
+        </span>
+      </nav>
+      ${isSetUp ? setUpBar : nothing}`;
   }
 }
 

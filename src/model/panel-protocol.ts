@@ -27,10 +27,12 @@ export type HostAction =
 
 /** A place in the app, as a deep link or a command names it. */
 export interface Place extends Selection {
-  /** A page, such as `sessions`, `session` or `analytics`. */
+  /** A page, such as `sessions`, `session` or `spend`. */
   view: string;
   sessionId?: string;
   tab?: string;
+  /** A part of the page to bring into view, such as `limits`. */
+  part?: string;
   turnId?: string;
   agentId?: string;
   callId?: string;

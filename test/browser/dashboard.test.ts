@@ -194,7 +194,7 @@ it('on a shared host shows calls as they come, and outlasts a restart', async ()
     await live.getByText('The engine is not running').waitFor({ state: 'detached' });
     await call(engine.baseUrl('anthropic'), '<img src=x onerror=alert(1)>');
     await live.getByText('<img src=x onerror=alert(1)>').waitFor();
-    await live.getByRole('tab', { name: 'Connect' }).click();
+    await live.getByRole('button', { name: 'Connect and Data' }).click();
     await live.getByText(`${engine.url}/c/CAPTURE_KEY/anthropic`, { exact: true }).waitFor();
   } finally {
     await Promise.all([live.close(), engine.stop(), model.close()]);

@@ -91,9 +91,9 @@ it('takes the focus from the header to the tree to the details, and gives it bac
     stops.push(await focused());
   }
   const landmarks = [
+    'Filter this session',
     'Back',
     'Timeline',
-    'Filter this session',
     'Trace',
     'Resize details',
     'Summary',

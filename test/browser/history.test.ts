@@ -48,6 +48,7 @@ const textsOf = (selector: string) =>
 const titles = () => textsOf('tp-sessions .row-opener');
 const rowsOf = (table: string) => textsOf(`table[aria-label="${table}"] tbody tr`);
 const press = (name: string | RegExp) => page.getByRole('button', { name }).first().click();
+const showTab = (name: string) => page.getByRole('tab', { name }).first().click();
 const answer = (name: string) =>
   page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
 
@@ -94,17 +95,21 @@ test('the overview keeps metered and equivalent apart, and each figure opens its
   await titles().toEqual(['Fix the cart', 'Fix the cart again', MARKUP]);
 });
 
-test('the workspace and period go along to analytics, and on to a model and a tool', async () => {
+test('the period holds across pages, and goes on with the workspace to a model and a tool', async () => {
   await panel.go({ view: 'overview' });
-  await choose('Workspace', 'shop');
   await choose('Period', 'Last 90 days');
-  await page.getByRole('tab', { name: 'Analytics' }).click();
+  await showTab('Search');
+  await showTab('Sessions');
+  await page.getByRole('button', { name: 'Remove Last 90 days' }).waitFor();
+  await titles().toHaveLength(3);
+  await showTab('Spend');
+  await textsOf('[aria-label="Period"] .selected-value').toEqual(['Last 90 days']);
+  await choose('Workspace', 'shop');
+  await textsOf('.chart-key .legend').toEqual(['small-plus', 'small']);
   await rowsOf('Models').toEqual([
     'small-plus $4.80 2 204k 0% 500ms 1,000',
     'small $2.40 3 204k 0% 500ms 1,000',
   ]);
-  await rowsOf('Tools').toEqual(['Read 2 0 ≤8s ~200', 'Bash 1 1 (100%) ≤8s ~100']);
-  await rowsOf('Workspaces').toHaveLength(1);
   await page.getByRole('table', { name: 'Models' }).getByRole('button', { name: 'Calls' }).click();
   await textsOf('[aria-label="Models"] .row-opener').toEqual(['small', 'small-plus']);
 
@@ -112,6 +117,10 @@ test('the workspace and period go along to analytics, and on to a model and a to
   await textsOf('tp-model .tile').toContain('Spend $2.40 metered');
   await rowsOf('Sessions').toEqual([expect.stringMatching(/^Fix the cart \$2.40/)]);
   await press('Back');
+  await showTab('Workspaces');
+  await rowsOf('Workspaces').toHaveLength(1);
+  await showTab('Tools');
+  await rowsOf('Tools').toEqual(['Read 2 0 ≤8s ~200', 'Bash 1 1 (100%) ≤8s ~100']);
   await press('Bash');
   await textsOf('tp-tool .tile').toContain('Failure rate 100% 1 failure');
   await press(/1 call, 1 failed/);
@@ -145,7 +154,7 @@ test("the calendar has the user's own days, also when the clocks go back", async
     await devTools.send('Emulation.setTimezoneOverride', { timezoneId: 'America/New_York' });
     await newYork.page.clock.setFixedTime('2025-11-05T12:00:00Z');
     await Promise.all([newYork.page.reload(), other.settled()]);
-    await newYork.page.getByRole('tab', { name: 'Analytics' }).click();
+    await newYork.page.getByRole('tab', { name: 'Spend' }).click();
 
     const calendar = newYork.page.getByRole('region', { name: 'Calendar' });
     await calendar.getByRole('button', { name: 'Nov 3, 2025: $1.20, 1 call' }).focus();
@@ -225,7 +234,7 @@ test('every page fits 400 pixels, with no serious accessibility fault', async ()
   await page.setViewportSize({ width: 400, height: 800 });
   await panel.setTheme('light');
   const [sessionId, otherId] = ['Fix the cart', 'Fix the cart again'].map(sessionIdOf);
-  const views = ['analytics', 'compare', 'connect', 'data'];
+  const views = ['spend', 'compare', 'connect', 'data'];
   for (const view of views) {
     await panel.go({ view, sessionId, otherId });
     const scroller = page.locator(`tp-${view} .scroll`).first();

@@ -77,10 +77,10 @@ test("the list behind a tile has the tile's figure, and the whole beside it", as
 });
 
 test('a range of dates is chosen, and until then the menu shows the period in force', async () => {
-  await go({ view: 'analytics' });
+  await go({ view: 'spend', tab: 'workspace' });
   await choose('Period', 'Date range…');
   await answer('Cancel');
-  await textsOf('[aria-label="Period"] .selected-value').toEqual(['Last 30 days']);
+  await textsOf('[aria-label="Period"] .selected-value').toEqual(['Last 7 days']);
 
   await choose('Period', 'Date range…');
   const { today } = localCalendar();

@@ -7,6 +7,7 @@ export type HostMessage = Exclude<ToPanel, { type: 'response' | 'text' }>;
 export interface SavedState {
   place: Place;
   history?: Place[];
+  period?: string;
 }
 
 /** All that the app knows of whatever it runs in. */

@@ -9,6 +9,7 @@ import type { Ms } from '../../src/model/units';
 import { button, dropdown } from '../controls';
 import { PanelElement } from '../core/element';
 import { Query } from '../core/query';
+import { howToStart } from '../ui/how-to-start';
 import { emptyState } from '../ui/states';
 import { nameOf } from './labels';
 import { periodOf, scopeOf, selectionOf } from './period';
@@ -18,7 +19,11 @@ const ALL_GROUPS = 1000;
 const EVERY_WORKSPACE = '*';
 
 /** Asks for the figures of one selection. `more` adds to it, or replaces a part. */
-function questions({ services: { api } }: PanelElement, selection: Selection, signal: AbortSignal) {
+export function questions(
+  { services: { api } }: PanelElement,
+  selection: Selection,
+  signal: AbortSignal,
+) {
   const params = { ...selection, timeZone: localZone(), limit: ALL_GROUPS };
   return {
     selection,
@@ -52,7 +57,7 @@ export abstract class FiguresPage extends PanelElement {
   }
 
   protected showPage(place: Place): void {
-    this.services.navigation.go({ ...scopeOf(this.place), period: this.period.value, ...place });
+    this.services.navigation.go({ ...scopeOf(this.place), ...place });
   }
 
   protected get period() {
@@ -65,12 +70,11 @@ export abstract class FiguresPage extends PanelElement {
       return emptyState(
         'graph',
         `No ${what} in this period`,
-        '',
+        'Choose a longer period, or run a coding agent in a new terminal.',
         button('Show all history', widen),
       );
     }
-    const connect = button('Connect an agent', () => this.showPage({ view: 'connect' }));
-    return emptyState('graph', `No ${what} yet`, 'Figures appear as agents work.', connect);
+    return howToStart('graph', `No ${what} yet`, this.services);
   }
 }
 
@@ -106,6 +110,11 @@ export class ScopeElement extends PanelElement {
 
 export function scopeTools(place: Place): TemplateResult {
   return html`<tp-scope class="line" .place=${place}></tp-scope>`;
+}
+
+/** The row of choices at the top of a page of figures. */
+export function scopeBar(place: Place): TemplateResult {
+  return html`<div class="bar">${scopeTools(place)}</div>`;
 }
 
 export function section(title: string, body: unknown, tools: unknown = nothing): TemplateResult {

@@ -34,6 +34,8 @@ export const PERIODS = [
   { value: 'all', label: 'All time' },
 ] as const;
 
+const USUAL_PERIOD = '7d';
+
 /** So many days, up to and including `last`. */
 export function lastDays(count: number, last = localCalendar().today): Days {
   return { first: addDays(last, 1 - count), last };
@@ -72,9 +74,8 @@ function range(value: string): Period | undefined {
 }
 
 export function periodOf(place: Place): Period {
-  const { period = '', view } = place;
-  const usual = view === 'overview' ? '7d' : '30d';
-  return listedPeriod(period) ?? range(period) ?? periodOf({ ...place, period: usual });
+  const { period = '' } = place;
+  return listedPeriod(period) ?? range(period) ?? periodOf({ ...place, period: USUAL_PERIOD });
 }
 
 /** The calls that a page of figures is about. */

@@ -4,31 +4,21 @@ import { connectPage } from './connect';
 import { dataPage } from './data';
 import type { PageDefinition } from './page';
 import { searchPage } from './search';
-import { callsPage } from './search/calls';
 import { sessionPage } from './session';
 import { sessionsPage } from './sessions';
-import { analyticsPage } from './spend/analytics';
+import { spendPage } from './spend';
 import { modelPage } from './spend/model';
-import { overviewPage } from './spend/overview';
-import { quotaPage } from './spend/quota';
 import { toolPage } from './spend/tool';
 
-/** Every page, in the order of the top bar. */
-export const PAGES: readonly PageDefinition[] = [
-  sessionsPage,
-  overviewPage,
-  analyticsPage,
-  callsPage,
-  searchPage,
-  quotaPage,
-  connectPage,
-  dataPage,
-  sessionPage,
-  modelPage,
-  toolPage,
-  comparePage,
-];
+/** The tabs of the top bar, in order. */
+export const MAIN_PAGES: readonly PageDefinition[] = [sessionsPage, spendPage, searchPage];
 
-export function pageOf(place: Place): PageDefinition {
-  return PAGES.find((page) => page.view === place.view) ?? sessionsPage;
+/** Behind the gear. */
+export const SET_UP_PAGES: readonly PageDefinition[] = [connectPage, dataPage];
+
+const LINKED_PAGES = [sessionPage, comparePage, modelPage, toolPage];
+
+export function pageOf({ view }: Place): PageDefinition {
+  const pages = [...MAIN_PAGES, ...SET_UP_PAGES, ...LINKED_PAGES];
+  return pages.find((page) => page.view === view) ?? sessionsPage;
 }

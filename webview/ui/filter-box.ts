@@ -26,8 +26,6 @@ export class FilterBox extends PanelElement {
   @property() label = 'Filter';
   @property() value = '';
   @property() iconName = 'filter';
-  /** Enter asks for the next match, and Shift+Enter for the previous one. */
-  @property({ attribute: false }) onStep?: (by: 1 | -1) => void;
   @state() private text = '';
   @state() private completions: Completion[] = [];
   @state() private active = -1;
@@ -113,9 +111,10 @@ export class FilterBox extends PanelElement {
     event.preventDefault();
   }
 
+  /** Enter asks for the next match, and Shift+Enter for the previous one. */
   private submit(by: 1 | -1): void {
     this.suggest([]);
-    if (this.text.trim() === this.value) this.onStep?.(by);
+    if (this.text.trim() === this.value) this.services.navigation.stepped.emit(by);
     else this.apply();
   }
 

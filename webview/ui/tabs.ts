@@ -24,11 +24,15 @@ export function tabList(
     next?.focus();
     next?.click();
   };
+  const entry = Math.max(
+    0,
+    tabs.findIndex(({ id }) => id === activeId),
+  );
   const renderTab = (tab: Tab, index: number) =>
     html`<button
       role="tab"
       aria-selected=${tab.id === activeId}
-      tabindex=${tab.id === activeId ? 0 : -1}
+      tabindex=${index === entry ? 0 : -1}
       @click=${() => onSelect(tab.id)}
       @keydown=${(event: KeyboardEvent) => step(event, index)}
     >

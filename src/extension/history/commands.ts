@@ -45,8 +45,8 @@ async function toggleFiguresOnly(link: EngineLink, showData: () => void): Promis
 export const historyCommands: Feature = ({ link, panel }) => {
   const showData = () => panel.show({ view: 'data' });
   return [
-    command('tracepane.showOverview', () => panel.show({ view: 'overview' })),
-    command('tracepane.showAnalytics', () => panel.show({ view: 'analytics' })),
+    command('tracepane.showOverview', () => panel.show({ view: 'spend' })),
+    command('tracepane.showAnalytics', () => panel.show({ view: 'spend', part: 'breakdown' })),
     command('tracepane.manageData', showData),
     command('tracepane.toggleFiguresOnly', () => toggleFiguresOnly(link, showData)),
   ];

@@ -37,8 +37,11 @@ class Viewer extends PanelElement {
     const open = ({ id }: Session) => navigation.go({ view: 'session', sessionId: id });
     const rows = sessions.map(({ summary }) => summary).reverse();
     const isOpen = navigation.place.view === 'session';
+    const session = () =>
+      html`<div class="bar">${sessionPage.tools?.(navigation.place)}</div>
+        ${sessionPage.render(navigation.place)}`;
     return html`<main class="column">
-      ${isOpen ? sessionPage.render(navigation.place) : listTable('Sessions', COLUMNS, rows, open)}
+      ${isOpen ? session() : listTable('Sessions', COLUMNS, rows, open)}
     </main>`;
   }
 }

@@ -100,5 +100,6 @@ export class ComparePage extends PanelElement {
 
 export const comparePage: PageDefinition = {
   view: 'compare',
+  under: 'sessions',
   render: (place) => html`<tp-compare class="column" .place=${place}></tp-compare>`,
 };

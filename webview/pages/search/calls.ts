@@ -1,4 +1,3 @@
-import '../../ui/filter-box';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { CallList, CallListing } from '../../../src/model/api';
@@ -8,13 +7,13 @@ import { formatDuration, formatWhen, shortModel } from '../../../src/model/forma
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
 import { figure } from '../../ui/figures';
+import { howToStart } from '../../ui/how-to-start';
 import { noMatch } from '../../ui/no-match';
 import { Pager } from '../../ui/pager';
 import { ruleSign } from '../../ui/rule-sign';
-import { emptyState, whenLoaded } from '../../ui/states';
+import { whenLoaded } from '../../ui/states';
 import { callIcon, callSummary, callVerdict, verdictTag } from '../../ui/status';
 import { listTable, rowOpener, type Column } from '../../ui/table';
-import type { PageDefinition } from '../page';
 
 const PAGE_SIZE = 100;
 
@@ -82,17 +81,10 @@ export class CallsElement extends PanelElement {
     if (list.total === 0) {
       return this.q
         ? noMatch('call', this.q, this.services.navigation)
-        : emptyState('pulse', 'No calls yet');
+        : howToStart('pulse', 'No calls yet', this.services);
     }
     const open = ({ id, sessionId }: CallListing) =>
       this.services.navigation.go({ view: 'session', sessionId, callId: id });
     return html`${listTable('Calls', COLUMNS, list.calls, open)} ${this.pager.render(list)}`;
   }
 }
-
-export const callsPage: PageDefinition = {
-  view: 'calls',
-  label: 'Calls',
-  tools: ({ q = '' }) => html`<tp-filter-box label="Filter calls" .value=${q}></tp-filter-box>`,
-  render: ({ q = '' }) => html`<tp-calls class="column" .q=${q}></tp-calls>`,
-};

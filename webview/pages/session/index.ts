@@ -62,6 +62,7 @@ export class SessionElement extends PanelElement {
     super();
     this.whileConnected(() => this.services.events.on((event) => this.followMerge(event)));
     this.whileConnected(() => this.services.changed.on(() => this.requestUpdate()));
+    this.whileConnected(() => this.services.navigation.stepped.on((by) => this.step(by)));
     this.whileConnected(() => {
       const timer = setInterval(() => this.tick(), SECOND);
       return () => clearInterval(timer);
@@ -80,6 +81,12 @@ export class SessionElement extends PanelElement {
     if (event.type === 'session-removed' && event.mergedInto && this.concerns(event)) {
       this.services.navigation.update({ sessionId: event.mergedInto });
     }
+  }
+
+  private step(by: number): void {
+    if (!this.trace.value) return;
+    const view = this.viewOf(this.trace.value);
+    view.select(nextMatch(view, by));
   }
 
   private tick(): void {
@@ -123,12 +130,6 @@ export class SessionElement extends PanelElement {
         <span class="muted" role="status"
           >${this.found.error ? 'The filter could not be applied' : matchCount(view)}</span
         >
-        <tp-filter-box
-          label="Filter this session"
-          .value=${this.place.q ?? ''}
-          .onStep=${(by: number) => view.select(nextMatch(view, by))}
-        ></tp-filter-box>
-        <tp-assistant-toggle></tp-assistant-toggle>
       </div>
       <div class="split">
         <div class="column tab-panel" role="tabpanel" aria-label=${tab.label}>
@@ -141,6 +142,9 @@ export class SessionElement extends PanelElement {
 
 export const sessionPage: PageDefinition = {
   view: 'session',
+  under: 'sessions',
+  tools: ({ q = '' }) =>
+    html`<tp-filter-box label="Filter this session" .value=${q}></tp-filter-box>`,
   render: (place) =>
     keyed(place.sessionId, html`<tp-session class="column" .place=${place}></tp-session>`),
 };

@@ -7,6 +7,7 @@ import type { Place } from '../../../src/model/panel-protocol';
 import { dropdown } from '../../controls';
 import type { Navigation } from '../../core/navigation';
 import { nameOf, spanLabel } from '../../figures/labels';
+import { periodOf, spanOf } from '../../figures/period';
 import { icon } from '../../ui/icon';
 
 const ANY = 'any';
@@ -19,10 +20,16 @@ const STATUSES = [
 ];
 const NAMED = ['workspace', 'client', 'model', 'subagent', 'tool'] as const;
 
+/** A period that the user chose holds here too, unless a figure led here with times of its own. */
+function followsPeriod({ period, since, until }: Place): boolean {
+  return period !== undefined && period !== 'all' && !since && !until;
+}
+
 /** What narrows the list of sessions, as the API takes it. */
 export function sessionFilterOf(place: Place): ChosenSessions {
   const { q, since, until, workspace, client, model, subagent, tool } = place;
-  const selection = { since, until, workspace, client, model, subagent, tool };
+  const span = followsPeriod(place) ? spanOf(periodOf(place).days) : { since, until };
+  const selection = { ...span, workspace, client, model, subagent, tool };
   const failed = place.failed === 'true' || undefined;
   return { q, scope: 'summary', timeZone: localZone(), failed, ...selection };
 }
@@ -63,6 +70,7 @@ export function selectionParts(place: Place, workspaceName?: string | null): Sel
   });
   const { since = '', until = '', failed } = place;
   if (since || until) parts.push({ text: spanLabel(since, until), fields: ['since', 'until'] });
+  if (followsPeriod(place)) parts.push({ text: periodOf(place).label, fields: ['period'] });
   if (failed) parts.push({ text: 'with failures', fields: ['failed'] });
   return parts;
 }

@@ -8,10 +8,11 @@ import { plural } from '../../../src/model/format';
 import type { Place } from '../../../src/model/panel-protocol';
 import { isPartOf } from '../../../src/model/shares';
 import type { Session } from '../../../src/model/trace';
-import { button, iconButton } from '../../controls';
+import { iconButton } from '../../controls';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
 import { figure } from '../../ui/figures';
+import { howToStart } from '../../ui/how-to-start';
 import { noMatch } from '../../ui/no-match';
 import { Pager } from '../../ui/pager';
 import { emptyState, whenLoaded } from '../../ui/states';
@@ -132,15 +133,7 @@ export class SessionsElement extends PanelElement {
     const { navigation } = this.services;
     if (this.place.q) return noMatch('session', this.place.q, navigation);
     if (hasSelection) return emptyState('filter', 'No session matches');
-    return emptyState(
-      'pulse',
-      'No sessions yet',
-      'Run a coding agent in a new terminal. Its calls, tools and cost appear here as they happen.',
-      [
-        button('Start Claude Code', () => this.services.act({ type: 'start-agent' }), 'primary'),
-        button('Show Demo', () => this.services.act({ type: 'show-demo' })),
-      ],
-    );
+    return howToStart('pulse', 'No sessions yet', this.services);
   }
 }
 

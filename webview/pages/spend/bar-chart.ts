@@ -4,20 +4,19 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
 import type {
-  CallFigures,
   Group,
   GroupKey,
   Selection,
   TimeStep,
   ToolFigures,
 } from '../../../src/model/analytics';
-import { costFigure } from '../../../src/model/figures';
-import { formatCount, formatUsd, plural } from '../../../src/model/format';
+import { formatCount, plural } from '../../../src/model/format';
+import type { Timestamp } from '../../../src/model/units';
 import { PanelElement } from '../../core/element';
 import { Size } from '../../core/size';
-import { meteredUsd } from '../../figures/figures';
 import { axisLabel, stepLabel } from '../../figures/labels';
 import { swatch } from '../../ui/figures';
+import { icon } from '../../ui/icon';
 import { moveAmongButtons } from './roving-focus';
 
 const LABEL_WIDTH = 76;
@@ -32,10 +31,20 @@ interface Bar extends GroupKey {
   summary: string;
 }
 
+/** Something that happened at one moment, shown above the bars. */
+export interface ChartMark {
+  at: Timestamp;
+  label: string;
+  open(): void;
+}
+
 interface Chart {
   step: TimeStep;
-  /** From the bottom up. `paint` is a colour's class. */
-  layers: { paint: string; label: string }[];
+  /** From the bottom up. `paint` is a colour's class, and `shade` one that varies it. */
+  layers: { paint: string; label: string; shade?: string }[];
+  /** What the shades mean. */
+  shades?: { shade: string; label: string }[];
+  marks?: ChartMark[];
   bars: Bar[];
   tickText(amount: number): string;
   open(span: Selection): void;
@@ -53,13 +62,14 @@ export class BarChart extends PanelElement {
   private readonly size = new Size(this);
 
   protected override render() {
-    const { bars, layers, tickText } = this.chart;
+    const { bars, layers, shades = [], marks = [], tickText } = this.chart;
     const latest = bars.findLast(({ summary }) => summary !== '');
     if (!latest) return html`<p class="muted">There were no calls.</p>`;
     const highest = Math.max(0, ...bars.map(({ amounts }) => sum(amounts)));
     const scale = scaleLinear([0, highest || 1], [0, 100]).nice(TICKS);
     const ticks = scale.ticks(TICKS).filter((tick) => tick > 0 && highest > 0 && tickText(tick));
     const used = layers.filter((_, at) => bars.some(({ amounts }) => amounts[at]));
+    const legend = new Map(used.map(({ paint, label }) => [paint, label]));
     const pointed = bars.find(({ key }) => key === this.pointed);
     const entry = pointed ?? latest;
     const step = (event: KeyboardEvent) =>
@@ -70,23 +80,37 @@ export class BarChart extends PanelElement {
         <span>${tickText(tick)}</span>
       </span>`;
     const renderBar = (bar: Bar) => this.renderBar(bar, scale, bar === entry);
-    return html`<div class="line readout">
-        <span class="grow ellipsis">${pointed ? describe(pointed) : nothing}</span>
-        ${used.map(({ paint, label }) => swatch(paint, label))}
-      </div>
+    return html`<div class="readout ellipsis">${pointed ? describe(pointed) : nothing}</div>
+      ${marks.length > 0 ? html`<div class="marks">${marks.map((mark) => this.renderMark(mark))}</div>` : nothing}
       <div class="bars" @keydown=${step} @pointerleave=${forget} @focusout=${forget}>
         ${ticks.map(gridLine)} ${repeat(bars, (bar) => bar.key, renderBar)}
       </div>
-      <div class="time-axis" aria-hidden="true">${this.renderAxis()}</div>`;
+      <div class="time-axis" aria-hidden="true">${this.renderAxis()}</div>
+      <div class="actions chart-key">
+        ${[...legend].map(([paint, label]) => swatch(paint, label))}
+        ${shades.map(({ shade, label }) => swatch(`any-model ${shade}`, label))}
+      </div>`;
+  }
+
+  private renderMark({ at, label, open }: ChartMark) {
+    const { bars } = this.chart;
+    const time = Date.parse(at);
+    const index = bars.findLastIndex(({ key }) => Date.parse(key) <= time);
+    const [start, end] = [Date.parse(bars[index]?.key ?? ''), Date.parse(bars[index]?.until ?? '')];
+    if (!(time < end)) return nothing;
+    const left = (100 * (index + (time - start) / (end - start))) / bars.length;
+    return html`<button title=${label} aria-label=${label} .style=${`left:${left}%`} @click=${open}>
+      ${icon('triangle-down')}
+    </button>`;
   }
 
   private renderBar(bar: Bar, heightOf: (amount: number) => number, isEntry: boolean) {
     if (bar.summary === '') return html`<span class="slot"></span>`;
     const point = () => (this.pointed = bar.key);
-    const parts = this.chart.layers.map(({ paint }, at) => {
+    const parts = this.chart.layers.map(({ paint, shade = '' }, at) => {
       const amount = bar.amounts[at];
       if (!amount) return nothing;
-      return html`<span class=${paint} .style=${`height:${heightOf(amount)}%`}></span>`;
+      return html`<span class="${paint} ${shade}" .style=${`height:${heightOf(amount)}%`}></span>`;
     });
     return html`<button
       class="slot"
@@ -120,28 +144,8 @@ function describe(bar: Bar): string {
   return `${stepLabel(bar)}: ${bar.summary}`;
 }
 
-function barChart(chart: Chart): TemplateResult {
+export function barChart(chart: Chart): TemplateResult {
   return html`<tp-bar-chart .chart=${chart}></tp-bar-chart>`;
-}
-
-export function callsSummary(group: CallFigures): string {
-  if (group.callCount === 0) return '';
-  const counts = `${plural(group.callCount, 'call')} in ${plural(group.sessionCount, 'session')}`;
-  return [costFigure(group).text, counts].filter(Boolean).join(', ');
-}
-
-export function spendChart(groups: Group<CallFigures>[], step: TimeStep, open: Chart['open']) {
-  const layers = [
-    { paint: 'metered', label: 'Metered' },
-    { paint: 'equivalent', label: 'Subscription eq.' },
-    { paint: 'estimated', label: 'Estimated' },
-  ];
-  const bars = groups.map((group) => ({
-    ...group,
-    amounts: [meteredUsd(group) ?? 0, group.subscriptionUsd ?? 0, group.estimatedUsd ?? 0],
-    summary: callsSummary(group),
-  }));
-  return barChart({ step, layers, bars, tickText: formatUsd, open });
 }
 
 export function toolChart(groups: Group<ToolFigures>[], step: TimeStep, open: Chart['open']) {

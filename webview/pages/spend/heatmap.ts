@@ -10,8 +10,8 @@ import { Size } from '../../core/size';
 import { meteredUsd } from '../../figures/figures';
 import { section } from '../../figures/figures-page';
 import { stepLabel } from '../../figures/labels';
-import { callsSummary } from './bar-chart';
 import { moveAmongButtons } from './roving-focus';
+import { callsSummary } from './spend-chart';
 
 const SMALLEST_WEEK_WIDTH = 13;
 const MARGIN_WIDTH = 56;

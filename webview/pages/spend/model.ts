@@ -7,13 +7,17 @@ import { callTiles, tiles } from '../../figures/tiles';
 import { notice, whenLoaded } from '../../ui/states';
 import type { PageDefinition } from '../page';
 import { priceAsLink } from '../session/header';
-import { spendChart } from './bar-chart';
 import { MODEL_COLUMNS } from './columns';
+import { loadSpend, spendChart } from './spend-chart';
 import { SubjectPage } from './subject-page';
 
 @customElement('tp-model')
 export class ModelPage extends SubjectPage {
-  private readonly answer = this.figures(3000, (ask) => this.loadUses(ask, ask.calls));
+  private readonly answer = this.figures(3000, async (ask) => {
+    const spend = loadSpend(ask, this.period.step);
+    const [uses, chart] = await Promise.all([this.loadUses(ask, ask.calls), spend]);
+    return { ...uses, chart };
+  });
 
   protected override render() {
     const body = whenLoaded(this.answer, (uses) => {
@@ -28,7 +32,7 @@ export class ModelPage extends SubjectPage {
         <div class="scroll">
           <div class="report">
             ${tiles(totals, (behind) => this.showSessions(selection, behind))}
-            ${section(`Spend per ${step}`, spendChart(series.groups, step, narrow), this.renderRepricing(total))}
+            ${section(`Spend per ${step}`, spendChart(uses.chart, narrow), this.renderRepricing(total))}
             ${this.renderUses(uses, MODEL_COLUMNS)}
           </div>
         </div>`;
@@ -52,5 +56,6 @@ export class ModelPage extends SubjectPage {
 
 export const modelPage: PageDefinition = {
   view: 'model',
+  under: 'spend',
   render: (place) => html`<tp-model class="column" .place=${place}></tp-model>`,
 };

@@ -7,8 +7,8 @@ import { DAY, MINUTE, SECOND } from '../../../src/model/units';
 import { link } from '../../controls';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
-import { emptyState, whenLoaded } from '../../ui/states';
-import type { PageDefinition } from '../page';
+import { section } from '../../figures/figures-page';
+import { whenLoaded } from '../../ui/states';
 import { quotaChart } from './quota-chart';
 
 const MAX_SHARES = 8;
@@ -34,16 +34,17 @@ export class QuotaElement extends PanelElement {
   }
 
   protected override render() {
-    return whenLoaded(this.quota, ({ limits }) =>
-      limits.length === 0
-        ? emptyState(
-            'dashboard',
-            'No quota reported',
-            'Subscription windows and the limits of API keys appear here once a response carries them.',
-          )
-        : html`<div class="scroll profile" tabindex="0" role="group" aria-label="Quota">
-            <div class="pair">${limits.map((limit) => this.renderLimit(limit))}</div>
-          </div>`,
+    if (this.quota.value?.limits.length === 0) {
+      const when =
+        'Subscription windows and the limits of API keys appear here once a provider reports them.';
+      return section('Limits', html`<p class="prose muted">${when}</p>`);
+    }
+    return whenLoaded(
+      this.quota,
+      ({ limits }) =>
+        html`<div class="profile" role="group" aria-label="Limits">
+          <div class="pair">${limits.map((limit) => this.renderLimit(limit))}</div>
+        </div>`,
     );
   }
 
@@ -74,9 +75,3 @@ export class QuotaElement extends PanelElement {
     </li>`;
   }
 }
-
-export const quotaPage: PageDefinition = {
-  view: 'quota',
-  label: 'Quota',
-  render: () => html`<tp-quota class="column"></tp-quota>`,
-};

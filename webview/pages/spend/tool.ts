@@ -69,5 +69,6 @@ export class ToolPage extends SubjectPage {
 
 export const toolPage: PageDefinition = {
   view: 'tool',
+  under: 'spend',
   render: (place) => html`<tp-tool class="column" .place=${place}></tp-tool>`,
 };
