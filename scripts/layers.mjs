@@ -23,7 +23,8 @@ const LAYERS = {
   relay: 'dialects clients',
   journal: 'secrets',
   facts: 'dialects pricing clients',
-  recorder: 'secrets dialects clients journal facts',
+  recorder: 'secrets dialects clients journal facts transcripts',
+  transcripts: 'secrets dialects clients journal facts',
   trace: 'pricing clients facts',
   profile: 'dialects pricing clients facts trace',
   history: 'secrets dialects pricing clients journal recorder facts trace',
@@ -45,7 +46,10 @@ const LAYERS = {
 
 /** One client, dialect, rule or finding, and the files that may name it. */
 const MODULES = [
-  { module: /^clients\/(?!tools\/)[^/]+\//, listedIn: /^clients\/(index|launchers)$/ },
+  {
+    module: /^clients\/(?!tools\/|transcripts\/)[^/]+\//,
+    listedIn: /^clients\/(index|launchers|transcripts\/index)$/,
+  },
   { module: /^dialects\/[^/]+\//, listedIn: /^(dialects\/|demo\/|rules\/|assistant\/models\/)/ },
   { module: /^rules\/[^/]+\//, listedIn: /^(rules\/index$|engine\/(rules\/|index-worker$))/ },
   { module: /^profile\/findings\/(?!index$|finding$).+/, listedIn: /^profile\/findings\/index$/ },
