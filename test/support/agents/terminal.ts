@@ -18,6 +18,7 @@ export interface Terminal {
   text(): string;
   /** Types a line, and presses Enter once the client has drawn it. */
   enter(line: string): Promise<void>;
+  press(keys: string): void;
   close(): Promise<void>;
 }
 
@@ -83,6 +84,7 @@ export async function openTerminal(sandbox: Sandbox, invocation: Invocation): Pr
       await until(line, (times) => times > before);
       terminal.write('\r');
     },
+    press: (keys) => terminal.write(keys),
     close,
   };
 }
