@@ -1,5 +1,6 @@
 import type { EngineEvent } from '../model/api';
 import type { NetworkSettings, TunnelSettings, Uncaptured, Upstreams } from '../model/origin';
+import type { Compaction } from '../model/presence';
 import type { Replay } from '../model/rules';
 import type { AgentHomes } from '../model/transcript-choice';
 import type { Timestamp } from '../model/units';
@@ -81,6 +82,7 @@ export interface LaunchRegistration extends OriginRoute {
   replay?: Omit<Replay, 'id'>;
   /** Left out for a program that is captured by base URL. */
   tunnel?: TunnelSettings;
+  compaction?: Compaction;
   /** If the engine dies while this launch lives, it is started again. */
   revivesEngine?: boolean;
 }

@@ -91,6 +91,10 @@ export interface Client {
   haltStatus?: 400;
   /** For clients whose dialect has no error flag on tool results. */
   isFailure?(resultText: string): boolean;
+  /** Whether a tool's result says that the user refused it. */
+  isDeclined?(resultText: string): boolean;
+  /** Its user can go back to an earlier prompt within one session. */
+  canRewind?: boolean;
   /** The headers that it sends of its own accord, beside those of HTTP and the SDKs. */
   ownHeaders?: RegExp;
   /** Headers of its own that name a call's thread, and the thread that started that one. */

@@ -116,7 +116,10 @@ export class Engine {
       network,
       isWindowAlive: (id) => this.events.hasWindow(id),
       onEvent: (event) => this.originChanged(event),
-      onChange: () => this.keeper.watchOver(this.origins.dependents),
+      onChange: () => {
+        this.keeper.watchOver(this.origins.dependents);
+        if (!parts.demo) this.recording.followAgents(this.origins.presenceSources);
+      },
     });
     const { config, origins, recording } = this;
     const onStatus = () => this.events.statusChanged();

@@ -4,6 +4,7 @@ import type { IndexProgress } from '../history/index/indexer';
 import type { Annotation } from '../journal/records';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
+import type { PresenceSources } from '../model/presence';
 import type { RuleHistory } from '../model/rule-queries';
 import type { KeepingRules } from '../model/storage';
 import type { PricingSettings } from '../pricing/settings';
@@ -38,6 +39,7 @@ export interface IndexWorkerApi extends RuleHistory {
   setRun(run: string): Promise<void>;
   rescan(): Promise<void>;
   launchEnded(originId: string): Promise<void>;
+  followAgents(sources: PresenceSources): Promise<void>;
   close(): Promise<void>;
 }
 

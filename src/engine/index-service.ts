@@ -5,6 +5,7 @@ import type { RouteCall, RouteResult } from '../api/handler';
 import type { IndexProgress } from '../history/index/indexer';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
+import type { PresenceSources } from '../model/presence';
 import type { KeepingRules } from '../model/storage';
 import { SECOND, type Ms } from '../model/units';
 import type { PricingSettings } from '../pricing/settings';
@@ -47,6 +48,7 @@ export class IndexService {
   /** Null until the worker has compared the index with the journals. */
   private progress: IndexProgress | null = null;
   private keeping: Parameters<IndexWorkerApi['setKeeping']> | null = null;
+  private presenceSources: PresenceSources | null = null;
   private unfinished = 0;
   private requestCount = 0;
   private restartDelay = FIRST_RESTART_DELAY;
@@ -115,6 +117,12 @@ export class IndexService {
     this.ask((remote) => remote.launchEnded(originId));
   }
 
+  followAgents(sources: PresenceSources): void {
+    if (JSON.stringify(sources) === JSON.stringify(this.presenceSources)) return;
+    this.presenceSources = sources;
+    this.ask((remote) => remote.followAgents(sources));
+  }
+
   /** Work that is queued counts as pending, since figures may change until it is done. */
   status(): IndexProgress & { pending: number } {
     this.followRecorder();
@@ -168,6 +176,8 @@ export class IndexService {
     this.running = { worker, remote };
     this.progress = null;
     if (this.keeping) this.setKeeping(...this.keeping);
+    const { presenceSources } = this;
+    if (presenceSources) this.ask((started) => started.followAgents(presenceSources));
   }
 
   private recover(cause: string): void {

@@ -55,6 +55,7 @@ const host = createBirpc<IndexHostApi, IndexWorkerApi>(
     setRun: async (run) => (await store).indexer.reconfigure({ run }),
     rescan: async () => (await store).indexer.reconfigure({}),
     launchEnded: async (originId) => (await store).indexer.launchEnded(originId),
+    followAgents: async (sources) => (await store).presence.configure(sources),
     close: async () => {
       await (await transfers).otlp.close();
       await (await store).close();

@@ -5,6 +5,7 @@ import { migrate } from '../journal/migration';
 import type { EngineEvent, Status } from '../model/api';
 import type { Logger } from '../model/logger';
 import type { NetworkSettings } from '../model/origin';
+import type { PresenceSources } from '../model/presence';
 import type { TapSource } from '../model/recording';
 import { startRecorder, type Recorder } from '../recorder/recorder';
 import { messageOf } from '../util/errors';
@@ -74,6 +75,10 @@ export class Recording {
 
   launchEnded(originId: string): void {
     this.index?.launchEnded(originId);
+  }
+
+  followAgents(sources: PresenceSources): void {
+    this.index?.followAgents(sources);
   }
 
   /** Prices history again, by the catalogue that was just downloaded. */

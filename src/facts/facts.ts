@@ -109,6 +109,8 @@ export interface RequestFacts extends Sender, Omit<Reading, 'kind'> {
   /** The texts that may be a subagent's task, likeliest first. Read only where a thread opens. */
   taskTexts: string[];
   results: ResultFacts[];
+  /** It puts a new prompt straight after the call that it continues, as after a rewind. */
+  mayRewind?: boolean;
 }
 
 /** Where a block stands in a prompt: its message, and its place in that message. */
@@ -119,6 +121,8 @@ export interface ResultFacts {
   name: string | null;
   place: BlockPlace;
   isError: boolean;
+  /** The user refused the tool. Clients flag that as an error too. */
+  isDeclined?: boolean;
   tokens: Tokens;
   /** The agent that the result says its tool started. */
   spawnedAgent: string | null;

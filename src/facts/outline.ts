@@ -17,6 +17,7 @@ const result = z.object({
   name: nullableText,
   place: z.tuple([z.number(), z.number()]),
   isError: z.boolean(),
+  isDeclined: z.optional(z.boolean()),
   tokens: z.number(),
   spawnedAgent: nullableText,
 });
@@ -41,6 +42,7 @@ export const requestOutline = z.object({
   typed: texts,
   taskTexts: texts,
   results: z.array(result),
+  mayRewind: z.optional(z.boolean()),
 });
 
 const usage = z.object({

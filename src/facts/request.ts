@@ -85,6 +85,11 @@ export class RequestReader {
     const mayHoldPrompt = client.mayHoldPrompt?.(tail) !== false;
     facts.typed = mayHoldPrompt ? tail.flatMap((message) => typedIn(message, client)) : [];
     facts.results = this.resultsOf(messages, shared, tailAt, client);
+    if (client.canRewind && facts.typed.length > 0) {
+      // An edited history also continues an early call, but holds the later replies too.
+      const between = messages.slice(shared, tailAt);
+      facts.mayRewind = shared > 0 ? between.every(({ role }) => role !== 'user') : tailAt === 0;
+    }
     if (shared > 0) return facts;
 
     const hasTyped = (message: Message) => typedTextsOf(message, client).size > 0;
@@ -124,6 +129,7 @@ function resultsIn({ blocks }: Message, messageAt: number, client: Client): Resu
         name: block.name ?? null,
         place: [messageAt, at],
         isError: block.isError || client.isFailure?.(text) === true,
+        ...(client.isDeclined?.(text) && { isDeclined: true }),
         tokens: estimateTokens(block.content),
         spawnedAgent: client.spawnedAgentOf?.(text) ?? null,
       },

@@ -11,6 +11,7 @@ import { LiveSessions } from './index/live-sessions';
 import { OpenJournals } from './index/open-journals';
 import { openIndex } from './index/snapshot-file';
 import { Snapshots } from './index/snapshots';
+import { PresenceFollower } from './presence/follower';
 import type { History } from './queries/history';
 import { Edits, type JournalKeeper } from './upkeep/edits';
 import { Retention } from './upkeep/retention';
@@ -33,6 +34,7 @@ export interface Store {
   indexer: Indexer;
   edits: Edits;
   retention: Retention;
+  presence: PresenceFollower;
   close: () => Promise<void>;
 }
 
@@ -45,7 +47,10 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const files = new FactsFiles(dataDir);
   const parts = { db, links: new Links(db), openJournals, files, logger };
   const sessions = new LiveSessions(parts, options.context);
-  const deriver = new Deriver(parts, sessions, options.emit);
+  const deriver = new Deriver(parts, sessions, (event) => {
+    options.emit(event);
+    if ('sessionId' in event) presence.notice(event.sessionId);
+  });
   const snapshots = new Snapshots(dataDir, db, logger, () => sessions.saveAll());
   const journalFiles = () => (isOurs() ? listJournals(dataDir) : []);
   const indexer: Indexer = new Indexer({
@@ -68,6 +73,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     deleteChosen: (choose) => edits.deleteChosen(choose),
     logger,
   });
+  const presence: PresenceFollower = new PresenceFollower({ db, sessions, indexer, edits, logger });
   indexer.catchUp();
 
   return {
@@ -76,8 +82,10 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     indexer,
     edits,
     retention,
+    presence,
     async close() {
       retention.stop();
+      await presence.close();
       await indexer.stop();
       snapshots.flush();
       sessions.saveAll();

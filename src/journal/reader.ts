@@ -85,6 +85,8 @@ export class JournalReader {
       }
       case 'title':
       case 'pin':
+      case 'stop':
+      case 'end':
         this.annotations.push(record);
         return undefined;
       case 'unknown':

@@ -70,8 +70,22 @@ const responseRecord = z.object({
   gaps,
 });
 
-const titleRecord = z.object({ type: z.literal('title'), title: z.string(), at: z.number() });
+const titleRecord = z.object({
+  type: z.literal('title'),
+  title: z.string(),
+  /** The client's name for the session, which one given in Tracepane beats. */
+  fromClient: z.optional(z.boolean()),
+  at: z.number(),
+});
 const pinRecord = z.object({ type: z.literal('pin'), pinned: z.boolean(), at: z.number() });
+/** The user broke off a turn. `declined` is the tool call that was waiting for their answer. */
+const stopRecord = z.object({
+  type: z.literal('stop'),
+  declined: z.optional(z.string()),
+  at: z.number(),
+});
+/** The agent left the session. */
+const endRecord = z.object({ type: z.literal('end'), at: z.number() });
 
 const SCHEMAS = {
   pieces: piecesRecord,
@@ -79,12 +93,16 @@ const SCHEMAS = {
   response: responseRecord,
   title: titleRecord,
   pin: pinRecord,
+  stop: stopRecord,
+  end: endRecord,
 };
 
 export type PiecesRecord = z.infer<typeof piecesRecord>;
 export type CallRecord = z.infer<typeof callRecord>;
 export type ResponseRecord = z.infer<typeof responseRecord>;
-export type Annotation = z.infer<typeof titleRecord> | z.infer<typeof pinRecord>;
+export type Annotation = z.infer<
+  typeof titleRecord | typeof pinRecord | typeof stopRecord | typeof endRecord
+>;
 export type JournalRecord = PiecesRecord | CallRecord | ResponseRecord | Annotation;
 
 export interface Entry {

@@ -1,4 +1,5 @@
 import type { NetworkSettings, TunnelSettings, Uncaptured } from '../model/origin';
+import type { Compaction } from '../model/presence';
 import type { Provider } from '../model/wire';
 import type { LeftAlone } from './base-url';
 import type { Environment } from './environment';
@@ -45,6 +46,8 @@ export interface Capture {
   network: NetworkSettings;
   /** Left out for a program that is captured by base URL. */
   tunnel?: TunnelSettings;
+  /** Left out where it does not compact by itself, or it is not known when. */
+  compaction?: Compaction;
   /** What stays uncaptured although the rest is captured, in words for the user. */
   gaps?: string[];
   redirect(relay: RelayAccess): Redirection;

@@ -109,6 +109,7 @@ async function register(
     parentOriginId: env[WINDOW_VARIABLE] || null,
     network: capture?.network ?? {},
     tunnel: capture?.tunnel,
+    compaction: capture?.compaction,
     upstreams: upstreamsFromEnvironment(env),
     homes: agentHomesOf(env),
     uncaptured,

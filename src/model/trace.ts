@@ -4,10 +4,18 @@ import type { Billing, Totals, Usage } from './usage';
 import type { DialectName } from './wire';
 
 /**
- * `running`: a call or tool is open. `waiting`: the turn is over. `ok`: the agent exited, or has
- * been idle for 30 minutes. `error`: the last main call failed.
+ * `running`: the turn goes on, perhaps waiting for the user's answer. `waiting`: the turn is over.
+ * `ok`: the agent has left it, or has been idle for 30 minutes. `error`: the last main call failed.
  */
 export type SessionStatus = 'running' | 'waiting' | 'ok' | 'error';
+
+/** The agent cannot go on until the user answers. */
+export interface Attention {
+  reason: 'approval' | 'question';
+  since: Timestamp;
+  /** Null where it is not certain which tool call asks. */
+  toolCallId: string | null;
+}
 
 export interface Session extends Totals {
   id: string;
@@ -17,6 +25,9 @@ export interface Session extends Totals {
   /** The window or launch of its latest call. */
   originId: string | null;
   status: SessionStatus;
+  attention: Attention | null;
+  /** A tool is open, and the client does not say whether it runs or waits for the user. */
+  noResultYet: boolean;
   startedAt: Timestamp;
   lastActiveAt: Timestamp;
   /** Model calls only, as in every count of calls. */
@@ -28,6 +39,8 @@ export interface Session extends Totals {
   model: string | null;
   contextTokens: Tokens | null;
   contextWindow: Tokens | null;
+  /** The context size at which a live agent will compact by itself, where that is known. */
+  compactsAt: Tokens | null;
   pinned: boolean;
   /** What its journals lost, in words for the user. */
   gaps: string[];
@@ -52,6 +65,8 @@ export interface Turn {
   /** The first words of the user's prompt. */
   prompt: string;
   startedAt: Timestamp;
+  /** The user went back to before it, so it is no longer part of the conversation. */
+  rewound: boolean;
 }
 
 /** `other` is not a generation. */
@@ -107,7 +122,8 @@ export interface Call {
   ruleMarks: RuleMark[];
 }
 
-export type ToolCallStatus = 'running' | 'ok' | 'error' | 'unanswered';
+/** `declined`: the user refused it. `unanswered`: its agent stopped or went on without a result. */
+export type ToolCallStatus = 'running' | 'ok' | 'error' | 'declined' | 'unanswered';
 
 export interface FileUse {
   /** Absolute where the workspace is known. */

@@ -3,6 +3,7 @@ import { pricedFieldsOf } from '../facts/price';
 import type { Call, Turn } from '../model/trace';
 import { toTimestamp } from '../model/units';
 import type { Pricer } from '../pricing';
+import type { Stop } from './state';
 import type { PlacedCall } from './threads';
 import { toolCallOf, type PlacedToolCall } from './tool-calls';
 import type { AgentTree } from './tree';
@@ -18,6 +19,8 @@ export interface CallRows {
   toolCalls: PlacedToolCall[];
   /** The turn that it opens. */
   turn: Turn | null;
+  /** Its prompt took the place of earlier turns. */
+  rewinds: boolean;
   /** The type of its agent, if that is a subagent. */
   subagent: string | null;
   /** The call that it continues, which may be another agent's. */
@@ -29,6 +32,7 @@ export interface RowSources {
   pricer: Pricer;
   tree: AgentTree;
   isOver: boolean;
+  stops: Stop[];
 }
 
 export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
@@ -36,11 +40,14 @@ export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
   const agent = sources.tree.places.get(thread.id);
   const subagent = agent?.parentId ? agent.name : null;
   const isLeft = sources.isOver || !!agent?.isStopped;
+  const stops = sources.tree.isAwaited(thread.id) ? sources.stops : [];
   return {
     facts,
     call: callOf(placed, sources),
-    toolCalls: placed.tools.map((tool) => toolCallOf(tool, isLeft)),
-    turn: subagent === null && turn?.id === facts.id ? turn : null,
+    toolCalls: placed.tools.map((tool) => toolCallOf(tool, isLeft, stops)),
+    turn:
+      subagent === null && turn?.id === facts.id ? { ...turn, rewound: placed.isRewound } : null,
+    rewinds: placed.rewinds,
     subagent,
     continues,
   };

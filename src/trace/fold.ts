@@ -5,8 +5,17 @@ import { MINUTE, toTimestamp, type EpochMs } from '../model/units';
 import type { Pricer } from '../pricing';
 import { isSameJson } from '../util/json';
 import { callRowsOf, type CallRows } from './call-rows';
+import {
+  attentionOf,
+  isInTurn,
+  NO_CLIENT_NOTES,
+  titleGivenBy,
+  type ClientNotes,
+  type Stop,
+} from './state';
 import { Tally, TotalsTally, type Sign } from './tally';
 import { openingOf, Threads, type PlacedCall } from './threads';
+import type { TracedTool } from './tool-calls';
 import { AgentTree } from './tree';
 
 /** After this long without a call, a session is over. */
@@ -28,6 +37,7 @@ export interface SessionNotes extends Pick<Session, 'pinned' | 'gaps'> {
   title: string | null;
   now: EpochMs;
   hasExited: (originId: string) => boolean;
+  client?: ClientNotes;
 }
 
 export interface TracedSession extends Session {
@@ -60,6 +70,8 @@ type Count =
 export class TraceFold {
   readonly rows = new Map<string, CallRows>();
   readonly agents = new Map<string, Agent>();
+  /** Its agent has left it, as of the last changes. */
+  hasEnded = false;
   private threads = new Threads();
   private tree = new AgentTree([], []);
   private readonly counts = new Tally<Count>();
@@ -72,6 +84,9 @@ export class TraceFold {
   private firstWithWorkspace: CallFacts | undefined;
   private lastActiveAt = 0;
   private isOver = false;
+  private stops: Stop[] = [];
+  /** The first title that the client had a model write. */
+  private generated: { title: string; at: EpochMs } | undefined;
   // What the next `takeChanges` must look at.
   private readonly staleCalls = new Set<string>();
   private readonly staleAgents = new Set<string>();
@@ -107,11 +122,15 @@ export class TraceFold {
   takeChanges(notes: SessionNotes): TraceChanges | null {
     const last = this.threads.calls.at(-1);
     if (!last) return null;
-    const { originId } = last.facts;
-    const isIdle = notes.now - this.lastActiveAt >= IDLE_MS;
-    const isOver = isIdle || (originId !== null && notes.hasExited(originId));
-    if (isOver !== this.isOver) this.touchOpenTools();
+    const { originId, startedAt } = last.facts;
+    const { stops, endedAt, presence } = notes.client ?? NO_CLIENT_NOTES;
+    const hasExited = originId !== null && notes.hasExited(originId);
+    this.hasEnded = hasExited || (endedAt !== null && endedAt >= startedAt);
+    const isIdle = notes.now - this.lastActiveAt >= IDLE_MS && !isInTurn(presence);
+    const isOver = isIdle || this.hasEnded;
+    if (isOver !== this.isOver || stops.length !== this.stops.length) this.touchOpenTools();
     this.isOver = isOver;
+    this.stops = stops;
     if (this.isTreeStale) this.regrowTree();
 
     const calls = this.takeCalls();
@@ -198,8 +217,8 @@ export class TraceFold {
   }
 
   private takeCalls(): TraceChanges['calls'] {
-    const { sessionId, tree, isOver } = this;
-    const sources = { sessionId, pricer: this.context.pricer, tree, isOver };
+    const { sessionId, tree, isOver, stops } = this;
+    const sources = { sessionId, pricer: this.context.pricer, tree, isOver, stops };
     const changes: TraceChanges['calls'] = [];
     for (const id of this.staleCalls) {
       const placed = this.threads.callsById.get(id);
@@ -209,10 +228,16 @@ export class TraceFold {
       if (before) this.count(before, -1);
       this.count(after, 1);
       this.rows.set(id, after);
+      this.noteTitle(placed);
       changes.push({ before, after });
     }
     this.staleCalls.clear();
     return changes;
+  }
+
+  private noteTitle(call: PlacedCall): void {
+    const [title, at] = [titleGivenBy(call), call.facts.startedAt];
+    if (title !== null && at <= (this.generated?.at ?? at)) this.generated = { title, at };
   }
 
   private count({ facts, call, toolCalls }: CallRows, sign: Sign): void {
@@ -268,13 +293,19 @@ export class TraceFold {
     const measured = threads.calls.findLast((call) => hasContext(call) && isRootStep(call));
     const latest = this.rows.get((measured?.facts ?? opening).id)?.call;
     const lacksText = counts.count('stepsWithoutText') > 0;
+    const { title, presence } = notes.client ?? NO_CLIENT_NOTES;
+    const live = this.isOver ? null : presence;
+    const status = this.statusOf(threads.calls.findLast(isRootStep), isInTurn(live));
+    const hasOpenCall = counts.count('runningCalls') > 0;
     return {
       id: this.sessionId,
-      title: notes.title ?? this.titleOf(opening),
+      title: notes.title ?? title ?? this.generated?.title ?? this.titleOf(opening),
       client: opening.request.client,
       workspace: this.firstWithWorkspace?.request.workspace ?? null,
       originId: last.facts.originId,
-      status: this.statusOf(threads.calls.findLast(isRootStep)),
+      status,
+      attention: attentionOf(live, () => this.runningTools()),
+      noResultYet: status === 'running' && !hasOpenCall && !isInTurn(live),
       startedAt: toTimestamp((threads.calls[0] ?? last).facts.startedAt),
       lastActiveAt: toTimestamp(this.lastActiveAt),
       callCount: counts.count('modelCalls'),
@@ -284,11 +315,12 @@ export class TraceFold {
       model: latest?.model ?? null,
       contextTokens: latest?.contextTokens ?? null,
       contextWindow: latest?.contextWindow ?? null,
+      compactsAt: live?.compactsAt ?? null,
       pinned: notes.pinned,
       gaps: lacksText ? [...notes.gaps, TEXT_NOT_KEPT] : notes.gaps,
       ...this.totals.totals,
       listed: counts.count('listedCalls') > 0,
-      hasOpenCall: counts.count('runningCalls') > 0,
+      hasOpenCall,
     };
   }
 
@@ -300,8 +332,15 @@ export class TraceFold {
     return (typed && promptOf(typed)) ?? purpose ?? `${request.client} session`;
   }
 
-  private statusOf(lastRootStep: PlacedCall | undefined): Session['status'] {
-    if (this.counts.count('runningCalls') > 0) return 'running';
+  private runningTools(): TracedTool[] {
+    return [...this.threads.byId.values()].flatMap(({ lastStep }) => {
+      const rows = this.rows.get(lastStep?.facts.id ?? '')?.toolCalls;
+      return lastStep?.tools.filter((_, at) => rows?.[at]?.status === 'running') ?? [];
+    });
+  }
+
+  private statusOf(lastRootStep: PlacedCall | undefined, inTurn: boolean): Session['status'] {
+    if (inTurn || this.counts.count('runningCalls') > 0) return 'running';
     if (lastRootStep && hasFailed(lastRootStep.outcome)) return 'error';
     if (this.isOver) return 'ok';
     return this.counts.count('runningTools') > 0 ? 'running' : 'waiting';

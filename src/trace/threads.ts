@@ -33,10 +33,14 @@ export interface PlacedCall {
   retryOf: string | null;
   /** Its turn, if its thread proves to be a root. */
   turn: Turn | null;
+  /** The user went back to before the turn that it opens. */
+  isRewound: boolean;
+  /** Its prompt took the place of earlier turns. */
+  rewinds: boolean;
   /** When its agent was last woken with a new task, if it proves to be a subagent. */
   wokenAt: EpochMs | null;
   tools: TracedTool[];
-  /** The earlier calls whose tools it settled. */
+  /** The earlier calls whose tools or turns it settled. */
   settles: PlacedCall[];
   /** It bears on which agent started which. */
   shapesTree: boolean;
@@ -96,6 +100,8 @@ export class Threads {
       previousCallId: this.previousStepId(facts, continues, thread),
       retryOf: null,
       turn: null,
+      isRewound: false,
+      rewinds: false,
       wokenAt: null,
       tools: [],
       settles: [],

@@ -1,6 +1,7 @@
 import type { BlockPlace, ResultFacts, ToolUseFacts } from '../facts/facts';
 import type { ToolCall, ToolCallStatus } from '../model/trace';
 import { toTimestamp, type Ms } from '../model/units';
+import type { Stop } from './state';
 import { isUnanswered, type PlacedCall } from './threads';
 import type { UndoLog } from './undo-log';
 
@@ -85,10 +86,12 @@ export class ToolPairing {
 }
 
 /** `isLeft` says that its session is over, or that its agent was stopped. */
-export function toolCallOf(tool: TracedTool, isLeft: boolean): PlacedToolCall {
+export function toolCallOf(tool: TracedTool, isLeft: boolean, stops: Stop[]): PlacedToolCall {
   const { id, use, askedBy, answer } = tool;
   const { endedAt } = askedBy.facts;
-  const inferredMs = answer && Math.max(0, answer.carrier.facts.startedAt - endedAt);
+  const stop = stopOf(tool, stops);
+  const overAt = stop?.at ?? answer?.carrier.facts.startedAt;
+  const inferredMs = overAt === undefined ? null : Math.max(0, overAt - endedAt);
   return {
     id,
     name: use.name,
@@ -97,7 +100,7 @@ export function toolCallOf(tool: TracedTool, isLeft: boolean): PlacedToolCall {
     callId: askedBy.facts.id,
     resultCallId: answer?.carrier.facts.id ?? null,
     agentId: askedBy.thread.id,
-    status: statusOf(tool, isLeft),
+    status: statusOf(tool, isLeft, stop),
     startedAt: toTimestamp(endedAt),
     durationMs: answer?.measuredMs ?? inferredMs,
     durationInferred: (answer?.measuredMs ?? null) === null,
@@ -107,12 +110,21 @@ export function toolCallOf(tool: TracedTool, isLeft: boolean): PlacedToolCall {
   };
 }
 
-function statusOf({ use, askedBy, answer }: TracedTool, isLeft: boolean): ToolCallStatus {
+/** The time at which the user broke in while a tool was open. */
+function stopOf({ askedBy, answer }: TracedTool, stops: Stop[]): Stop | undefined {
+  if (!answer && askedBy !== askedBy.thread.lastStep) return undefined;
+  const until = answer?.carrier.facts.startedAt ?? Infinity;
+  return stops.find(({ at }) => at >= askedBy.facts.startedAt && at <= until);
+}
+
+function statusOf(tool: TracedTool, isLeft: boolean, stop: Stop | undefined): ToolCallStatus {
+  const { id, use, askedBy, answer } = tool;
+  if (answer ? answer.result.isDeclined : stop?.declined === id) return 'declined';
   if (answer) return answer.result.isError ? 'error' : 'ok';
   // A tool is not running once its agent has gone on to a later step.
   if (askedBy !== askedBy.thread.lastStep || isUnanswered(askedBy)) return 'unanswered';
   if (use.closing) return 'ok';
-  return isLeft ? 'unanswered' : 'running';
+  return isLeft || stop ? 'unanswered' : 'running';
 }
 
 function answers(result: ResultFacts, { use, askedBy }: TracedTool, carrier: PlacedCall): boolean {

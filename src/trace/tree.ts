@@ -77,6 +77,14 @@ export class AgentTree {
     return place ? place.firstTurnId : this.firstTurnIdOf(branch);
   }
 
+  /** Whether a turn waits for an agent, which it does not for one that works in the background. */
+  isAwaited(threadId: string): boolean {
+    const { parent, spawnedBy } = this.branches.get(threadId) ?? {};
+    if (!parent) return true;
+    const hasReturned = !spawnedBy || spawnedBy.answer?.result.isError === false;
+    return !hasReturned && this.isAwaited(parent.thread.id);
+  }
+
   private firstTurnIdOf(branch: Branch): string | null {
     const spawnTurnId = branch.spawnedBy && this.turnIdOf(branch.spawnedBy.askedBy);
     return spawnTurnId ?? rootTurnIdAt(branch, startOf(branch.thread));

@@ -22,15 +22,35 @@ export function placeInTurn(call: PlacedCall, log: UndoLog): void {
   if (!lastStep || opensTurn(facts, typed, lastStep.facts)) {
     call.turn = turnOpenedBy(facts, typed, thread.id);
   }
+  if (facts.request.mayRewind) markRewoundTurns(call, log);
   if (lastStep && wakes(facts, lastStep)) call.wokenAt = facts.startedAt;
   for (const text of typed) log.set(typedAt, text, typedAt.get(text) ?? facts.startedAt);
   log.assign(thread, 'mayRepeat', isUnanswered(call));
 }
 
+/** The turns that were opened after the step that a call continues are no longer in its history. */
+function markRewoundTurns(call: PlacedCall, log: UndoLog): void {
+  const { thread, continues, facts } = call;
+  const isOwn = ({ facts: { id } }: PlacedCall) => id === continues;
+  const later = thread.calls.slice(thread.calls.findLastIndex(isOwn) + 1);
+  const isLost = continues !== null && later.length === thread.calls.length;
+  // A compaction also leaves a history that continues no call.
+  const isSummary =
+    continues === null && later.some((it) => it.facts.request.kind === 'compaction');
+  if (call.turn?.id !== facts.id || isLost || isSummary) return;
+  for (const earlier of later) {
+    if (earlier.turn?.id !== earlier.facts.id || earlier.isRewound) continue;
+    log.assign(earlier, 'isRewound', true);
+    call.settles.push(earlier);
+    call.rewinds = true;
+  }
+}
+
 function turnOpenedBy(facts: CallFacts, newlyTyped: string[], agentId: string): Turn {
   const { id, request, hasText, startedAt } = facts;
   const prompt = firstWords(newlyTyped.join(' ')) || (request.typed.at(-1) ?? request.lastTyped);
-  return { id, agentId, prompt: (hasText && prompt) || '', startedAt: toTimestamp(startedAt) };
+  const opening = { prompt: (hasText && prompt) || '', startedAt: toTimestamp(startedAt) };
+  return { id, agentId, ...opening, rewound: false };
 }
 
 /** Where the client numbers its turns, that also tells a prompt typed again from one resent. */

@@ -39,6 +39,8 @@ const INJECTED_OPENINGS = [
   '[SYSTEM NOTIFICATION',
   'Stop hook feedback',
 ];
+const DECLINED =
+  /^(The user doesn't want to (proceed|take this action)|\[Request interrupted by user|Permission for this tool use was denied)/;
 const COMMAND_TAGS = /<\/?(command-name|command-args|bash-input)>/g;
 const SIDE_QUESTION = /^<system-reminder>\s*This is a side question/;
 const SUMMARY_ORDER = /create a detailed summary of/i;
@@ -127,6 +129,8 @@ export const claudeCode: Client = {
     SPAWNING_TOOLS.includes(toolUse.name) ? readTaskTool(toolUse, 'general-purpose') : null,
   // The child's own text comes first, indented, and may quote other agents' ids.
   spawnedAgentOf: (text) => [...text.matchAll(/^agentId: (\w+)/gm)].at(-1)?.[1] ?? null,
+  isDeclined: (text) => DECLINED.test(text),
+  canRewind: true,
   ownHeaders: /^(x-)?(claude|cc)-|^x-(app|client-app|organization-uuid)$/,
   threadHeader: 'x-claude-code-session-id',
   instructionFile: {

@@ -20,6 +20,8 @@ const TITLE_THREAD = 'thread_title';
 const RESULT_HEAD_LENGTH = 300;
 const FAILURE =
   /^(Script failed|(Exit code: |Process exited with code |\{"chunk_id":[^{]*?"exit_code":)-?[1-9])/m;
+const DECLINED =
+  /^aborted by user|(^|Rejected\(\W{1,3})(exec command |patch )?rejected by user(?! approval)/;
 
 function parseObject(text: string | undefined): JsonObject {
   return asObject(tryParseJson(text ?? '')) ?? {};
@@ -73,6 +75,7 @@ export const codex: Client = {
     return asString(result.agent_id) ?? asString(result.task_name) ?? null;
   },
   isFailure: (resultText) => FAILURE.test(resultText.slice(0, RESULT_HEAD_LENGTH)),
+  isDeclined: (resultText) => DECLINED.test(resultText.slice(0, RESULT_HEAD_LENGTH)),
   ownHeaders: /^(x-)?(codex|responsesapi)-|^(originator|version|(session|conversation)_id)$/,
   parentHeader: 'x-codex-parent-thread-id',
   instructionFile: {

@@ -26,6 +26,7 @@ export const geminiCli: Client = {
     const name = argumentOf(toolUse, 'agent_name') ?? 'subagent';
     return { name, description: null, task: argumentOf(toolUse, 'prompt') };
   },
+  isDeclined: (text) => /^(\{"error":")?\[Operation Cancelled\]/.test(text),
   instructionFile: {
     heading: /^--- Context from: ([^\n]{1,500}) ---$/,
     ending: '--- End of Context from',

@@ -16,6 +16,8 @@ export const openCode: Client = {
   workspaceOf: (prompt) => findInOpening(prompt, /working directory: (.+)/i),
   spawnOf: (toolUse) => (toolUse.name === 'task' ? readTaskTool(toolUse, 'subagent') : null),
   spawnedAgentOf: (resultText) => /^<task id="([^"]+)"/.exec(resultText)?.[1] ?? null,
+  isDeclined: (text) => /^(Error: )?The user (rejected permission|dismissed this)/.test(text),
+  canRewind: true,
   ownHeaders: /^(x-)?opencode-/,
   threadHeader: 'x-opencode-session',
   instructionFile: { heading: /^Instructions from: ([^\n]{1,500})$/ },

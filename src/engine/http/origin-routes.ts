@@ -10,6 +10,7 @@ import {
 } from '../../attach/control';
 import { tryParseJson } from '../../util/json';
 import {
+  compactionSchema,
   homesSchema,
   networkSchema,
   pidSchema,
@@ -45,6 +46,7 @@ const launchSchema: z.ZodType<LaunchRegistration> = z.object({
   uncaptured: uncapturedSchema.nullish(),
   replay: replaySchema.optional(),
   tunnel: tunnelSchema.optional(),
+  compaction: compactionSchema.optional(),
   revivesEngine: z.boolean().optional(),
 });
 

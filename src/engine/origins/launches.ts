@@ -20,7 +20,7 @@ export function routeKeyOf(launchId: string): string {
 /** All that a record holds goes into the route's key, except what tells one run from the next. */
 function idOf(launch: LaunchRecord): string {
   const run = { pid: 0, processMark: null, ancestorPids: [], startedAt: 0, seenAt: 0 };
-  const place = { cwd: undefined, homes: undefined };
+  const place = { cwd: undefined, homes: undefined, compaction: undefined };
   const route = JSON.stringify(withoutCredentials({ ...launch, ...run, ...place }));
   return `l${hash('sha256', route).slice(0, ROUTE_KEY_LENGTH)}-${randomId()}`;
 }
@@ -50,6 +50,7 @@ export function newLaunch(
     // An id of its own keeps a replay from answering for any other launch.
     replay: replay ? { ...replay, id: randomId() } : outer?.replay,
     tunnel: registration.tunnel,
+    compaction: registration.compaction,
     revivesEngine: registration.revivesEngine,
     startedAt: Date.now(),
     seenAt: Date.now(),

@@ -13,6 +13,8 @@ export const tunnelSchema = z.object({
   hostLookup: z.object({ path: z.string(), field: z.string() }).optional(),
 });
 
+export const compactionSchema = z.object({ limit: z.number().positive().optional() });
+
 export const upstreamsSchema = z
   .object({ anthropic: z.string(), openai: z.string(), chatgpt: z.string(), gemini: z.string() })
   .partial();
@@ -63,6 +65,7 @@ const launchSchema = z.object({
   ended: z.boolean(),
   uncaptured: uncapturedSchema.nullable(),
   tunnel: tunnelSchema.optional(),
+  compaction: compactionSchema.optional(),
   replay: replaySchema.extend({ id: z.string() }).optional(),
   revivesEngine: z.boolean().optional(),
 });

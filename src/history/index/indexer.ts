@@ -5,9 +5,10 @@ import type { Logger } from '../../model/logger';
 import { QUOTA_DAYS } from '../../model/quota';
 import { DAY, type Ms } from '../../model/units';
 import { IDLE_MS, type FoldContext } from '../../trace/fold';
+import { isInTurn } from '../../trace/state';
 import { messageOf } from '../../util/errors';
 import { yieldIfDue } from '../../util/yield';
-import { sql, type Database } from './database';
+import { listOf, sql, type Database } from './database';
 import type { Deriver } from './deriver';
 import { ROW_STAMP } from './live-sessions';
 import { mispricedSessionIds } from './reprice';
@@ -181,8 +182,11 @@ export class Indexer {
   /** A session ends by falling silent, which no journal announces. */
   private watchForIdle(): void {
     clearTimeout(this.idleTimer);
+    const { presences } = this.parts.deriver.sessions;
+    const inTurn = [...presences.keys()].filter((id) => isInTurn(presences.get(id)));
     const open = this.parts.db.lists(sql`
       SELECT id, lastActiveAt FROM sessions WHERE status IN ('running', 'waiting') AND NOT hasOpenCall
+        AND id NOT IN ${listOf(inTurn)}
       ORDER BY lastActiveAt LIMIT ${this.failures.size + 1}`);
     const [id, lastActiveAt] = open.find(([id]) => !this.failures.has(String(id))) ?? [];
     if (typeof id !== 'string') return;

@@ -1,6 +1,7 @@
 import type { CallFacts } from '../../facts/facts';
 import { READER_VERSION } from '../../facts/reader';
 import type { Logger } from '../../model/logger';
+import type { Presence } from '../../model/presence';
 import { VERSION } from '../../model/version';
 import { TraceFold, type FoldContext, type SessionNotes } from '../../trace/fold';
 import { messageOf } from '../../util/errors';
@@ -35,6 +36,8 @@ export interface LiveSessionParts {
 /** The one cache of what was read, shared by the indexer and by queries. */
 export class LiveSessions {
   readonly exitedOrigins = new Set<string>();
+  /** What live agents publish, by session. */
+  readonly presences = new Map<string, Presence>();
   private readonly cache = new SessionCache<LiveSession>((session) => this.save(session));
   private readonly loading = new Map<string, Promise<LiveSession>>();
 
@@ -95,16 +98,23 @@ export class LiveSessions {
     });
   }
 
-  notesOf({ journals }: LiveSession): SessionNotes {
+  notesOf({ id, journals }: LiveSession): SessionNotes {
     const states = [...journals.values()].map(({ state }) => state);
     const annotations = states.flatMap((state) => state.annotations).sort((a, b) => a.at - b.at);
-    const title = annotations.findLast((annotation) => annotation.type === 'title')?.title;
+    const titles = annotations.filter((annotation) => annotation.type === 'title');
+    const title = titles.findLast(({ fromClient }) => !fromClient)?.title;
     return {
       title: title === undefined || title === '' ? null : title,
       pinned: annotations.findLast((annotation) => annotation.type === 'pin')?.pinned ?? false,
       gaps: states.flatMap((state) => state.gaps),
       now: Date.now(),
       hasExited: (originId) => this.exitedOrigins.has(originId),
+      client: {
+        title: titles.findLast(({ fromClient }) => fromClient)?.title ?? null,
+        stops: annotations.filter((annotation) => annotation.type === 'stop'),
+        endedAt: annotations.findLast((annotation) => annotation.type === 'end')?.at ?? null,
+        presence: this.presences.get(id) ?? null,
+      },
     };
   }
 

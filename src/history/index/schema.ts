@@ -84,6 +84,8 @@ export const sessions = new Table<SessionRow>('sessions', ['id'], {
   workspace: 'plain',
   originId: 'plain',
   status: 'plain',
+  attention: 'json',
+  noResultYet: 'flag',
   startedAt: 'time',
   lastActiveAt: 'time',
   callCount: 'plain',
@@ -93,6 +95,7 @@ export const sessions = new Table<SessionRow>('sessions', ['id'], {
   model: 'plain',
   contextTokens: 'plain',
   contextWindow: 'plain',
+  compactsAt: 'plain',
   pinned: 'flag',
   gaps: 'json',
   ...TOTALS,
@@ -118,6 +121,7 @@ export const turns = new Table<Turn & InSession>('turns', ['sessionId', 'id'], {
   id: 'plain',
   agentId: 'plain',
   prompt: 'plain',
+  rewound: 'flag',
   startedAt: 'time',
 });
 

@@ -37,13 +37,19 @@ export class Edits {
     this.listeners.push(listener);
   }
 
-  /** It goes into the journal, so that it outlives the index. */
   change(sessionId: string, { title, pinned }: SessionChange): Promise<void> {
+    const at = Date.now();
+    const annotations: Annotation[] = [];
+    if (title !== undefined) annotations.push({ type: 'title', title, at });
+    if (pinned !== undefined) annotations.push({ type: 'pin', pinned, at });
+    return this.annotate(sessionId, annotations);
+  }
+
+  /** They go into the journal, so that they outlive the index. */
+  annotate(sessionId: string, annotations: Annotation[]): Promise<void> {
     const { indexer, journals, deriver, snapshots } = this.parts;
     return indexer.enqueue(async () => {
-      const at = Date.now();
-      if (title !== undefined) await journals.annotate(sessionId, { type: 'title', title, at });
-      if (pinned !== undefined) await journals.annotate(sessionId, { type: 'pin', pinned, at });
+      for (const annotation of annotations) await journals.annotate(sessionId, annotation);
       await deriver.index(sessionId);
       snapshots.noteChange();
     });

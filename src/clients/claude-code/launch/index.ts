@@ -20,7 +20,7 @@ import { asString } from '../../../util/json';
 import { claudeBaseUrls, gatewayVariable, refuseOtherRoutes } from './hosts';
 import { carrySettings } from './override';
 import { findPolicy } from './policy';
-import { isTrusted, settingsLayers, type SettingsLayer } from './settings';
+import { compactionOf, isTrusted, settingsLayers, type SettingsLayer } from './settings';
 
 const FLAGS_WITH_VALUE = { settings: '', 'setting-sources': '' };
 
@@ -95,6 +95,7 @@ function plan(invocation: Invocation): Capture {
     loadedEnv,
     network: tunnel.network,
     tunnel: tunnel.settings,
+    compaction: compactionOf(layers, loadedEnv),
     redirect(relay) {
       const { dataDir } = relay;
       const forChildren = { ...shellStartup(dataDir), ...shellPrefix(dataDir, loadedEnv) };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { firstSet } from '../../../launch/environment';
+import { firstSet, type Environment } from '../../../launch/environment';
 import {
   ancestorsOf,
   entriesOf,
@@ -13,6 +13,7 @@ import {
 } from '../../../launch/files';
 import { lastFlag, type Flag } from '../../../launch/flags';
 import { CannotCapture, type Invocation } from '../../../launch/launcher';
+import type { Compaction } from '../../../model/presence';
 import { asObject, tryParseJson, type JsonObject } from '../../../util/json';
 
 /** One of the places that Claude Code takes settings from. Their `env` beats the environment. */
@@ -55,6 +56,21 @@ export function settingsLayers(invocation: Invocation, flags: readonly Flag[]): 
     ...flagLayer(lastFlag(flags, 'settings')?.value, cwd),
     ...managedFiles(invocation).map((file) => fileLayer('managed', file)),
   ];
+}
+
+const COMPACTION_WINDOW = 'CLAUDE_CODE_AUTO_COMPACT_WINDOW';
+
+/** Under any other setting that bears on it, the point is not known. */
+export function compactionOf(layers: SettingsLayer[], env: Environment): Compaction | undefined {
+  const isTuned = Object.keys(env).some((name) => {
+    return name !== COMPACTION_WINDOW && /^(CLAUDE|DISABLE)_.*(COMPACT|_CONTEXT)/.test(name);
+  });
+  const setting = (name: string) => layers.findLast((it) => name in it.settings)?.settings[name];
+  if (isTuned || setting('autoCompactEnabled') === false) return undefined;
+  const window = firstSet(env[COMPACTION_WINDOW]) ?? setting('autoCompactWindow');
+  if (window === undefined) return {};
+  const limit = Number(window);
+  return limit >= 100_000 && limit <= 1_000_000 ? { limit } : undefined;
 }
 
 /** Whether the user has accepted Claude Code's trust dialog for this folder or one above it. */

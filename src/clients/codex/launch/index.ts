@@ -101,6 +101,7 @@ function plan({ args, env, cwd }: Invocation): Capture {
     loadedEnv,
     network: withSystemProxy(tunnel.network, loadedEnv),
     tunnel: { ...tunnel.settings, hostLookup: REGION_LOOKUP },
+    compaction: compactionOf(layers),
     redirect(relay) {
       const overrides = childOverrides(hasOwnPolicy ? [] : tunnel.names, loadedEnv);
       return {
@@ -109,6 +110,12 @@ function plan({ args, env, cwd }: Invocation): Capture {
       };
     },
   };
+}
+
+function compactionOf(layers: readonly Layer[]): Capture['compaction'] {
+  const key = 'model_auto_compact_token_limit';
+  const limit = Number(strongest(layers, [key])?.config[key]);
+  return limit > 0 ? { limit } : {};
 }
 
 /**
