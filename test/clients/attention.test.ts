@@ -93,7 +93,10 @@ test('a session follows Claude Code through approvals, Esc, a question, /rename,
   expect(stopped).toMatchObject({ status: 'unanswered', durationMs: expect.any(Number) });
 
   await terminal.enter('Then paint');
-  const { toolCalls } = await becomes({ attention: { reason: 'question' }, asking: 'Which paint?' });
+  const { toolCalls } = await becomes({
+    attention: { reason: 'question' },
+    asking: 'Which paint?',
+  });
   expect(toolCalls.at(-2)).toMatchObject({ status: 'declined', durationMs: stopped.durationMs });
   await answer(terminal, 'Enter to select', ESC);
 
@@ -139,7 +142,9 @@ test('Claude Code that was started by hand ends its session as it exits', async 
 test('Codex, which does not say that it asks, has no result yet until Esc', async () => {
   const { workspace, home } = site.sandbox;
   const ask = '{cmd: "touch a", sandbox_permissions: "require_escalated", justification: "May I?"}';
-  site.provider.play(script({ sweep: [{ name: 'exec', input: `await tools.exec_command(${ask})` }] }));
+  site.provider.play(
+    script({ sweep: [{ name: 'exec', input: `await tools.exec_command(${ask})` }] }),
+  );
   site.write('~/.codex/config.toml', `[projects."${workspace}"]\ntrust_level = "trusted"\n`);
   site.write('~/.codex/auth.json', { auth_mode: 'apikey', OPENAI_API_KEY: OPENAI_KEY });
   const env = await site.terminal({ CODEX_HOME: join(home, '.codex') });

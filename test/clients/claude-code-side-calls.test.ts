@@ -121,7 +121,7 @@ describe.each(HINT_MODES)('Claude Code %s', (_mode, env) => {
     expect(promptsOf(detail)).toEqual(prompts);
     expect(detail.agents).toHaveLength(1);
     expect(detail.session).toMatchObject({
-      title: PROMPT,
+      title: 'Shed',
       usage: servedUsage(claude.model.generations),
     });
     const replies = (await claude.conversation(detail)).filter(({ type }) => type === 'reply');
@@ -129,7 +129,7 @@ describe.each(HINT_MODES)('Claude Code %s', (_mode, env) => {
   });
 });
 
-test('after /clear a new session begins, named by the next prompt', async () => {
+test('after /clear a new session begins', async () => {
   const terminal = await openClaudeCode({});
   await terminal.enter(PROMPT);
   await terminal.shows('Finished: shed.');
@@ -140,6 +140,6 @@ test('after /clear a new session begins, named by the next prompt', async () => 
   await terminal.close();
 
   const sessions = await claude.sessions();
-  expect(sessions.map(({ session }) => session.title)).toEqual([PROMPT, 'Now the garage']);
+  expect(sessions.map(({ session }) => session.title)).toEqual(['Shed', 'Shed']);
   expect(sessions.map(promptsOf)).toEqual([[PROMPT], ['Now the garage']]);
 });

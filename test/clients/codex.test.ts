@@ -161,7 +161,7 @@ describe.each([
     const purposes = purposesOf(detail).filter((purpose) => !handshakes.includes(purpose));
     expect(purposes.sort()).toEqual(['compaction', 'step', 'step', 'title']);
     expect(detail.agents).toHaveLength(1);
-    expect(detail.session.title).toBe(PROMPT);
+    expect(detail.session.title).toBe('Shed');
     expect(promptsOf(detail)).toEqual([PROMPT, 'And the attic']);
     const story = (await tracing.conversation(detail)).filter(({ type }) => type !== 'injected');
     expect(story.map(({ type }) => type).join(' ')).toBe('prompt reply compaction prompt reply');

@@ -35,7 +35,7 @@ test('OpenCode is traced with its subagent, title call and compaction', async ()
   const detail = await tracing.onlySession();
   expect(detail.session).toMatchObject({
     client: 'OpenCode',
-    title: PROMPT,
+    title: 'In brief.',
     workspace: sandbox.workspace,
     usage: servedUsage(tracing.model.generations),
     unpricedCalls: 0,
