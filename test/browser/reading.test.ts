@@ -8,7 +8,7 @@ const read = (title: string) => demo.openSession(demo.idOf(title), { tab: 'conve
 
 describe('the conversation', () => {
   it('shows prompts, images and Markdown, and folds reasoning and reminders away', async () => {
-    const { messages, press } = await read('The pay button');
+    const { messages, press } = await read('Fix the checkout button');
     await textOf(messages.locator('.prompt').last()).toContain('Leave the grid alone');
     const picture = messages.getByRole('img', { name: 'Image in the conversation' });
     await poll(() =>

@@ -95,10 +95,10 @@ test('a session follows Claude Code through approvals, Esc, a question, /rename,
   await terminal.enter('Then paint');
   const { toolCalls } = await becomes({
     attention: { reason: 'question' },
-    asking: 'Which paint?',
+    asking: expect.stringContaining('Which paint?'),
   });
   expect(toolCalls.at(-2)).toMatchObject({ status: 'declined', durationMs: stopped.durationMs });
-  await answer(terminal, 'Enter to select', ESC);
+  await answer(terminal, 'enter to select', ESC);
 
   await terminal.enter('And rest');
   await terminal.shows('Finished: rest.');

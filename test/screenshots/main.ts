@@ -16,7 +16,7 @@ async function showDemo(editor: Editor): Promise<Workbench> {
   await window.command('View: Close Primary Side Bar');
   await window.command('Tracepane: Show Demo');
   // The live session is the last to be recorded.
-  await window.panel.getByText('Add cursor pagination').first().waitFor();
+  await window.panel.getByText('Paginate the invoice list').first().waitFor();
   await window.command('Notifications: Clear All Notifications');
   return window;
 }
