@@ -48,7 +48,7 @@ const LAYERS = {
 const MODULES = [
   {
     module: /^clients\/(?!tools\/|transcripts\/)[^/]+\//,
-    listedIn: /^clients\/(index|launchers|transcripts\/index)$/,
+    listedIn: /^clients\/(index|presence-readers|launchers|transcripts\/index)$/,
   },
   { module: /^dialects\/[^/]+\//, listedIn: /^(dialects\/|demo\/|rules\/|assistant\/models\/)/ },
   { module: /^rules\/[^/]+\//, listedIn: /^(rules\/index$|engine\/(rules\/|index-worker$))/ },
