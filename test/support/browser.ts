@@ -23,9 +23,14 @@ const BROWSERS = [
   'chrome',
 ];
 
+/** A test's page is gone before optimised code pays off. Benchmarks get the browser as it is. */
+const FLAGS = process.env.VITEST
+  ? ['--disable-gpu', '--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32']
+  : [];
+
 export function launchBrowser(): Promise<Browser> {
   const onPath = BROWSERS.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  return chromium.launch(onPath ? { executablePath: onPath } : { channel: 'chrome' });
+  return chromium.launch({ args: FLAGS, ...(onPath ? { executablePath: onPath } : { channel: 'chrome' }) });
 }
 
 export interface PanelOptions {

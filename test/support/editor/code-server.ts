@@ -1,9 +1,10 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { madeOnce } from '../once';
 
 const run = promisify(execFile);
 
@@ -17,6 +18,17 @@ export const SHELL_INTEGRATION = join(
   PREFIX,
   'share/code-server/lib/vscode/out/vs/workbench/contrib/terminal/common/scripts',
 );
+
+/** The built-in extensions that tests need. The rest add a fifth to each window's start. */
+const BUILT_IN = [
+  'theme-defaults',
+  'theme-seti',
+  'json',
+  'javascript',
+  'typescript-basics',
+  'markdown-basics',
+  'ms-vscode.js-debug',
+];
 
 const SERVER_FLAGS = [
   '--auth=none',
@@ -58,13 +70,24 @@ export async function installExtension(installation: Installation, vsix: string)
   await run(NODE, args, { env: installation.env });
 }
 
+async function copyBuiltIn(directory: string): Promise<void> {
+  const all = join(PREFIX, 'share/code-server/lib/vscode/extensions');
+  for (const name of BUILT_IN) cpSync(join(all, name), join(directory, name), { recursive: true });
+}
+
 export async function startCodeServer(
   installation: Installation,
   asksForTrust = false,
 ): Promise<CodeServer> {
-  const flags = asksForTrust ? SERVER_FLAGS : [...SERVER_FLAGS, '--disable-workspace-trust'];
+  const flags = [...SERVER_FLAGS, ...(asksForTrust ? [] : ['--disable-workspace-trust'])];
+  const env = { ...installation.env };
+  // Benchmarks and pictures get the editor as it is.
+  if (process.env.VITEST) {
+    flags.push('--builtin-extensions-dir', await madeOnce('built-in', copyBuiltIn));
+    env.NODE_COMPILE_CACHE = `${PREFIX}-compiled`;
+  }
   const server = spawn(NODE, commandLine(installation, flags), {
-    env: installation.env,
+    env,
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
