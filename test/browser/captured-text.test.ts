@@ -26,7 +26,8 @@ function markdown(field: string): string {
 async function recordSession(): Promise<void> {
   const headers = {
     'x-claude-code-session-id': 'markup',
-    'x-note': script('request header'),
+    // A header of the user's own would be masked.
+    'anthropic-beta': script('request header'),
   };
   const tool = markup('tool name');
   const svg = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" onload="ran=1"/>');

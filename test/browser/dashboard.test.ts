@@ -185,7 +185,10 @@ it('on a shared host shows calls as they come, and outlasts a restart', async ()
   try {
     await live.goto(signInLink(engine, { view: 'sessions' }));
     await button('Start Claude Code', live).click();
-    await live.getByRole('dialog').getByText('tracepane run -- claude').waitFor();
+    await live
+      .getByRole('dialog')
+      .getByText(`tracepane run --data-dir ${engine.dataDir} -- claude`)
+      .waitFor();
     await live.keyboard.press('Escape');
 
     await engine.stop();
@@ -231,6 +234,7 @@ it('leaves out every control that writes, once the engine is read-only', async (
   await page.goto('about:blank');
   await demo.stop();
   demo = await startOnDemoWeek({ args: ['--read-only'] });
+  await page.goto(signInLink(demo));
   expect(await writingControls()).toEqual([]);
   await page.getByText('Read-only').waitFor();
 });

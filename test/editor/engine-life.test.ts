@@ -118,6 +118,8 @@ describeInEditor('the engine, as windows come and go', (editor) => {
 
   it('says why an engine cannot start, and gives new terminals nothing', async () => {
     editor.configure({ maxBodyBytes: 'plenty' });
+    // With a last good configuration, it would start on that.
+    rmSync(join(editor.dataDir, 'last-good-config.json'));
     await window.command('Tracepane: Start Engine');
 
     await window.notification(/not capturing.*maxBodyBytes/).waitFor();

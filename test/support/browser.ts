@@ -25,12 +25,18 @@ const BROWSERS = [
 
 /** A test's page is gone before optimised code pays off. Benchmarks get the browser as it is. */
 const FLAGS = process.env.VITEST
-  ? ['--disable-gpu', '--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32']
+  ? [
+      '--disable-gpu',
+      '--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32',
+    ]
   : [];
 
 export function launchBrowser(): Promise<Browser> {
   const onPath = BROWSERS.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  return chromium.launch({ args: FLAGS, ...(onPath ? { executablePath: onPath } : { channel: 'chrome' }) });
+  return chromium.launch({
+    args: FLAGS,
+    ...(onPath ? { executablePath: onPath } : { channel: 'chrome' }),
+  });
 }
 
 export interface PanelOptions {
@@ -85,7 +91,11 @@ export async function openPanel(
     requested: extension.requested,
     problems,
     go: (next) => extension.post({ type: 'go', place: next }),
-    setTheme: (next) => page.evaluate(themeScript(next)),
+    async setTheme(next) {
+      await page.evaluate(themeScript(next));
+      // The toolkit follows a theme in the next frame.
+      await page.evaluate('new Promise((done) => requestAnimationFrame(() => setTimeout(done)))');
+    },
     hold: (pattern) => extension.hold(pattern),
     reattach: () => extension.attach(),
     close: () => page.close(),
