@@ -162,6 +162,7 @@ export class Engine {
       // In this order the calls that are cut read as interrupted, and not as left by their client.
       await this.attempt(this.recording.closeJournals());
       await this.attempt(this.relay.close());
+      this.rules.close();
       await this.attempt(this.recording.closeIndex());
       await this.origins.close();
       lock.release();
