@@ -3,7 +3,7 @@ import type { Call } from '../model/trace';
 import type { Tokens, Usd } from '../model/units';
 import type { MeasuredCall } from './session';
 import type { Piece } from './piece';
-import type { Meter } from './rates';
+import type { Counts, Rates } from './rates';
 import type { Sizes } from './sizes';
 
 /** A stretch of a prompt that was billed at one rate. It begins where the one before it ends. */
@@ -13,7 +13,7 @@ export interface Band {
 }
 
 /** A cache holds prefixes: first comes what was read, then what was written, then the rest. */
-export function bandsOf({ pass, rates }: Meter): Band[] {
+export function bandsOf({ pass, rates }: { pass: Counts; rates: Rates }): Band[] {
   const { cacheRead, cacheWrite, input } = pass.usage;
   return [
     { end: cacheRead, rate: rates.cacheRead },

@@ -74,8 +74,8 @@ export class Catalogue {
   }
 
   private createCopy(entry: Entry, section: Section, place: BlockPlace | null): Piece[] {
-    const { fromModel, contents } = entry.block;
-    const origin = { section, place, fromModel, callId: this.context.callId };
+    const { key, fromModel, contents } = entry.block;
+    const origin = { key, section, place, fromModel, callId: this.context.callId };
     const copy = contents.map((content, at): Piece => {
       return { index: this.pieces.length + at, ...origin, ...content };
     });

@@ -7,6 +7,8 @@ export type Section = 'tools' | 'system' | 'messages';
 export interface Piece extends Content {
   /** Counts the session's pieces from 0. */
   index: number;
+  /** That of its block, which is equal for the same block in any session. */
+  key: string;
   section: Section;
   fromModel: boolean;
   /** The call that first held it, and where in that call's messages. */

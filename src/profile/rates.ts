@@ -8,6 +8,9 @@ export type Rates = Record<Exclude<PriceLine['item'], 'webSearch'>, Usd>;
 /** The usual proportions, for sharing out a total that the provider reported without rates. */
 const TYPICAL: Rates = { input: 1, cacheRead: 0.1, cacheWrite: 1.25, cacheWrite1h: 2, output: 5 };
 
+/** What the cost of a pass is worked out from. */
+export type Counts = Pick<Pass, 'usage' | 'cacheWrite1h'>;
+
 export interface Meter {
   /** The pass that read the prompt as it was sent. Any other is the server's own work. */
   pass: Pass;
@@ -17,7 +20,7 @@ export interface Meter {
   hasListedRates: boolean;
 }
 
-export function costAt(rates: Rates, { usage, cacheWrite1h }: Pass): Usd {
+export function costAt(rates: Rates, { usage, cacheWrite1h }: Counts): Usd {
   return (
     usage.input * rates.input +
     usage.cacheRead * rates.cacheRead +

@@ -15,7 +15,7 @@ function pathsOf(workspace: string): typeof posix {
   return /^([a-z]:|\\\\)/i.test(workspace) ? win32 : posix;
 }
 
-function absolute(path: string, workspace: string | null): string {
+export function absolute(path: string, workspace: string | null): string {
   if (workspace === null || pathsOf(workspace).isAbsolute(path)) return path;
   return pathsOf(workspace).join(workspace, path);
 }

@@ -1,0 +1,62 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFiles, PRIVATE_FILE, PRIVATE_FOLDER } from '../../journal/files';
+import { hasOurFormat } from '../../journal/format';
+import { decodeFrame, encodeFrame } from '../../journal/frame';
+import type { Digest } from '../../profile/digest/digest';
+
+const EXTENSION = '.digest';
+
+/** A session, and a mark that differs whenever its digest would. */
+export interface Edition {
+  id: string;
+  mark: string;
+}
+
+export function fileNameOf({ id, mark }: Edition): string {
+  return `${id}.${mark}`;
+}
+
+/** Digests only save time, so one that is damaged or cannot be written counts as none. */
+export class DigestFiles {
+  private readonly folder: string;
+
+  constructor(private readonly dataDir: string) {
+    this.folder = join(dataDir, 'digests');
+  }
+
+  list(): Edition[] {
+    const files = hasOurFormat(this.dataDir) ? listFiles(this.folder, EXTENSION) : [];
+    return files.map((file) => {
+      const [id = '', mark = ''] = file.id.split('.');
+      return { id, mark };
+    });
+  }
+
+  read(edition: Edition): Digest | null {
+    try {
+      const content = decodeFrame(readFileSync(this.pathOf(edition)));
+      return content && (JSON.parse(content.toString()) as Digest);
+    } catch {
+      return null;
+    }
+  }
+
+  write(edition: Edition, digest: Digest): void {
+    const frame = encodeFrame(Buffer.from(JSON.stringify(digest)));
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: PRIVATE_FOLDER });
+      writeFileSync(this.pathOf(edition), frame, { mode: PRIVATE_FILE });
+    } catch {
+      // It is made again when it is next needed.
+    }
+  }
+
+  remove(edition: Edition): void {
+    rmSync(this.pathOf(edition), { force: true });
+  }
+
+  private pathOf(edition: Edition): string {
+    return join(this.folder, fileNameOf(edition) + EXTENSION);
+  }
+}

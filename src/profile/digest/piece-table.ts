@@ -1,0 +1,100 @@
+import type { Piece } from '../piece';
+import type { MeasuredCall, MeasuredSession } from '../session';
+import type { Digest, DigestAgent } from './digest';
+import type { SubjectTable } from './subject-table';
+
+const NONE = -1;
+/** Sizes are estimates, and whole decimals keep a stored digest small. */
+const SIZE_STEPS = 10;
+
+/** A prompt, in the table's numbers. */
+export interface Placed {
+  agent: number;
+  runs: number[];
+  tokens: number;
+  /** The subjects that the user called on in it, without a tool. */
+  uses: number[];
+}
+
+/** Numbers the pieces of a session agent by agent. */
+export class PieceTable {
+  readonly pieces: Digest['pieces'] = { tokens: [], subject: [] };
+  readonly results = new Map<string, number[]>();
+  readonly agents: DigestAgent[] = [];
+  readonly placed = new Map<MeasuredCall, Placed>();
+  /** By a piece's index, its number for the agent at hand. */
+  private readonly numbers: Int32Array;
+  private readonly counted = new Set<Piece>();
+
+  constructor(
+    private readonly session: MeasuredSession,
+    private readonly subjects: SubjectTable,
+  ) {
+    this.numbers = new Int32Array(session.pieces.length);
+  }
+
+  /** Steps go first, so that what only a side call carried breaks none of their runs. */
+  addAgent(calls: [MeasuredCall, ...MeasuredCall[]]): void {
+    const isStep = ({ call }: MeasuredCall) => call.kind === 'step';
+    const first = calls.find(isStep) ?? calls[0];
+    const from = this.pieces.tokens.length;
+    this.numbers.fill(NONE);
+    for (const measured of calls.filter(isStep)) this.place(measured);
+    for (const measured of calls.filter((it) => !isStep(it))) this.place(measured);
+
+    const type = this.subjects.typeOf(first);
+    const opening = openingOf(first);
+    if (type === undefined && !this.agents.some(({ name }) => name === 'main')) {
+      for (const [at, piece] of opening.entries()) {
+        const [subject = NONE, tokens = 0] = [
+          this.pieces.subject[from + at],
+          this.pieces.tokens[from + at],
+        ];
+        if (!piece.isUse) this.subjects.addStanding(subject, piece, tokens * first.scale);
+      }
+    }
+    this.agents.push({
+      name: type ?? 'main',
+      model: first.call.model,
+      opening: [from, from + opening.length],
+      subject: type === undefined ? NONE : this.subjects.ofRest('system', first),
+    });
+  }
+
+  private place(measured: MeasuredCall): void {
+    const placed: Placed = { agent: this.agents.length, runs: [], tokens: 0, uses: [] };
+    const { runs } = placed;
+    for (const piece of measured.reading.pieces) {
+      let number = this.numbers[piece.index] ?? NONE;
+      if (number === NONE) number = this.add(piece, measured, placed);
+      if (runs[runs.length - 1] === number) runs[runs.length - 1] = number + 1;
+      else runs.push(number, number + 1);
+      placed.tokens += this.pieces.tokens[number] ?? 0;
+    }
+    this.placed.set(measured, placed);
+  }
+
+  private add(piece: Piece, carrier: MeasuredCall, { uses }: Placed): number {
+    const subject = this.subjects.ofPiece(piece, carrier);
+    const number = this.pieces.subject.push(subject) - 1;
+    const steps = Math.max(1, Math.round(this.session.sizes.of(piece) * SIZE_STEPS));
+    this.pieces.tokens.push(steps / SIZE_STEPS);
+    this.numbers[piece.index] = number;
+    if (piece.result && piece.group !== null) {
+      const results = this.results.get(piece.group) ?? [];
+      this.results.set(piece.group, results);
+      results.push(number);
+    }
+    // A tool use counts in the call that wrote it, and a fork repeats its parent's history.
+    if (piece.isUse && !piece.fromModel && !this.counted.has(piece)) {
+      this.counted.add(piece);
+      uses.push(subject);
+    }
+    return number;
+  }
+}
+
+function openingOf({ reading: { pieces } }: MeasuredCall): Piece[] {
+  const firstReply = pieces.findIndex(({ fromModel }) => fromModel);
+  return firstReply < 0 ? pieces : pieces.slice(0, firstReply);
+}

@@ -1,0 +1,117 @@
+import { formatCount, plural } from '../../model/format';
+import type { WhatIf } from '../../model/subjects';
+import type { Tokens, Usd } from '../../model/units';
+import type { Pricer } from '../../pricing';
+import {
+  ALL_TIME,
+  isWithin,
+  itemAt,
+  type Digest,
+  type DigestCall,
+  type Period,
+} from '../digest/digest';
+import { ListRates } from './list-rates';
+import { Replay, type Bill } from './replay';
+import { Scenario, type Alteration } from './scenario';
+
+export { UnpricedModelError } from './list-rates';
+export type { Alteration } from './scenario';
+
+/** For sessions that never compacted. */
+const USUAL_SUMMARY: Tokens = 3000;
+/** Less than this is left over from adding floats. */
+const ROUNDING_USD = 1e-10;
+
+const listRatesOf = new WeakMap<Pricer, ListRates>();
+
+function summaryTokensOf(digests: readonly Digest[]): Tokens {
+  const sizes = digests.flatMap(({ summaries }) => summaries).sort((a, b) => a - b);
+  return sizes[sizes.length >> 1] ?? USUAL_SUMMARY;
+}
+
+export interface BilledCall {
+  call: DigestCall;
+  digest: Digest;
+  /** Null where the call has no sure price. */
+  bill: Bill | null;
+}
+
+/** Every call in order of start, since sessions that overlap warm the cache for one another. */
+export function replayed(
+  digests: readonly Digest[],
+  changes: readonly Alteration[],
+  pricer: Pricer,
+  { hasEvenCache = false } = {},
+): BilledCall[] {
+  const listRates = listRatesOf.get(pricer) ?? new ListRates(pricer);
+  listRatesOf.set(pricer, listRates);
+  const replay = new Replay({ listRates, hasEvenCache, summaryTokens: summaryTokensOf(digests) });
+  const calls = digests.flatMap((digest) => {
+    const scenario = new Scenario(digest, changes);
+    return digest.calls.map((call) => ({ call, scenario }));
+  });
+  calls.sort((first, second) => first.call.at - second.call.at);
+  return calls.map(({ call, scenario }) => {
+    const { digest } = scenario;
+    const { dollars } = itemAt(digest.tariffs, call.tariff);
+    const bill = replay.bill(call, scenario);
+    return { call, digest, bill: dollars === 'estimate' || dollars === 'unpriced' ? null : bill };
+  });
+}
+
+/** What the calls of a period would have cost. Those before it still warm the cache. */
+export function whatIf(
+  digests: readonly Digest[],
+  changes: readonly Alteration[],
+  pricer: Pricer,
+  period: Period = ALL_TIME,
+): WhatIf {
+  const uncounted = digests.flatMap((digest) => digest.uncounted);
+  const result: WhatIf = {
+    costUsd: null,
+    actualUsd: null,
+    subscriptionUsd: null,
+    actualSubscriptionUsd: null,
+    callCount: 0,
+    changedCalls: 0,
+    unpricedCalls: uncounted.filter((at) => isWithin(at, period)).length,
+    assumptions: [],
+  };
+  let compactions = 0;
+  for (const { call, digest, bill } of replayed(digests, changes, pricer)) {
+    if (!isWithin(call.at, period)) continue;
+    if (!bill) {
+      result.unpricedCalls++;
+      continue;
+    }
+    const isChanged = Math.abs(bill.usd - call.usd) > ROUNDING_USD;
+    const usd: Usd = isChanged ? bill.usd : call.usd;
+    result.callCount++;
+    if (isChanged) result.changedCalls++;
+    if (bill.compacted) compactions++;
+    result.costUsd = (result.costUsd ?? 0) + usd;
+    result.actualUsd = (result.actualUsd ?? 0) + call.usd;
+    if (itemAt(digest.tariffs, call.tariff).dollars !== 'subscription') continue;
+    result.subscriptionUsd = (result.subscriptionUsd ?? 0) + usd;
+    result.actualSubscriptionUsd = (result.actualSubscriptionUsd ?? 0) + call.usd;
+  }
+  result.assumptions = assumptionsOf(changes, compactions, summaryTokensOf(digests));
+  return result;
+}
+
+function assumptionsOf(changes: readonly Alteration[], compactions: number, summary: Tokens) {
+  const changesAny = (field: keyof Alteration) => changes.some((it) => it[field] !== undefined);
+  const sentences = [
+    'The agent takes the same steps and gives the same replies, with the same pauses.',
+    'A cache hit or miss that the change does not bear on stays as it was.',
+    changesAny('model') &&
+      'Token counts stay the same, though the tokenizer of another model may differ.',
+    changesAny('cacheTtl') &&
+      "The cache lifetime changes only for models that let the client choose it, which are Anthropic's.",
+    (changesAny('without') || changesAny('cap')) &&
+      'The size of what is taken out is an estimate, scaled to the counts that the provider reported.',
+    changesAny('compactAt') &&
+      `It adds ${plural(compactions, 'compaction')}, each with a summary of ${formatCount(summary)} tokens. Nothing is read again afterwards, and recorded compactions stay.`,
+  ];
+  return sentences.filter((sentence) => sentence !== false);
+}
