@@ -39,6 +39,7 @@ import type { ContextProfile, FindingKind, Findings, Profile, Waste } from '../m
 import type { Quota } from '../model/quota';
 import type { SettingChange } from '../model/settings';
 import type { Deletion, SessionChange, Storage } from '../model/storage';
+import type { CacheTtl, SetupChange, Subjects, WhatIf } from '../model/subjects';
 import type { Session } from '../model/trace';
 import type { ExportRequest, ImportResult, OtlpResult, TransferProgress } from '../model/transfer';
 import type { PriceUpdate } from '../model/usage';
@@ -82,6 +83,21 @@ interface Grouped<By> {
 /** The sessions that a filter and a selection leave. */
 export interface ChosenSessions extends Filtered, Selection {
   failed?: boolean;
+}
+
+/** Without `since`, the `days` up to now. */
+export interface Span extends Pick<Selection, 'since' | 'until' | 'workspace' | 'client'> {
+  days?: number;
+}
+
+export interface Supposed {
+  model?: string;
+  /** `main`, or a subagent's type. */
+  subagent?: string;
+  cacheTtl?: CacheTtl;
+  /** Subjects by id or name, one a line. */
+  without?: string;
+  compactAt?: number;
 }
 
 interface Transfer {
@@ -149,6 +165,10 @@ export interface Routes {
   'PUT /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
   'DELETE /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
   'GET /api/waste': { query: { workspace?: string; days?: number }; answer: Waste };
+  'GET /api/sessions/:id/what-if': { query: Supposed; answer: WhatIf };
+  'GET /api/subjects': { query: Span; answer: Subjects };
+  'GET /api/what-if': { query: Span & Supposed; answer: WhatIf };
+  'GET /api/setup-changes': { query: Span; answer: { changes: SetupChange[] } };
   'GET /api/quota': { query: { hours?: number }; answer: Quota };
 
   'GET /api/analytics/calls': {

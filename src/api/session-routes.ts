@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { compareSessions } from '../history/compare/comparison';
 import { conversationOf } from '../history/queries/conversation';
 import { listSessions, SESSION_SORTS } from '../history/queries/lists';
 import { fileActivity, filterValues } from '../history/queries/observed';
@@ -26,9 +25,6 @@ export function sessionRoutes({ history }: Store): Handlers {
     },
     'GET /api/sessions/:id': (request) => {
       return sessionDetail(history, request.params.id, queryOf(request, detailParameters).since);
-    },
-    'GET /api/sessions/:id/compare/:otherId': ({ params }) => {
-      return compareSessions(history, params.id, params.otherId);
     },
     'GET /api/sessions/:id/matches': (request) => {
       const options = { ...queryOf(request, scopeParameter), signal: request.signal };

@@ -1,5 +1,4 @@
 import { CLIENTS } from '.';
-import { sectionsOf, type Section } from '../model/sections';
 
 const FORMS = CLIENTS.flatMap(({ instructionFile }) => instructionFile ?? []);
 const HEADING = new RegExp(FORMS.map(({ heading }) => heading.source).join('|'), 'gm');
@@ -7,16 +6,9 @@ const ENDINGS = FORMS.flatMap(({ ending }) => ending ?? []);
 
 export interface InstructionFile {
   path: string;
-  sections: Section[];
-}
-
-/** The client's own line about the file, and its tags, go with the first section. */
-function sectionsIn(stretch: string, opening: string): Section[] {
-  const body = stretch.slice(opening.length).replace(/^\s*(?:<INSTRUCTIONS>\s*)?/, '');
-  const sections = sectionsOf(body);
-  if (sections[0])
-    sections[0].text = stretch.slice(0, stretch.length - body.length) + sections[0].text;
-  return sections;
+  /** The client's own line about the file, and its tags. */
+  preface: string;
+  text: string;
 }
 
 /** Takes the instruction files out of a text that the client wrote. */
@@ -28,8 +20,9 @@ export function splitInstructionFiles(text: string): { files: InstructionFile[];
     const stretch = text.slice(heading.index, headings[at + 1]?.index);
     const endings = ENDINGS.map((ending) => stretch.indexOf(ending)).filter((found) => found > 0);
     const end = Math.min(stretch.length, ...endings);
-    const sections = sectionsIn(stretch.slice(0, end), heading[0]);
-    files.push({ path: heading.slice(1).find(Boolean) ?? '', sections });
+    const own = stretch.slice(heading[0].length, end).replace(/^\s*(?:<INSTRUCTIONS>\s*)?/, '');
+    const preface = stretch.slice(0, end - own.length);
+    files.push({ path: heading.slice(1).find(Boolean) ?? '', preface, text: own });
     rest += stretch.slice(end);
   }
   return { files, rest };

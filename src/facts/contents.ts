@@ -13,6 +13,7 @@ import {
   type UnknownBlock,
 } from '../model/message';
 import type { PieceKind } from '../model/profile';
+import { sectionsOf } from '../model/sections';
 import { SUBJECT_KINDS, type Owner } from '../model/subjects';
 import { estimateText, estimateTokens } from '../model/text';
 import type { Tokens } from '../model/units';
@@ -57,15 +58,21 @@ function textContent(kind: PieceKind, text: string, fields: Partial<Content> = {
   return [{ kind, group: null, name: null, estimate, secrets: secretsIn(text), ...fields }];
 }
 
-function instructionsIn({ path, sections }: InstructionFile, workspace: string | null): Content[] {
+function instructionsIn(file: InstructionFile, workspace: string | null): Content[] {
+  const { path, preface } = file;
   const name = labelOf(shortPath(path, workspace));
-  return sections.flatMap(({ heading, text }) => {
+  return sectionsOf(file.text).flatMap(({ heading, text }, at) => {
     const owner: Owner = {
       kind: 'instructions',
       name: structuredClone(path),
       heading: heading && labelOf(heading),
     };
-    return textContent('instructions', text, { name, owner, fingerprint: fingerprintOf(text) });
+    const fingerprint = fingerprintOf(text.trimEnd());
+    return textContent('instructions', at === 0 ? preface + text : text, {
+      name,
+      owner,
+      fingerprint,
+    });
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Session, ToolCallStatus } from './trace';
-import type { Ms, Tokens } from './units';
+import type { Ms, Tokens, Usd } from './units';
 
 /** A prompt of the user's, or a tool call. */
 export interface Step {
@@ -26,7 +26,8 @@ export type Pair<Item> =
 /** Some lines of a diff: those that differ, with a few around them. */
 export type Hunk = { change: 'same' | 'removed' | 'added'; text: string }[];
 
-export interface ToolDifference {
+/** Of a tool's definition, an instruction file or the like. */
+export interface TextDifference {
   name: string;
   change: 'removed' | 'added' | 'changed';
   hunks: Hunk[];
@@ -35,9 +36,23 @@ export interface ToolDifference {
 /** How the first requests of the two main agents differ. */
 export interface SetupDifference {
   system: Hunk[];
-  tools: ToolDifference[];
+  instructions: TextDifference[];
+  /** What the client lists of each skill, subagent type, MCP server and hook. */
+  listings: TextDifference[];
+  tools: TextDifference[];
   sameToolCount: number;
 }
+
+export const COST_CAUSES = {
+  setup: 'Set-up',
+  model: 'Model',
+  steps: 'Steps and what they read',
+  output: 'Output',
+  cache: 'How warm the cache was',
+} as const;
+
+/** How much dearer each cause made the second session. They sum to the difference in cost. */
+export type CostCauses = Record<keyof typeof COST_CAUSES, Usd>;
 
 /** `GET /api/sessions/:id/compare/:otherId` */
 export interface Comparison {
@@ -48,4 +63,6 @@ export interface Comparison {
   omittedSteps: number;
   /** Null where the text of either request is not stored. */
   setup: SetupDifference | null;
+  /** Null where the cost of either session is incomplete. */
+  causes: CostCauses | null;
 }

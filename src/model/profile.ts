@@ -1,4 +1,5 @@
 import type { Amount } from './amount';
+import type { Subject } from './subjects';
 import type { Ms, Timestamp, Tokens } from './units';
 
 /** What a piece of context can be, in the order that charts stack them. */
@@ -118,7 +119,8 @@ export interface Compaction extends Amount {
 
 /** `GET /api/sessions/:id/profile` */
 export interface Profile extends Findings {
-  /** Costliest first. The `costUsd` of its entries sum to the session's. */
+  /** Each of these two lists is costliest first, and its `costUsd` sum to the session's. */
+  subjects: Subject[];
   attribution: Charge[];
   compactions: Compaction[];
 }

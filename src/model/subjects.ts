@@ -67,7 +67,7 @@ export type CacheTtl = (typeof CACHE_TTLS)[number];
 
 /** One thing done otherwise. Of two changes that set the same thing, the later holds. */
 export interface Change {
-  /** Confines `model`, `cacheTtl` and `compactAt` to `main` or to one subagent type. */
+  /** Confines `model`, `cacheTtl` and `compactAt` to `main`, to `subagents` or to one type of them. */
   agent?: string;
   model?: string;
   cacheTtl?: CacheTtl;
@@ -75,7 +75,7 @@ export interface Change {
   without?: string[];
   /** The size of context at which an agent compacts. */
   compactAt?: Tokens;
-  /** Cuts each result of a tool, or of all the tools of an MCP server (`mcp__name`), to this size. */
+  /** Cuts the results of a tool to a size. `mcp__name` is a server's tools, `mcp__` every server's, `*` all. */
   cap?: { tool: string; tokens: Tokens };
 }
 

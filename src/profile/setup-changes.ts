@@ -60,7 +60,8 @@ function meanOf(sessions: Digest[]): SetupChange['before'] {
 
 function predictedUsd(sessions: Digest[], { before, after }: Found, pricer: Pricer): Usd | null {
   try {
-    return whatIf(sessions, Object.values(alterationsBetween(before, after)).flat(), pricer).costUsd;
+    return whatIf(sessions, Object.values(alterationsBetween(before, after)).flat(), pricer)
+      .costUsd;
   } catch (error) {
     if (error instanceof UnpricedModelError) return null;
     throw error;
@@ -70,31 +71,38 @@ function predictedUsd(sessions: Digest[], { before, after }: Found, pricer: Pric
 function changesAmong(sessions: Digest[], pricer: Pricer): SetupChange[] {
   const found = findChanges(sessions);
   const bounds = found.filter(movesCost).map(({ index }) => index);
-  return found.filter(({ isRepeated }) => !isRepeated).map((change) => {
-    const { index, edits } = change;
-    const earlier = sessions.slice(bounds.findLast((bound) => bound < index) ?? 0, index);
-    const later = sessions.slice(index, bounds.find((bound) => bound > index));
-    const [before, after] = [meanOf(earlier), meanOf(later)];
-    const first = itemAt(sessions, index);
-    const predicted = before.callCount > 0 ? predictedUsd(earlier, change, pricer) : null;
-    return {
-      at: toTimestamp(itemAt(first.calls, 0).at),
-      workspace: first.workspace ?? '',
-      client: first.client,
-      beforeSessionId: itemAt(sessions, index - 1).sessionId,
-      afterSessionId: first.sessionId,
-      edits,
-      before,
-      after,
-      predictedUsdPerCall: predicted === null ? null : predicted / before.callCount,
-      isTooEarly: Math.min(before.callCount, after.callCount) < LEAST_CALLS,
-    };
-  });
+  return found
+    .filter(({ isRepeated }) => !isRepeated)
+    .map((change) => {
+      const { index, edits } = change;
+      const earlier = sessions.slice(bounds.findLast((bound) => bound < index) ?? 0, index);
+      const later = sessions.slice(
+        index,
+        bounds.find((bound) => bound > index),
+      );
+      const [before, after] = [meanOf(earlier), meanOf(later)];
+      const first = itemAt(sessions, index);
+      const predicted = before.callCount > 0 ? predictedUsd(earlier, change, pricer) : null;
+      return {
+        at: toTimestamp(itemAt(first.calls, 0).at),
+        workspace: first.workspace ?? '',
+        client: first.client,
+        beforeSessionId: itemAt(sessions, index - 1).sessionId,
+        afterSessionId: first.sessionId,
+        edits,
+        before,
+        after,
+        predictedUsdPerCall: predicted === null ? null : predicted / before.callCount,
+        isTooEarly: Math.min(before.callCount, after.callCount) < LEAST_CALLS,
+      };
+    });
 }
 
 /** A transcript or a figures-only record has no system prompt, which is no change of set-up. */
 function seriesOf({ workspace, client, subjects }: Digest): string {
-  const isWhole = subjects.some(({ name, standingTokens }) => name === SYSTEM_PROMPT.name && standingTokens > 0);
+  const isWhole = subjects.some(
+    ({ name, standingTokens }) => name === SYSTEM_PROMPT.name && standingTokens > 0,
+  );
   return JSON.stringify([workspace, client, isWhole]);
 }
 

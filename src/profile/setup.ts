@@ -94,8 +94,10 @@ function editOf(changes: [PartChange, ...PartChange[]], before: Setup, after: Se
   const [{ part }] = changes;
   const { kind, name } = part;
   const tokens = Math.round(changes.reduce((sum, change) => sum + change.tokens, 0));
-  const isIn = ({ parts }: Setup) => [...parts.values()].some((it) => it.kind === kind && it.name === name);
-  const subject = kind === 'instructions' || kind === 'client' ? name : `${SUBJECT_KINDS[kind]} ${name}`;
+  const isIn = ({ parts }: Setup) =>
+    [...parts.values()].some((it) => it.kind === kind && it.name === name);
+  const subject =
+    kind === 'instructions' || kind === 'client' ? name : `${SUBJECT_KINDS[kind]} ${name}`;
   const size = `(${plural(Math.abs(tokens), 'token')})`;
   let text = `${subject} ${sizeChange(tokens)}`;
   if (!isIn(before)) text = `${subject} was added ${size}`;
@@ -135,7 +137,8 @@ export function editsBetween(before: Setup, after: Setup): SetupEdit[] {
     ['cache', 'The cache lifetime', before.cacheTtl, after.cacheTtl],
     ['client', after.client, before.clientVersion, after.clientVersion],
   ] as const) {
-    if (was && is && was !== is) edits.push({ what, text: `${name} went from ${was} to ${is}`, tokens: 0 });
+    if (was && is && was !== is)
+      edits.push({ what, text: `${name} went from ${was} to ${is}`, tokens: 0 });
   }
   return edits;
 }
@@ -151,6 +154,9 @@ export function alterationsBetween(before: Setup, after: Setup) {
   const cacheTtl = after.cacheTtl === before.cacheTtl ? null : after.cacheTtl;
   const text: Alteration[] = [{ resize, addedTokens }];
   const cache: Alteration[] = cacheTtl && before.cacheTtl ? [{ agent: 'main', cacheTtl }] : [];
-  const models = changedModels(before, after).map(({ agent, model }): Alteration => ({ agent, model }));
+  const models = changedModels(before, after).map(({ agent, model }): Alteration => ({
+    agent,
+    model,
+  }));
   return { text, cache, models };
 }

@@ -3,9 +3,11 @@ import type { Agent, Call, ToolCall } from '../../src/model/trace';
 import type { Totals } from '../../src/model/usage';
 import { attribute } from '../../src/profile/attribution';
 import { compactionsOf } from '../../src/profile/compactions';
+import { digestOf } from '../../src/profile/digest';
 import { findingsOf } from '../../src/profile/findings';
 import { contextOver } from '../../src/profile/make-up';
 import type { MeasuredSession } from '../../src/profile/session';
+import { subjectsOf } from '../../src/profile/subjects';
 
 /** Smaller charges are summed in one line. */
 const LISTED_CHARGES = 15;
@@ -87,6 +89,9 @@ export function reportOf(detail: SessionDetail, measured: MeasuredSession): stri
       }),
       line(usd(rest.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0)), `${rest.length} more`),
     ],
+    Subjects: subjectsOf([digestOf(session, measured)]).subjects.map((it) => {
+      return line(usd(it.costUsd), it.kind, it.name, it.useCount && `used ${it.useCount}`);
+    }),
     Compactions: compactionsOf(measured).flatMap((it) => [
       line(callName(it.callId), `${it.tokensBefore} to ${it.tokensAfter} tokens`, it.summary),
       ...indented(

@@ -14,22 +14,22 @@ export interface Edition {
 }
 
 export function fileNameOf({ id, mark }: Edition): string {
-  return `${id}.${mark}`;
+  return `${id}-${mark}`;
 }
 
 /** Digests only save time, so one that is damaged or cannot be written counts as none. */
 export class DigestFiles {
-  private readonly folder: string;
+  constructor(private readonly dataDir: string) {}
 
-  constructor(private readonly dataDir: string) {
-    this.folder = join(dataDir, 'digests');
+  private get folder(): string {
+    return join(this.dataDir, 'digests');
   }
 
   list(): Edition[] {
     const files = hasOurFormat(this.dataDir) ? listFiles(this.folder, EXTENSION) : [];
     return files.map((file) => {
-      const [id = '', mark = ''] = file.id.split('.');
-      return { id, mark };
+      const dash = file.id.lastIndexOf('-');
+      return { id: file.id.slice(0, dash), mark: file.id.slice(dash + 1) };
     });
   }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { sql, type Sql } from '../../history/index/database';
+import { listOf, sql, type Sql } from '../../history/index/database';
 import { ROW_STAMP } from '../../history/index/live-sessions';
 import { NotFoundError, requireSession, type History } from '../../history/queries/history';
 import type { Store } from '../../history/store';
@@ -40,13 +40,12 @@ export class Digests {
   });
 
   constructor(
-    { history, dataDir, edits, lull }: Store,
+    { history, dataDir, edits }: Store,
     private readonly sessions: MeasuredSessions,
   ) {
     this.history = history;
     this.files = new DigestFiles(dataDir);
     edits.beforeDeleting((sessionIds) => this.forget(sessionIds));
-    lull.add((signal) => this.prepare(signal));
   }
 
   async of(alias: string): Promise<Digest> {
@@ -106,19 +105,19 @@ export class Digests {
   }
 
   /** Stores the last month's digests ahead of need, and removes those that no longer hold. */
-  private async prepare(signal: AbortSignal): Promise<void> {
+  async prepare(signal: AbortSignal): Promise<void> {
     const now = Date.now();
     const stored = this.files.list();
-    const storedIds = JSON.stringify(stored.map(({ id }) => id));
+    const storedIds = listOf(stored.map(({ id }) => id));
     const editions = this.select(sql`
-      listed AND (lastActiveAt >= ${now - PREPARED_SPAN}
-        OR id IN (SELECT value FROM json_each(${storedIds})))`);
-    const [current, present] = [editions, stored].map((list) => new Set(list.map(fileNameOf)));
-    for (const edition of stored) if (!current?.has(fileNameOf(edition))) this.files.remove(edition);
+      listed AND (lastActiveAt >= ${now - PREPARED_SPAN} OR id IN ${storedIds})`);
+    const current = new Set(editions.map(fileNameOf));
+    const present = new Set(stored.map(fileNameOf));
+    for (const edition of stored) if (!current.has(fileNameOf(edition))) this.files.remove(edition);
 
     for (const wanted of editions.reverse()) {
       const age = now - wanted.lastActiveAt;
-      if (present?.has(fileNameOf(wanted)) || age <= SETTLED_AFTER || age > PREPARED_SPAN) continue;
+      if (present.has(fileNameOf(wanted)) || age <= SETTLED_AFTER || age > PREPARED_SPAN) continue;
       await yieldIfDue();
       signal.throwIfAborted();
       await this.make(wanted);

@@ -7,12 +7,15 @@ import { attribute } from '../../profile/attribution';
 import { compactionsOf } from '../../profile/compactions';
 import { withoutDismissed } from '../../profile/findings';
 import { contextOver, latestMainStep, makeUpOf } from '../../profile/make-up';
+import { subjectsOf } from '../../profile/subjects';
 import { wasteOf, type SessionFindings } from '../../profile/waste';
 import type { Handlers } from '../handler';
 import { queryOf, validate } from '../parameters';
+import { Digests } from './digests';
 import { Dismissals, KINDS } from './dismissals';
 import { MeasuredSessions } from './measured-sessions';
 import { MAX_DAYS, Quotas } from './quota';
+import { whatIfRoutes } from './what-if-routes';
 
 const contextParameters = z.object({ call: z.string().optional() });
 const kindParameter = z.object({ kind: z.enum(KINDS) });
@@ -28,8 +31,10 @@ const quotaParameters = z.object({
     .default(7 * 24),
 });
 
-export function profileRoutes({ history, dataDir, edits }: Store): Handlers {
+export function profileRoutes(store: Store): Handlers {
+  const { history, dataDir, edits } = store;
   const sessions = new MeasuredSessions(history);
+  const digests = new Digests(store, sessions);
   const quotas = new Quotas(history, dataDir);
   edits.beforeDeleting((sessionIds) => quotas.noteDeletion(sessionIds));
   const dismissals = new Dismissals(dataDir);
@@ -37,11 +42,13 @@ export function profileRoutes({ history, dataDir, edits }: Store): Handlers {
     withoutDismissed(await sessions.findings(id), dismissals.kinds());
 
   return {
+    ...whatIfRoutes(history, digests),
     'GET /api/sessions/:id/profile': async (request) => {
       const findings = await findingsIn(request.params.id);
       const session = await sessions.measure(request.params.id);
       return {
         ...findings,
+        subjects: subjectsOf([await digests.of(request.params.id)]).subjects,
         attribution: attribute(session),
         compactions: compactionsOf(session),
       };

@@ -25,6 +25,10 @@ export interface AgentPlan {
   openingTokens: Tokens;
 }
 
+function isCapped(tool: string, named: string): boolean {
+  return named === '*' || named === tool || tool.startsWith(named.replace(/(__)?$/, '__'));
+}
+
 /** One session as some changes would have had it. */
 export class Scenario {
   private readonly plans: AgentPlan[];
@@ -90,7 +94,8 @@ export class Scenario {
       openingTokens: sumOf(this.sizes, ...opening) + gained,
     };
     for (const { agent, model, cacheTtl, compactAt } of this.changes) {
-      if (agent !== undefined && agent !== name) continue;
+      const isNamed = agent === name || (agent === 'subagents' && subject >= 0);
+      if (agent !== undefined && !isNamed) continue;
       if (model !== undefined) Object.assign(plan, { model, isModelForAll: agent === undefined });
       if (cacheTtl !== undefined) plan.ttlMs = TTLS[cacheTtl];
       if (compactAt !== undefined) plan.compactAt = compactAt;
@@ -104,8 +109,10 @@ export class Scenario {
     const sizeOf = (piece: number) => pieces.tokens[piece] ?? 0;
     for (const { cap, resize, addedTokens = 0 } of this.changes) {
       for (const [tool, numbers] of cap ? results : []) {
-        if (!cap || (tool !== cap.tool && !tool.startsWith(`${cap.tool}__`))) continue;
-        for (const piece of numbers) growth[piece] = Math.min(0, cap.tokens - sizeOf(piece));
+        if (!cap || !isCapped(tool, cap.tool)) continue;
+        for (const piece of numbers) {
+          growth[piece] = Math.min(growth[piece] ?? 0, cap.tokens - sizeOf(piece));
+        }
       }
       if (!resize) continue;
       const factors = subjects.map((subject) => resize.get(subjectIdOf(subject)) ?? 1);

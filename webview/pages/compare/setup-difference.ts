@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from 'lit';
-import type { Hunk, SetupDifference, ToolDifference } from '../../../src/model/comparison';
+import type { Hunk, SetupDifference, TextDifference } from '../../../src/model/comparison';
 import { plural } from '../../../src/model/format';
 import { section } from '../../figures/figures-page';
 
@@ -16,7 +16,7 @@ function renderHunks(hunks: Hunk[]): TemplateResult[] {
   return hunks.map((hunk) => html`<div class="hunk mono">${hunk.map(renderLine)}</div>`);
 }
 
-function renderTool({ name, change, hunks }: ToolDifference): TemplateResult {
+function renderTool({ name, change, hunks }: TextDifference): TemplateResult {
   return html`<details class="tool-difference">
     <summary>${name} <span class="tag">${TOOL_CHANGES[change]}</span></summary>
     ${renderHunks(hunks)}
