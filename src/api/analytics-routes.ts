@@ -4,11 +4,12 @@ import { latencyOf } from '../history/analytics/latency';
 import { CALLS, TOOLS } from '../history/analytics/measures';
 import type { Store } from '../history/store';
 import { TIME_STEPS } from '../model/analytics';
+import { CHECKOUT_KEYS } from '../model/checkout';
 import type { Handlers } from './handler';
 import { pageParameters, queryOf, zoneParameter } from './parameters';
 import { isToolAlone, NOT_HERE, selectionParameters, TOOL_ALONE } from './selection';
 
-const SHARED_GROUPS = [...TIME_STEPS, 'workspace', 'client', 'session'] as const;
+const SHARED_GROUPS = [...TIME_STEPS, ...CHECKOUT_KEYS, 'workspace', 'client', 'session'] as const;
 
 const breakdownParameters = selectionParameters.extend({
   limit: pageParameters.shape.limit,

@@ -78,7 +78,13 @@ function heading({ session, calls }: SessionDetail): string[] {
   const dotted = (parts: (string | null)[]) => parts.filter(Boolean).join(' · ');
   return [
     session.title,
-    dotted([session.id, session.client, session.status, session.workspace]),
+    dotted([
+      session.id,
+      session.client,
+      session.status,
+      session.workspace,
+      session.branches.join(', '),
+    ]),
     dotted([formatFullTime(session.startedAt), formatDuration(duration)]),
     dotted([
       cost.text,

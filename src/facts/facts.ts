@@ -1,5 +1,7 @@
 import type { Reading, Spawn } from '../clients';
 import type { LimitReading } from '../clients/limits';
+import type { FilePrint } from '../code/prints';
+import type { Checkout } from '../model/checkout';
 import type { PieceKind } from '../model/profile';
 import type { Owner } from '../model/subjects';
 import type { Call, CallKind, FileUse } from '../model/trace';
@@ -37,6 +39,8 @@ export interface CallFacts extends Pick<
   progress: string;
   /** The recorder that saw it start. Under any other, a call that is running was interrupted. */
   recorderRun: string;
+  /** Absent outside a repository, and for a call that was recorded without it. */
+  checkout?: Checkout;
   startedAt: EpochMs;
   /** The time of the last thing known of it. */
   endedAt: EpochMs;
@@ -135,6 +139,8 @@ export interface ToolUseFacts {
   block: number;
   target: string;
   files: FileUse[];
+  /** What it does to files, once its reply is over. */
+  prints?: FilePrint[];
   spawn: Spawn | null;
   /** It ends the agent's work, so no result is to be expected. */
   closing: boolean;

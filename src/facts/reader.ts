@@ -75,7 +75,11 @@ export class FactsReader {
     const reply = replyOf(call, prompt);
     const blocks = reply?.blocks ?? [];
     const charge = chargeOf(call.request, (prompt ?? outline)?.model ?? null, reply);
-    const toolUses = toolUsesIn(blocks, setting.client, setting.workspace);
+    const toolUses = toolUsesIn(blocks, {
+      ...setting,
+      checkout: call.request.checkout,
+      history: call.end && (prompt?.messages ?? []),
+    });
     const ttftMs = roundMs(reply?.firstContentMs);
     const upstream = known?.upstream ?? new URL(upstreamUrlOf(call.request)).host;
     const limits = limitReadingsOf({
@@ -101,6 +105,7 @@ export class FactsReader {
       durationMs: roundMs(call.end?.atMs),
       dialect: route?.dialect ?? null,
       originId: call.request.origin?.id ?? null,
+      checkout: call.request.checkout,
       upstream,
       status: call.response?.status ?? null,
       outcome,

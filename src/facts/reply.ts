@@ -1,6 +1,8 @@
 import type { Client } from '../clients';
 import { filesOf, targetOf } from '../clients/tools/target';
-import { textOf, type Block, type Reply, type ToolUseBlock } from '../model/message';
+import { Printer } from '../code/prints';
+import type { Checkout } from '../model/checkout';
+import { textOf, type Block, type Message, type Reply, type ToolUseBlock } from '../model/message';
 import { cutText, firstWords } from '../model/text';
 import type { CallKind } from '../model/trace';
 import type { WireCall } from '../model/wire';
@@ -40,17 +42,31 @@ export function outcomeOf(wire: WireCall, reply: Reply | null, kind: CallKind): 
   return failure('error', isEmpty ? 'The reply was empty.' : 'The reply had no ending.');
 }
 
-export function toolUsesIn(blocks: Block[], client: Client, workspace: string | null) {
+interface ReplySetting {
+  client: Client;
+  workspace: string | null;
+  checkout: Checkout | undefined;
+  /** The messages before the reply. Null while it is still arriving, when its edits may be cut short. */
+  history: readonly Message[] | null;
+}
+
+export function toolUsesIn(blocks: Block[], setting: ReplySetting) {
+  const { client, workspace, checkout, history } = setting;
+  const folder = checkout?.folder ?? workspace;
+  const isInWorktree = checkout && checkout.worktree !== checkout.repository;
+  const printer = history && new Printer(history);
   return blocks.flatMap((toolUse, block): ToolUseFacts[] => {
     if (toolUse.type !== 'tool-use' || toolUse.runBy !== 'client') return [];
-    const files = filesOf(toolUse, workspace);
+    const files = filesOf(toolUse, folder);
+    const prints = (files[0]?.action === 'change' && printer?.printsOf(toolUse)) || [];
     return [
       {
         wireId: toolUse.id,
         name: toolUse.name,
         block,
-        target: targetOf(toolUse.input, files, workspace),
+        target: targetOf(toolUse.input, files, isInWorktree ? checkout.worktree : workspace),
         files,
+        ...(prints.length > 0 && { prints }),
         spawn: client.spawnOf?.(toolUse) ?? null,
         closing: toolUse.name === client.closingTool,
         inputKey: inputKeyOf(toolUse),

@@ -1,3 +1,4 @@
+import type { CheckoutKey } from '../model/checkout';
 import type { EpochMs, Usd } from '../model/units';
 
 /** Each key of the filter language, with the hint that completion shows for it. */
@@ -6,6 +7,9 @@ export const FILTER_KEYS = {
   tool: 'part of a tool name',
   client: 'part of a client name',
   workspace: 'part of a workspace path',
+  repository: 'part of a repository path',
+  worktree: 'part of a worktree path',
+  branch: 'part of a branch name',
   header: 'part of a header, as name or name=value',
   upstream: 'part of the upstream host',
   billing: 'metered or subscription',
@@ -30,7 +34,7 @@ export type Comparison = '>' | '>=' | '<' | '<=' | '=';
 /** Texts are in lower case, since matching ignores case. */
 export type Condition =
   | {
-      key: 'text' | 'model' | 'tool' | 'client' | 'workspace' | 'header' | 'upstream';
+      key: 'text' | 'model' | 'tool' | 'client' | 'workspace' | CheckoutKey | 'header' | 'upstream';
       text: string;
     }
   | { key: 'billing' | 'is' | 'state'; word: string }

@@ -40,6 +40,14 @@ export const callRecord = z.object({
         workspace: z.nullable(z.string()),
       }),
     ),
+    checkout: z.optional(
+      z.object({
+        repository: z.string(),
+        worktree: z.string(),
+        branch: z.nullable(z.string()),
+        folder: z.string(),
+      }),
+    ),
     figuresOnly: z.optional(z.boolean()),
     marks,
     forwarded: z.optional(z.object({ url: z.string(), headers, model: z.nullable(z.string()) })),

@@ -1,7 +1,7 @@
 import type { Tally } from './shares';
 import type { Ms, Timestamp, Tokens } from './units';
 
-/** The key of calls with no model or workspace, and in place of a subagent type, of main agents. */
+/** The key of calls with no model, workspace or branch, and in place of a subagent type, of main agents. */
 export const NONE = '(none)';
 
 export const TIME_STEPS = ['hour', 'day', 'week', 'month'] as const;
@@ -14,6 +14,9 @@ export interface Selection {
   until?: Timestamp;
   session?: string;
   workspace?: string;
+  repository?: string;
+  worktree?: string;
+  branch?: string;
   client?: string;
   model?: string;
   subagent?: string;

@@ -1,3 +1,4 @@
+import type { CheckoutFields } from './checkout';
 import type { RuleMark } from './rules';
 import type { Ms, Timestamp, Tokens, Usd } from './units';
 import type { Billing, Totals, Usage } from './usage';
@@ -22,6 +23,11 @@ export interface Session extends Totals {
   title: string;
   client: string;
   workspace: string | null;
+  /** The folder of the main worktree of the git repository that it began in. */
+  repository: string | null;
+  /** These two are in order of first use. */
+  worktrees: string[];
+  branches: string[];
   /** The window or launch of its latest call. */
   originId: string | null;
   status: SessionStatus;
@@ -58,7 +64,8 @@ export interface Agent extends Totals {
   startedAt: Timestamp;
 }
 
-export interface Turn {
+/** Its repository, worktree and branch are those in which it began. */
+export interface Turn extends CheckoutFields {
   id: string;
   /** Always a root agent: a subagent's calls belong to the turn that set it to work. */
   agentId: string;
@@ -78,7 +85,7 @@ export type CallKind = 'step' | 'side' | 'compaction' | 'other';
  */
 export type CallOutcome = 'running' | 'ok' | 'error' | 'aborted' | 'reset' | 'interrupted';
 
-export interface Call {
+export interface Call extends Omit<CheckoutFields, 'repository'> {
   id: string;
   sessionId: string;
   agentId: string;

@@ -1,3 +1,4 @@
+import type { Checkout } from './checkout';
 import type { RuleMark } from './rules';
 import type { EpochMs, Ms } from './units';
 
@@ -41,6 +42,8 @@ export interface RequestHead {
   /** Over a WebSocket the request is one frame, and the response is its frames, one a line. */
   transport: 'http' | 'websocket';
   origin: CallOrigin | null;
+  /** Set by the recorder for a model call that was made in a repository. */
+  checkout?: Checkout;
   /** Set by the recorder where it stored outlines, with no text, in place of the bodies. */
   figuresOnly?: boolean;
   marks?: RuleMark[];

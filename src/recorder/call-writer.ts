@@ -4,6 +4,7 @@ import { journalIdOf } from '../journal/files';
 import type { Annotation } from '../journal/records';
 import { SECOND, type Ms } from '../model/units';
 import type { Adoption } from './adopt';
+import { AgentFolders } from './agent-folders';
 import type { OutlinedResponse } from './figures-only/outlined-response';
 import { Outliner } from './figures-only/outliner';
 import { notRecordedGap } from './gaps';
@@ -38,6 +39,7 @@ export class CallWriter {
   private readonly journals: Journals;
   private readonly unclosed: UnclosedCalls;
   private readonly threads = new Threads();
+  private readonly folders = new AgentFolders();
   private readonly outliner = new Outliner();
   private readonly calls = new Map<string, OpenCall>();
   /** The calls that have moved on since the last flush. */
@@ -134,6 +136,7 @@ export class CallWriter {
     const identity = identityOf(request.headers);
     const thread = identity === null ? this.threads.place(request, pieces, startedAt) : null;
     const journalId = thread?.journalId ?? journalIdOf(identity ?? '');
+    request.checkout = this.folders.checkoutOf(request, pieces, journalId);
     const subscription = isSubscription((opening.request.forwarded ?? opening.request).headers);
     const start = { id, startedAt, run: this.options.run, request, subscription, gaps };
     const outlined = this.outliner.outline(start, pieces, journalId, tools.figuresOnly);

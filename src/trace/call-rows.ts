@@ -4,6 +4,7 @@ import type { Call, Turn } from '../model/trace';
 import { toTimestamp } from '../model/units';
 import type { Pricer } from '../pricing';
 import type { Stop } from './state';
+import type { SessionCheckouts } from './checkouts';
 import type { PlacedCall } from './threads';
 import { toolCallOf, type PlacedToolCall } from './tool-calls';
 import type { AgentTree } from './tree';
@@ -31,6 +32,7 @@ export interface RowSources {
   sessionId: string;
   pricer: Pricer;
   tree: AgentTree;
+  checkouts: SessionCheckouts;
   isOver: boolean;
   stops: Stop[];
 }
@@ -53,9 +55,13 @@ export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
   };
 }
 
-function callOf(placed: PlacedCall, { sessionId, pricer, tree }: RowSources): TracedCall {
+function callOf(
+  placed: PlacedCall,
+  { sessionId, pricer, tree, checkouts }: RowSources,
+): TracedCall {
   const { facts, outcome } = placed;
   const { metering } = facts.charge;
+  const { worktree, branch } = checkouts.of(facts);
   const priced = pricedFieldsOf(facts, outcome !== 'running', pricer);
   return {
     id: facts.id,
@@ -68,6 +74,8 @@ function callOf(placed: PlacedCall, { sessionId, pricer, tree }: RowSources): Tr
     dialect: facts.dialect,
     model: priced.model,
     originId: facts.originId,
+    worktree,
+    branch,
     upstream: facts.upstream,
     status: facts.status,
     outcome,

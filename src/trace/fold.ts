@@ -13,6 +13,7 @@ import {
   type ClientNotes,
   type Stop,
 } from './state';
+import { SessionCheckouts } from './checkouts';
 import { Tally, TotalsTally, type Sign } from './tally';
 import { openingOf, Threads, type PlacedCall } from './threads';
 import type { TracedTool } from './tool-calls';
@@ -74,6 +75,7 @@ export class TraceFold {
   hasEnded = false;
   private threads = new Threads();
   private tree = new AgentTree([], []);
+  private readonly checkouts = new SessionCheckouts();
   private readonly counts = new Tally<Count>();
   private readonly totals = new TotalsTally();
   private readonly agentTotals = new Map<string, TotalsTally>();
@@ -187,6 +189,10 @@ export class TraceFold {
     if (facts.request.workspace && inOrderOfStart(facts, firstWithWorkspace) <= 0) {
       this.firstWithWorkspace = facts;
     }
+    if (!this.checkouts.add(facts)) return;
+    for (const call of this.threads.calls) {
+      if (!call.facts.checkout) this.staleCalls.add(call.facts.id);
+    }
   }
 
   private touch({ facts, thread, settles, shapesTree }: PlacedCall): void {
@@ -217,8 +223,8 @@ export class TraceFold {
   }
 
   private takeCalls(): TraceChanges['calls'] {
-    const { sessionId, tree, isOver, stops } = this;
-    const sources = { sessionId, pricer: this.context.pricer, tree, isOver, stops };
+    const { sessionId, tree, checkouts, isOver, stops } = this;
+    const sources = { sessionId, pricer: this.context.pricer, tree, checkouts, isOver, stops };
     const changes: TraceChanges['calls'] = [];
     for (const id of this.staleCalls) {
       const placed = this.threads.callsById.get(id);
@@ -302,6 +308,7 @@ export class TraceFold {
       title: notes.title ?? title ?? this.generated?.title ?? this.titleOf(opening),
       client: opening.request.client,
       workspace: this.firstWithWorkspace?.request.workspace ?? null,
+      ...this.checkouts.summary,
       originId: last.facts.originId,
       status,
       attention: attentionOf(live, () => this.runningTools()),

@@ -1,4 +1,5 @@
 import type { CallFacts } from '../facts/facts';
+import { checkoutFieldsOf } from '../model/checkout';
 import { firstWords } from '../model/text';
 import type { Turn } from '../model/trace';
 import { toTimestamp } from '../model/units';
@@ -50,7 +51,7 @@ function turnOpenedBy(facts: CallFacts, newlyTyped: string[], agentId: string): 
   const { id, request, hasText, startedAt } = facts;
   const prompt = firstWords(newlyTyped.join(' ')) || (request.typed.at(-1) ?? request.lastTyped);
   const opening = { prompt: (hasText && prompt) || '', startedAt: toTimestamp(startedAt) };
-  return { id, agentId, ...opening, rewound: false };
+  return { id, agentId, ...opening, ...checkoutFieldsOf(facts.checkout), rewound: false };
 }
 
 /** Where the client numbers its turns, that also tells a prompt typed again from one resent. */

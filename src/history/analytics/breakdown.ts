@@ -6,11 +6,12 @@ import {
   type TimeStep,
 } from '../../model/analytics';
 import { toTimestamp } from '../../model/units';
+import { workspaceNamer } from '../../model/workspace-names';
 import { raw, sql, type Database } from '../index/database';
 import { SLOT, slotOf } from '../index/rollups';
 import { workspaceNamerOf } from '../queries/observed';
 import type { Measure } from './measures';
-import { boundsOf, selected, WORKSPACE } from './selection';
+import { boundsOf, REPOSITORY, selected, WORKSPACE } from './selection';
 import { timeSteps } from './time-steps';
 
 const KEYS = {
@@ -18,6 +19,9 @@ const KEYS = {
   subagent: raw('sums.subagent'),
   tool: raw('sums.tool'),
   workspace: WORKSPACE,
+  repository: REPOSITORY,
+  worktree: raw('sums.worktree'),
+  branch: raw('sums.branch'),
   client: raw('sessions.client'),
   session: raw('sessionId'),
 };
@@ -57,19 +61,27 @@ function ranking<Figures>(
   query: BreakdownQuery,
   by: Dimension,
 ) {
-  const isOfSession = by === 'workspace' || by === 'client' || by === 'session';
+  const isOfSession = ['workspace', 'repository', 'client', 'session'].includes(by);
   const rows = db.lists(sql`
     SELECT ${KEYS[by]}, ${raw(by === 'session' ? 'sessions.title' : 'NULL')}, count(*) OVER (),
       ${measure.columns}
     FROM ${measure.table} ${raw(isOfSession ? 'CROSS JOIN sessions ON sessions.id = sessionId' : '')}
     WHERE ${selected(query)} GROUP BY 1 ORDER BY ${measure.size}, 1 LIMIT ${query.limit}`);
-  const nameOf = by === 'workspace' ? workspaceNamerOf(db) : null;
+  const nameOf = namerOf(db, by);
   const groups = rows.map(([key, sessionTitle, , ...values]): Group<Figures> => {
     const title = nameOf && key !== NONE ? nameOf(String(key)) : sessionTitle;
     const named = title === null ? {} : { title: String(title) };
     return { key: String(key), ...named, ...measure.read(values) };
   });
   return { groups, groupCount: Number(rows[0]?.[2] ?? 0) };
+}
+
+/** For the dimensions whose keys are folders. */
+function namerOf(db: Database, by: Dimension) {
+  if (by === 'workspace') return workspaceNamerOf(db);
+  if (by !== 'repository' && by !== 'worktree') return null;
+  const table = raw(by === 'repository' ? 'sessions' : 'callRollups');
+  return workspaceNamer(db.texts(sql`SELECT DISTINCT ${raw(by)} FROM ${table}`));
 }
 
 /** With no bounds, it runs from the first call to the present. */

@@ -1,18 +1,23 @@
-import { NONE, type Latency, type Selection, type Spread } from '../../model/analytics';
-import { raw, sql, type Database, type SqlValue } from '../index/database';
-import { inSessionsAndPeriod } from './selection';
+import type { Latency, Selection, Spread } from '../../model/analytics';
+import { allOf, raw, sql, type Database, type SqlValue } from '../index/database';
+import { inSessionsAndPeriod, namesOfCalls } from './selection';
 
 /** Percentiles do not add up, so these are read from the calls themselves. */
 export function latencyOf(db: Database, selection: Omit<Selection, 'subagent'>): Latency {
-  const { model, tool } = selection;
+  const { model, tool, worktree, branch } = selection;
   // The plus asks for one pass over the table, which beats a look-up for each row of a long period.
   const within = inSessionsAndPeriod(selection, raw('+startedAt'));
-  const ofModel = model === undefined ? 1 : sql`coalesce(model, ${NONE}) = ${model}`;
+  const ofCalls = allOf(namesOfCalls(selection));
+  const ofAskers =
+    (model ?? worktree ?? branch) === undefined
+      ? 1
+      : sql`callId IN (SELECT id FROM calls WHERE ${ofCalls})`;
   const [[ttfts, durations] = []] = db.lists(
     tool === undefined
       ? sql`SELECT ${joined('ttftMs')}, ${joined('durationMs')} FROM calls
-            WHERE ${within} AND ${ofModel} AND outcome = 'ok' AND kind != 'other'`
-      : sql`SELECT NULL, ${joined('durationMs')} FROM toolCalls WHERE name = ${tool} AND ${within}`,
+            WHERE ${within} AND ${ofCalls} AND outcome = 'ok' AND kind != 'other'`
+      : sql`SELECT NULL, ${joined('durationMs')} FROM toolCalls
+            WHERE name = ${tool} AND ${within} AND ${ofAskers}`,
   );
   return { ttftMs: spreadOf(ttfts), durationMs: spreadOf(durations) };
 }

@@ -4,6 +4,7 @@ import { allOf, raw, sql, type Sql } from '../index/database';
 import { SLOT, slotOf } from '../index/rollups';
 
 export const WORKSPACE = sql`coalesce(sessions.workspace, ${NONE})`;
+export const REPOSITORY = sql`coalesce(sessions.repository, ${NONE})`;
 
 /** The period of a selection, widened to whole slots. */
 export function boundsOf({ since, until }: Selection): { since?: EpochMs; until?: EpochMs } {
@@ -21,10 +22,11 @@ function idOfSession(id: string): Sql {
 /** The conditions on a row's `sessionId`, and on its time, which any table of history has. */
 export function inSessionsAndPeriod(selection: Selection, time: Sql): Sql {
   const { since, until } = boundsOf(selection);
-  const { session, workspace, client } = selection;
+  const { session, workspace, repository, client } = selection;
   const ofSession = [
     ...(session === undefined ? [] : [sql`sessions.id = (${idOfSession(session)})`]),
     ...(workspace === undefined ? [] : [sql`${WORKSPACE} = ${workspace}`]),
+    ...(repository === undefined ? [] : [sql`${REPOSITORY} = ${repository}`]),
     ...(client === undefined ? [] : [sql`sessions.client = ${client}`]),
   ];
   const sessionIds = sql`SELECT sessions.id FROM sessions WHERE ${allOf(ofSession)}`;
@@ -38,7 +40,7 @@ export function inSessionsAndPeriod(selection: Selection, time: Sql): Sql {
 
 /** A condition over `toolRollups` where the selection names a tool, and else over either table. */
 export function selected(selection: Selection): Sql {
-  const names = (['model', 'subagent', 'tool'] as const).flatMap((column) => {
+  const names = (['worktree', 'branch', 'model', 'subagent', 'tool'] as const).flatMap((column) => {
     const name = selection[column];
     return name === undefined ? [] : sql`sums.${raw(column)} = ${name}`;
   });
@@ -62,15 +64,23 @@ const SUBAGENT_OF_CALL = sql`coalesce((
   WHERE agents.sessionId = calls.sessionId AND agents.id = calls.agentId AND parentId IS NOT NULL
 ), ${NONE})`;
 
+/** The conditions on the names that a row of `calls` holds itself. */
+export function namesOfCalls(selection: Selection): Sql[] {
+  return (['worktree', 'branch', 'model'] as const).flatMap((column) => {
+    const name = selection[column];
+    return name === undefined ? [] : sql`coalesce(calls.${raw(column)}, ${NONE}) = ${name}`;
+  });
+}
+
 /** A condition over `calls`. A `tool` selects the calls that asked for it. */
 export function callsIn(selection: Selection): Sql {
-  const { model, subagent, tool } = selection;
+  const { subagent, tool } = selection;
   // Looking for the name in its quotes is much quicker than parsing the list of every call.
   const asksForTool = (name: string) =>
     sql`calls.kind = 'step' AND instr(calls.toolNames, ${JSON.stringify(name)})`;
   return allOf([
     inSessionsAndPeriod(selection, raw('calls.startedAt')),
-    ...(model === undefined ? [] : [sql`coalesce(calls.model, ${NONE}) = ${model}`]),
+    ...namesOfCalls(selection),
     ...(subagent === undefined ? [] : [sql`${SUBAGENT_OF_CALL} = ${subagent}`]),
     ...(tool === undefined ? [] : [asksForTool(tool)]),
   ]);

@@ -21,10 +21,9 @@ export interface ModelShare extends Tally {
 
 /** Whether it can take some calls of a session and leave others. */
 function dividesSessions({ selection, filter }: Choice): boolean {
-  const { since, until, model, subagent, tool } = selection;
-  return (
-    (since ?? until ?? model ?? subagent ?? tool) !== undefined || shareTerms(filter).length > 0
-  );
+  const { since, until, worktree, branch, model, subagent, tool } = selection;
+  const ofCalls = since ?? until ?? worktree ?? branch ?? model ?? subagent ?? tool;
+  return ofCalls !== undefined || shareTerms(filter).length > 0;
 }
 
 /** A condition over `calls`. */
@@ -38,20 +37,23 @@ function usesOf(tool: string): Sql {
   return sql`(length(toolNames) - length(replace(toolNames, ${name}, ''))) / length(${name})`;
 }
 
-/** Each chosen call as a row of `callRollups`. It counts as `totalsOf` does. */
+/** A row of `calls` as one of `callRollups`. It counts as `totalsOf` does. */
+export function callAsSums(toolCallCount = raw('json_array_length(toolNames)')): Sql {
+  return sql`sessionId, coalesce(model, ${NONE}) AS model, 1 AS callCount,
+    outcome IN ('error', 'reset') AS failedCallCount,
+    iif(kind = 'step', ${toolCallCount}, 0) AS toolCallCount,
+    input, cacheRead, cacheWrite, output, costUsd, estimatedUsd,
+    iif(billing = 'subscription', costUsd, NULL) AS subscriptionUsd,
+    input IS NOT NULL AND costUsd IS NULL AS unpricedCalls,
+    input IS NOT NULL AND partial AS partialCalls,
+    input IS NULL AND outcome != 'running'
+      AND NOT (outcome = 'error' AND coalesce(status, 400) >= 400) AS unknownUsageCalls`;
+}
+
 function callsAsSums(choice: Choice): Sql {
   const { tool } = choice.selection;
-  const toolCallCount = tool === undefined ? raw('json_array_length(toolNames)') : usesOf(tool);
   return sql`(
-    SELECT sessionId, coalesce(model, ${NONE}) AS model, 1 AS callCount,
-      outcome IN ('error', 'reset') AS failedCallCount,
-      iif(kind = 'step', ${toolCallCount}, 0) AS toolCallCount,
-      input, cacheRead, cacheWrite, output, costUsd, estimatedUsd,
-      iif(billing = 'subscription', costUsd, NULL) AS subscriptionUsd,
-      input IS NOT NULL AND costUsd IS NULL AS unpricedCalls,
-      input IS NOT NULL AND partial AS partialCalls,
-      input IS NULL AND outcome != 'running'
-        AND NOT (outcome = 'error' AND coalesce(status, 400) >= 400) AS unknownUsageCalls
+    SELECT ${callAsSums(tool === undefined ? undefined : usesOf(tool))}
     FROM calls WHERE kind != 'other' AND ${callsChosen(choice)}) sums`;
 }
 

@@ -39,9 +39,18 @@ export function reprice(parts: LiveSessionParts, sessionIds: string[], pricer: P
   const subagent = `(SELECT iif(parentId IS NULL, '${NONE}', name) FROM agents
     WHERE agents.sessionId = calls.sessionId AND agents.id = agentId)`;
   const model = `coalesce(calls.model, '${NONE}')`;
+  const inCheckout = {
+    worktree: `coalesce(calls.worktree, '${NONE}')`,
+    branch: `coalesce(calls.branch, '${NONE}')`,
+  };
   sumInto(db, 'sessions', { id: 'sessionId' }, repriced);
   sumInto(db, 'agents', { sessionId: 'sessionId', id: 'agentId' }, repriced);
-  sumInto(db, 'callRollups', { sessionId: 'sessionId', slot: inSlot, model, subagent }, repriced);
+  sumInto(
+    db,
+    'callRollups',
+    { sessionId: 'sessionId', slot: inSlot, ...inCheckout, model, subagent },
+    repriced,
+  );
   db.run(
     sql`UPDATE sessions SET revision = ${revision}, baseRevision = ${revision} WHERE id IN ${chosen}`,
   );

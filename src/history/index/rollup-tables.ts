@@ -8,6 +8,8 @@ interface Rollup {
   sessionId: string;
   /** The start of a quarter of an hour. */
   slot: EpochMs;
+  worktree: string;
+  branch: string;
 }
 
 export interface CallRollup extends Rollup, Totals {
@@ -35,10 +37,12 @@ export interface ToolRollup extends Rollup {
 
 export const callRollups = new Table<CallRollup>(
   'callRollups',
-  ['sessionId', 'slot', 'model', 'subagent'],
+  ['sessionId', 'slot', 'worktree', 'branch', 'model', 'subagent'],
   {
     sessionId: 'plain',
     slot: 'plain',
+    worktree: 'plain',
+    branch: 'plain',
     model: 'plain',
     subagent: 'plain',
     callCount: 'plain',
@@ -58,17 +62,23 @@ export const callRollups = new Table<CallRollup>(
   },
 );
 
-export const toolRollups = new Table<ToolRollup>('toolRollups', ['sessionId', 'slot', 'tool'], {
-  sessionId: 'plain',
-  slot: 'plain',
-  tool: 'plain',
-  toolCallCount: 'plain',
-  failedToolCallCount: 'plain',
-  answeredCount: 'plain',
-  inferredDurationCount: 'plain',
-  durationMs: 'plain',
-  resultTokens: 'plain',
-});
+export const toolRollups = new Table<ToolRollup>(
+  'toolRollups',
+  ['sessionId', 'slot', 'worktree', 'branch', 'tool'],
+  {
+    sessionId: 'plain',
+    slot: 'plain',
+    worktree: 'plain',
+    branch: 'plain',
+    tool: 'plain',
+    toolCallCount: 'plain',
+    failedToolCallCount: 'plain',
+    answeredCount: 'plain',
+    inferredDurationCount: 'plain',
+    durationMs: 'plain',
+    resultTokens: 'plain',
+  },
+);
 
 export const ROLLUP_INDEXES = [
   'CREATE INDEX callRollupsBySlot ON callRollups (slot)',

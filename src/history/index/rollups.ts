@@ -31,13 +31,20 @@ export class Rollups {
     if (!isModelCall(call)) return;
     const { sessionId } = call;
     const slot = slotOf(facts.startedAt);
-    const place = { sessionId, slot, model: call.model ?? NONE, subagent: subagent ?? NONE };
-    const key = `${slot} ${place.model}\0${place.subagent}`;
+    const shared = {
+      sessionId,
+      slot,
+      worktree: call.worktree ?? NONE,
+      branch: call.branch ?? NONE,
+    };
+    const sharedKey = `${slot} ${shared.worktree}\0${shared.branch}`;
+    const place = { ...shared, model: call.model ?? NONE, subagent: subagent ?? NONE };
+    const key = `${sharedKey} ${place.model}\0${place.subagent}`;
     this.calls.touch(key, () => new CallBucket(place)).add(call, sign);
     // A tool call counts when the call that asked for it does, so both tables agree.
     for (const toolCall of toolCalls) {
-      const create = () => new ToolBucket({ sessionId, slot, tool: toolCall.name });
-      this.tools.touch(`${slot} ${toolCall.name}`, create).add(toolCall, sign);
+      const create = () => new ToolBucket({ ...shared, tool: toolCall.name });
+      this.tools.touch(`${sharedKey} ${toolCall.name}`, create).add(toolCall, sign);
     }
   }
 
@@ -79,7 +86,8 @@ class Buckets<Row extends object, Item> {
   }
 }
 
-type CallPlace = Pick<CallRollup, 'sessionId' | 'slot' | 'model' | 'subagent'>;
+type SharedKey = 'sessionId' | 'slot' | 'worktree' | 'branch';
+type CallPlace = Pick<CallRollup, SharedKey | 'model' | 'subagent'>;
 
 class CallBucket implements Bucket<CallRollup, Call> {
   private readonly totals = new TotalsTally();
@@ -129,7 +137,7 @@ class CallBucket implements Bucket<CallRollup, Call> {
 class ToolBucket implements Bucket<ToolRollup, ToolCall> {
   private readonly tally = new Tally<keyof ToolRollup>();
 
-  constructor(private readonly place: Pick<ToolRollup, 'sessionId' | 'slot' | 'tool'>) {}
+  constructor(private readonly place: Pick<ToolRollup, SharedKey | 'tool'>) {}
 
   get isEmpty(): boolean {
     return this.tally.count('toolCallCount') === 0;

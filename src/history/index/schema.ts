@@ -1,4 +1,5 @@
 import type { LimitReading } from '../../clients/limits';
+import type { FilePrint } from '../../code/prints';
 import type { Agent, Turn } from '../../model/trace';
 import type { EpochMs } from '../../model/units';
 import type { TracedCall } from '../../trace/call-rows';
@@ -82,6 +83,9 @@ export const sessions = new Table<SessionRow>('sessions', ['id'], {
   title: 'plain',
   client: 'plain',
   workspace: 'plain',
+  repository: 'plain',
+  worktrees: 'json',
+  branches: 'json',
   originId: 'plain',
   status: 'plain',
   attention: 'json',
@@ -121,6 +125,9 @@ export const turns = new Table<Turn & InSession>('turns', ['sessionId', 'id'], {
   id: 'plain',
   agentId: 'plain',
   prompt: 'plain',
+  repository: 'plain',
+  worktree: 'plain',
+  branch: 'plain',
   rewound: 'flag',
   startedAt: 'time',
 });
@@ -136,6 +143,8 @@ export const calls = new Table<CallRow>('calls', ['id'], {
   dialect: 'plain',
   model: 'plain',
   originId: 'plain',
+  worktree: 'plain',
+  branch: 'plain',
   upstream: 'plain',
   status: 'plain',
   outcome: 'plain',
@@ -178,6 +187,30 @@ export const toolCalls = new Table<ToolCallRow>('toolCalls', ['sessionId', 'id']
   revision: 'plain',
 });
 
+/** What one tool call did to one file. It holds no text of the file. */
+export interface EditRow extends InSession, FilePrint {
+  toolCallId: string;
+  /** Counts the edits of its tool call. */
+  place: number;
+  callId: string;
+  /** The file's name in lower case, by which it is found in any worktree. */
+  name: string;
+  firstAnchor: string | null;
+  secondAnchor: string | null;
+}
+
+export const edits = new Table<EditRow>('edits', ['sessionId', 'toolCallId', 'place'], {
+  sessionId: 'plain',
+  toolCallId: 'plain',
+  place: 'plain',
+  callId: 'plain',
+  name: 'plain',
+  path: 'plain',
+  firstAnchor: 'plain',
+  secondAnchor: 'plain',
+  print: 'plain',
+});
+
 interface LimitsRow extends InSession {
   callId: string;
   startedAt: EpochMs;
@@ -198,6 +231,7 @@ export const SESSION_PARTS = [
   turns,
   calls,
   toolCalls,
+  edits,
   limitReadings,
   callRollups,
   toolRollups,
@@ -213,5 +247,8 @@ export const SCHEMA = [
   'CREATE INDEX sessionsByStatus ON sessions (status)',
   'CREATE INDEX callsBySession ON calls (sessionId, startedAt)',
   'CREATE INDEX callsByStart ON calls (startedAt)',
+  'CREATE INDEX editsByName ON edits (name)',
+  'CREATE INDEX editsByFirstAnchor ON edits (firstAnchor)',
+  'CREATE INDEX editsBySecondAnchor ON edits (secondAnchor)',
   ...ROLLUP_INDEXES,
 ].join(';\n');

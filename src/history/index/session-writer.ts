@@ -1,4 +1,6 @@
+import { anchorsOf } from '../../code/prints';
 import { offeredKeysOf } from '../../facts/facts';
+import { baseName } from '../../model/format';
 import { QUOTA_DAYS } from '../../model/quota';
 import { DAY } from '../../model/units';
 import type { CallRows } from '../../trace/call-rows';
@@ -9,6 +11,7 @@ import { Rollups } from './rollups';
 import {
   agents,
   calls,
+  edits,
   limitReadings,
   SESSION_PARTS,
   sessions,
@@ -129,6 +132,7 @@ export class SessionWriter {
       if (!isSameJson(toolCall, before?.toolCalls[at]))
         toolCalls.put(db, { ...toolCall, ...stamp });
     }
+    this.writeEdits(before, after, stamp);
     const { limits: readings, startedAt, request, journalId } = facts;
     const hasNewKeys = before?.facts.replyId !== facts.replyId;
     if (hasNewKeys && request.identity === null && request.kind === 'step') {
@@ -137,6 +141,30 @@ export class SessionWriter {
     const isShown = readings.length > 0 && startedAt > Date.now() - QUOTA_DAYS * DAY;
     if (isShown && !isSameJson(readings, before?.facts.limits)) {
       limitReadings.put(db, { sessionId: stamp.sessionId, callId: call.id, startedAt, readings });
+    }
+  }
+
+  private writeEdits(before: CallRows | undefined, after: CallRows, { sessionId }: Stamp): void {
+    for (const [at, { id: toolCallId, callId }] of after.toolCalls.entries()) {
+      const { prints = [] } = after.facts.toolUses[at] ?? {};
+      const isWritten =
+        before?.toolCalls[at]?.id === toolCallId && before.facts.toolUses[at]?.prints === prints;
+      if (isWritten) continue;
+      for (const [place, { path, print }] of prints.entries()) {
+        const [firstAnchor, secondAnchor] = anchorsOf(print);
+        const name = baseName(path).toLowerCase();
+        edits.put(this.db, {
+          sessionId,
+          toolCallId,
+          place,
+          callId,
+          name,
+          path,
+          firstAnchor,
+          secondAnchor,
+          print,
+        });
+      }
     }
   }
 }

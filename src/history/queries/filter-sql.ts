@@ -22,7 +22,7 @@ export function toolCallFilter(filter: Filter, scanned: Scanned): Sql {
   return translate(filter, scanned, onToolCall);
 }
 
-const SHARE_KEYS = ['since', 'until', 'model', 'billing', 'upstream'];
+const SHARE_KEYS = ['since', 'until', 'model', 'billing', 'upstream', 'worktree', 'branch'];
 
 /**
  * The terms that choose some of a session's calls. A negated one needs no place here, since it
@@ -83,6 +83,7 @@ function onSession(condition: Condition, scanned: Scanned): Sql {
         UNION ALL SELECT sessionId FROM calls WHERE ${saidByCall(condition.text)})`;
     case 'client':
     case 'workspace':
+    case 'repository':
     case 'pinned':
       return onCall(condition, scanned);
     case 'is':
@@ -112,11 +113,14 @@ function onCall(condition: Condition, scanned: Scanned): Sql {
       return isScanned('calls.id', condition, scanned);
     case 'model':
     case 'upstream':
+    case 'worktree':
+    case 'branch':
       return contains(`calls.${condition.key}`, condition.text);
     case 'tool':
       return contains('calls.toolNames', condition.text);
     case 'client':
     case 'workspace':
+    case 'repository':
       return contains(`sessions.${condition.key}`, condition.text);
     case 'pinned':
       return raw('sessions.pinned');

@@ -21,6 +21,9 @@ export function filterValues({ db }: History): FilterValues {
     tool: valuesOf('toolCalls', 'name'),
     client: valuesOf('sessions', 'client'),
     workspace: valuesOf('sessions', 'workspace'),
+    repository: valuesOf('sessions', 'repository'),
+    worktree: valuesOf('turns', 'worktree'),
+    branch: valuesOf('turns', 'branch'),
   };
 }
 

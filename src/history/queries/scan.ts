@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Filter } from '../../filter/terms';
+import { CHECKOUT_KEYS } from '../../model/checkout';
 import type { HeaderList } from '../../model/wire';
 import { yieldIfDue } from '../../util/yield';
 import { sql, type Sql } from '../index/database';
@@ -23,7 +24,16 @@ export interface ScanOptions {
 
 /** The sessions that any call matching the filter must lie in, by the index alone. */
 export function mayHoldMatches(filter: Filter): Sql {
-  const narrowing = ['client', 'workspace', 'since', 'until', 'model', 'tool', 'upstream'];
+  const narrowing = [
+    'client',
+    'workspace',
+    ...CHECKOUT_KEYS,
+    'since',
+    'until',
+    'model',
+    'tool',
+    'upstream',
+  ];
   const terms = filter.filter(({ key, negated }) => !negated && narrowing.includes(key));
   return sessionFilter(terms, new Map());
 }

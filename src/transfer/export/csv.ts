@@ -64,12 +64,21 @@ function modelsRow(session: Session, models: ModelShare[]): Row {
   };
 }
 
+function checkoutCells({ repository, worktrees, branches }: Session): Row {
+  return {
+    repository,
+    worktree: worktrees.join(' + ') || null,
+    branch: branches.join(' + ') || null,
+  };
+}
+
 function sessionRow(session: Session, models: ModelShare[]): Row {
   return {
     ...modelsRow(session, models),
     whole_calls: session.callCount,
     whole_metered_usd: meteredCell(session),
     whole_subscription_equivalent_usd: usd(session.subscriptionUsd),
+    ...checkoutCells(session),
   };
 }
 
@@ -97,6 +106,9 @@ function callRow(call: Call, session: Session): Row {
     error: call.error,
     client: session.client,
     workspace: session.workspace,
+    repository: session.repository,
+    worktree: call.worktree,
+    branch: call.branch,
   };
 }
 
@@ -109,7 +121,7 @@ function rowsOf({ history, request, choice }: ExportJob, session: Session, model
     case 'sessions':
       return [sessionRow(session, models)];
     case 'models':
-      return models.map((model) => modelsRow(session, [model]));
+      return models.map((model) => ({ ...modelsRow(session, [model]), ...checkoutCells(session) }));
     case 'calls': {
       const chosen = sql`WHERE sessionId = ${session.id} AND ${callsChosen(choice)}`;
       const rows = calls.select(history.db, sql`${chosen} ORDER BY startedAt, rowid`);

@@ -54,6 +54,7 @@ class Transcript {
     const duration = Date.parse(session.lastActiveAt) - Date.parse(session.startedAt);
     const facts = [
       this.inline([session.client, session.workspace].filter(Boolean).join(' in ')),
+      session.branches.length > 0 && this.inline(`On ${session.branches.join(', ')}`),
       `${session.startedAt}, for ${formatDuration(duration)}`,
       `${plural(session.callCount, 'call')}, ${plural(session.toolCallCount, 'tool call')}`,
       figuresOf(calls),

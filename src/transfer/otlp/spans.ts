@@ -70,6 +70,8 @@ export class SessionTrace {
         'gen_ai.agent.name': session.client,
         'gen_ai.provider.name': first && providerOf(first),
         'tracepane.workspace': session.workspace && baseName(session.workspace),
+        'vcs.repository.name': session.repository && baseName(session.repository),
+        'vcs.ref.head.name': session.branches.at(-1) ?? null,
       },
     });
   }

@@ -36,11 +36,14 @@ class Matcher {
         return contains(this.headers(call), condition.text.replace(/^([\w-]+)\s*[=:]\s*/, '$1='));
       case 'model':
       case 'upstream':
+      case 'worktree':
+      case 'branch':
         return contains([call[condition.key]], condition.text);
       case 'tool':
         return contains(call.toolNames, condition.text);
       case 'client':
       case 'workspace':
+      case 'repository':
         return contains([session[condition.key]], condition.text);
       case 'pinned':
         return session.pinned;
