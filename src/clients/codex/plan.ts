@@ -1,4 +1,4 @@
-import { MINUTE } from '../../model/units';
+import { MINUTE, SECOND, type EpochMs } from '../../model/units';
 import { headerValue } from '../../model/wire';
 import { asNumber, asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import type { Plan } from '../client';
@@ -43,4 +43,16 @@ function windowsInEvent(event: JsonObject): Gauge[] {
     (window, name) => asNumber(asObject(windows?.[window])?.[name]),
     pool === 'codex' ? '' : pool,
   );
+}
+
+/** A rollout repeats the headers. Older versions give a reset as the seconds since `at`. */
+export function windowsInRollout(limits: JsonObject, at: EpochMs): Gauge[] {
+  const pool = asString(limits.limit_id) ?? 'codex';
+  const field = (window: string, name: string) => {
+    const fields = asObject(limits[window]);
+    if (name !== 'reset_at') return asNumber(fields?.[name]);
+    const wait = asNumber(fields?.resets_in_seconds);
+    return wait === undefined ? asNumber(fields?.resets_at) : Math.round(at / SECOND) + wait;
+  };
+  return windowsOf(field, pool === 'codex' ? '' : pool);
 }
