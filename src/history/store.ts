@@ -14,6 +14,7 @@ import { Snapshots } from './index/snapshots';
 import { PresenceFollower } from './presence/follower';
 import type { History } from './queries/history';
 import { Edits, type JournalKeeper } from './upkeep/edits';
+import { Lull } from './upkeep/lull';
 import { Retention } from './upkeep/retention';
 import { diskUsage } from './upkeep/usage';
 
@@ -34,6 +35,7 @@ export interface Store {
   indexer: Indexer;
   edits: Edits;
   retention: Retention;
+  lull: Lull;
   presence: PresenceFollower;
   close: () => Promise<void>;
 }
@@ -47,7 +49,9 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const files = new FactsFiles(dataDir);
   const parts = { db, links: new Links(db), openJournals, files, logger };
   const sessions = new LiveSessions(parts, options.context);
+  const lull = new Lull(logger);
   const deriver = new Deriver(parts, sessions, (event) => {
+    lull.noteWork();
     options.emit(event);
     if ('sessionId' in event) presence.notice(event.sessionId);
   });
@@ -61,6 +65,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     journalFiles,
     onProgress() {
       options.onProgress(indexer.progress);
+      lull.noteWork();
       retention.pruneIfDue();
     },
   });
@@ -82,8 +87,10 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     indexer,
     edits,
     retention,
+    lull,
     presence,
     async close() {
+      lull.stop();
       retention.stop();
       await presence.close();
       await indexer.stop();

@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
+import { HTTPException } from 'hono/http-exception';
 import { LRUCache } from 'lru-cache';
 import { listOf, sql, type Sql } from '../../history/index/database';
 import { ROW_STAMP } from '../../history/index/live-sessions';
 import { NotFoundError, requireSession, type History } from '../../history/queries/history';
 import type { Store } from '../../history/store';
+import { formatCount } from '../../model/format';
 import { DAY, MINUTE, type EpochMs, type Ms } from '../../model/units';
 import { digestOf } from '../../profile/digest';
 import { DIGEST_VERSION, type Digest, type Period } from '../../profile/digest/digest';
@@ -16,11 +18,15 @@ const KEPT_CALLS = 60_000;
 const KEPT_FOR: Ms = 5 * MINUTE;
 /** A session that was active more recently may grow, and its digest is not worth storing. */
 const SETTLED_AFTER: Ms = 5 * MINUTE;
-const PREPARED_SPAN: Ms = 31 * DAY;
+/** A month, and the weeks before it with which its set-up is compared. */
+const PREPARED_SPAN: Ms = 45 * DAY;
+/** All the digests of a period are in memory at once. */
+const MOST_CALLS = 200_000;
 const MARK_LENGTH = 16;
 
 interface Wanted extends Edition {
   lastActiveAt: EpochMs;
+  callCount: number;
 }
 
 export interface Scope extends Period {
@@ -59,11 +65,16 @@ export class Digests {
   async within(scope: Scope, signal?: AbortSignal): Promise<Digest[]> {
     const { workspace, client = null, from } = scope;
     const to = Math.min(scope.to, Number.MAX_SAFE_INTEGER);
-    const digests: Digest[] = [];
-    for (const wanted of this.select(sql`
+    const sessions = this.select(sql`
       listed AND lastActiveAt >= ${from} AND startedAt < ${to}
       AND (${workspace} IS NULL OR workspace = ${workspace})
-      AND (${client} IS NULL OR client = ${client})`)) {
+      AND (${client} IS NULL OR client = ${client})`);
+    if (sessions.reduce((sum, { callCount }) => sum + callCount, 0) > MOST_CALLS) {
+      const message = `This covers more than ${formatCount(MOST_CALLS)} calls. Choose a shorter period or one workspace.`;
+      throw new HTTPException(400, { message });
+    }
+    const digests: Digest[] = [];
+    for (const wanted of sessions) {
       await yieldIfDue(signal);
       try {
         digests.push(await this.load(wanted));
@@ -84,6 +95,7 @@ export class Digests {
     return rows.map((row) => ({
       id: String(row[0]),
       lastActiveAt: Number(row[1]),
+      callCount: Number(row[2]),
       mark: hash('sha1', `${stamp} ${row.join()}`).slice(0, MARK_LENGTH),
     }));
   }
@@ -104,7 +116,7 @@ export class Digests {
     return digest;
   }
 
-  /** Stores the last month's digests ahead of need, and removes those that no longer hold. */
+  /** Stores recent digests ahead of need, and removes those that no longer hold. */
   async prepare(signal: AbortSignal): Promise<void> {
     const now = Date.now();
     const stored = this.files.list();

@@ -35,6 +35,7 @@ export function profileRoutes(store: Store): Handlers {
   const { history, dataDir, edits } = store;
   const sessions = new MeasuredSessions(history);
   const digests = new Digests(store, sessions);
+  store.lull.add((signal) => digests.prepare(signal));
   const quotas = new Quotas(history, dataDir);
   edits.beforeDeleting((sessionIds) => quotas.noteDeletion(sessionIds));
   const dismissals = new Dismissals(dataDir);

@@ -14,9 +14,8 @@ import { queryOf } from '../parameters';
 import { selectionParameters } from '../selection';
 import type { Digests, Scope } from './digests';
 
-const USUAL_DAYS = 30;
-/** How far before a period the sessions go with which its first ones are compared. */
-const LOOK_BACK = 30 * DAY;
+/** A change near either end of a period is judged by sessions up to this far outside it. */
+const MARGIN = 14 * DAY;
 
 // A parameter that was misspelt and ignored would give the answer to another question.
 const anyRoute = z.strictObject({ mask: z.string().optional() });
@@ -35,10 +34,10 @@ const scopeParameters = anyRoute.extend(scopeShape);
 const changeParameters = anyRoute.extend(changeShape);
 
 function scopeOf(query: z.output<typeof scopeParameters>): Scope {
-  const { since, until, days = USUAL_DAYS, workspace = null, client } = query;
+  const { since, until, days = Infinity, workspace = null, client } = query;
   const to = until === undefined ? Infinity : Date.parse(until);
   const from = since === undefined ? Math.min(to, Date.now()) - days * DAY : Date.parse(since);
-  return { from, to, workspace, client };
+  return { from: Math.max(0, from), to, workspace, client };
 }
 
 function refusal(message: string): HTTPException {
@@ -103,7 +102,7 @@ export function whatIfRoutes(history: History, digests: Digests): Handlers {
     },
     'GET /api/setup-changes': async (request) => {
       const scope = scopeOf(queryOf(request, scopeParameters));
-      const around = { ...scope, from: scope.from - LOOK_BACK, to: Infinity };
+      const around = { ...scope, from: scope.from - MARGIN, to: scope.to + MARGIN };
       const changes = setupChangesOf(await digests.within(around, request.signal), pricer());
       return { changes: changes.filter(({ at }) => isWithin(Date.parse(at), scope)) };
     },
