@@ -59,7 +59,7 @@ function readLog(file: number, pageSize: number): Log {
 }
 
 /**
- * What sql.js takes for the bytes of a database. It keeps `subarray(0, length)`, and asks that for a
+ * What sql.js takes for the bytes of a database. It keeps `slice(0, length)`, and asks that for a
  * page at a time, so a file of gigabytes takes only the memory of the pages that a query needs.
  */
 function lazyBytes(main: number, logFile: number | null): Uint8Array {
@@ -78,7 +78,7 @@ function lazyBytes(main: number, logFile: number | null): Uint8Array {
   }
 
   const length = log?.pageCount ? log.pageCount * pageSize : fstatSync(main).size;
-  return { length, subarray: () => ({ subarray }) } as unknown as Uint8Array;
+  return { length, subarray, slice: () => ({ subarray }) } as unknown as Uint8Array;
 }
 
 /** Differs after a checkpoint, which moves pages from under a reader that holds no lock. */
