@@ -1,11 +1,12 @@
-import type { TemplateResult } from 'lit';
+import './transcript-offer';
+import { html, type TemplateResult } from 'lit';
 import { button } from '../controls';
 import type { Services } from '../core/services';
 import { emptyState } from './states';
 
 /** What every page shows until there is a session. */
 export function howToStart(iconName: string, title: string, services: Services): TemplateResult {
-  return emptyState(
+  const empty = emptyState(
     iconName,
     title,
     'Run a coding agent in a new terminal. Its calls, tools and cost appear here as they happen.',
@@ -15,4 +16,5 @@ export function howToStart(iconName: string, title: string, services: Services):
       button('Connect another agent', () => services.navigation.go({ view: 'connect' })),
     ],
   );
+  return html`<tp-transcript-offer class="column" .empty=${empty}></tp-transcript-offer>`;
 }

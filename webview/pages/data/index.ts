@@ -4,6 +4,11 @@ import { customElement } from 'lit/decorators.js';
 import { NONE } from '../../../src/model/analytics';
 import { formatBytes, formatCount, formatWhen } from '../../../src/model/format';
 import type { WorkspaceStorage } from '../../../src/model/storage';
+import {
+  describeTranscripts,
+  TRANSCRIPT_ANSWERS,
+  type TranscriptStatus,
+} from '../../../src/model/transcript-choice';
 import { button, link } from '../../controls';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
@@ -12,11 +17,14 @@ import { nameOf } from '../../figures/labels';
 import { tiles, type Tile } from '../../figures/tiles';
 import { whenLoaded } from '../../ui/states';
 import { listTable, rowOpener, type Column } from '../../ui/table';
+import { chooseTranscripts } from '../../ui/transcript-offer';
 import type { PageDefinition } from '../page';
 import { removeAll } from '../sessions/actions';
 import { limits, type LimitsView } from './limits';
 
-type DataView = LimitsView;
+interface DataView extends LimitsView {
+  transcripts: TranscriptStatus | undefined;
+}
 
 function storedSection({ storage, services }: DataView) {
   const { journalBytes, indexBytes, sessionCount, pinnedCount, callCount, oldestAt } = storage;
@@ -46,6 +54,18 @@ function storedSection({ storage, services }: DataView) {
 
 function limitsSection(view: DataView) {
   return section('Retention', limits(view));
+}
+
+function transcriptsSection({ transcripts, services, isFixed }: DataView) {
+  if (!transcripts || isFixed) return nothing;
+  const others = TRANSCRIPT_ANSWERS.filter(({ mode }) => mode !== transcripts.mode);
+  const body = html`<div class="prose">
+    <p>${describeTranscripts(transcripts).join(' ')} What is stored stays until you delete it.</p>
+    <div class="actions">
+      ${others.map(({ mode, label }) => button(label, () => chooseTranscripts(services, mode)))}
+    </div>
+  </div>`;
+  return section('Transcripts', body);
 }
 
 function keptCell({ workspace, figuresOnlyUnder }: WorkspaceStorage, view: DataView) {
@@ -119,6 +139,7 @@ function deleteSection({ storage, services }: DataView) {
 const DATA_SECTIONS: ((view: DataView) => unknown)[] = [
   storedSection,
   limitsSection,
+  transcriptsSection,
   workspacesSection,
   filesSection,
   deleteSection,
@@ -139,11 +160,11 @@ export class DataPage extends PanelElement {
   });
 
   protected override render() {
-    return whenLoaded(this.answer, ([storage, { demo, overriddenLimits }]) => {
+    return whenLoaded(this.answer, ([storage, { demo, overriddenLimits, transcripts }]) => {
       const { services } = this;
       // The settings are those of the real history, which the demo must not touch.
       const isFixed = demo || services.readOnly || services.facts.isGuest === true;
-      const view = { storage, services, isFixed, overriddenLimits };
+      const view = { storage, services, isFixed, overriddenLimits, transcripts };
       return html`<div class="scroll">
         <div class="report narrow">${DATA_SECTIONS.map((render) => render(view))}</div>
       </div>`;

@@ -1,4 +1,5 @@
 import '../../ui/filter-box';
+import '../../ui/transcript-offer';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { SessionSort } from '../../../src/api/routes';
@@ -76,7 +77,10 @@ export class SessionsElement extends PanelElement {
     const isNarrowed = parts.length > 0 || !!this.place.q;
     const list = whenLoaded(this.list, (list) => this.renderList(list, parts.length > 0));
     if (shown?.total === 0 && !isNarrowed) return list;
-    return html`<div class="bar list-bar">
+    // The editor makes the offer in a notice of its own.
+    const offer = html`<tp-transcript-offer></tp-transcript-offer>`;
+    return html`${this.services.facts.inBrowser ? offer : nothing}
+      <div class="bar list-bar">
         ${statusChoice(navigation)} ${parts.map((part) => selectionChip(part, navigation))}
         <div class="grow numeric list-total">
           <span class="muted" role="status"
