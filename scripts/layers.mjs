@@ -19,6 +19,9 @@ const LAYERS = {
   clients: '',
   'clients/*/launch': 'clients launch config',
   'clients/launchers': 'clients/*/launch launch',
+  'clients/*/fixes': 'clients clients/*/launch launch',
+  'clients/fixers': 'clients clients/*/fixes',
+  fixes: 'clients',
   secrets: 'dialects clients',
   relay: 'dialects clients',
   journal: 'secrets',
@@ -27,7 +30,7 @@ const LAYERS = {
   recorder: 'secrets dialects clients journal facts transcripts',
   transcripts: 'secrets dialects clients journal facts',
   trace: 'pricing clients facts',
-  profile: 'dialects pricing clients facts trace',
+  profile: 'dialects pricing clients facts trace clients/fixers fixes',
   history: 'code/prints secrets dialects pricing clients journal recorder facts trace',
   code: 'code/prints clients history',
   rules: 'dialects pricing clients relay journal facts trace history',
@@ -42,7 +45,8 @@ const LAYERS = {
   engine:
     'secrets pricing relay journal recorder history rules demo transfer api config assistant/models attach',
   cli: 'assistant config attach launch engine',
-  extension: 'pricing clients clients/launchers config assistant/models attach launch',
+  extension:
+    'pricing clients clients/launchers config assistant/models attach launch clients/fixers fixes',
   webview: 'clients assistant',
 };
 

@@ -32,7 +32,7 @@ const MANAGED_DIRECTORY = systemDirectory({
   windows: 'C:\\Program Files\\ClaudeCode',
 });
 
-function configDirectory({ env, cwd }: Invocation): string {
+export function configDirectory({ env, cwd }: Invocation): string {
   return resolve(cwd, firstSet(env.CLAUDE_CONFIG_DIR) ?? join(homeOf(env), '.claude'));
 }
 
@@ -89,7 +89,7 @@ function chosenSources(flags: readonly Flag[]): string[] {
 }
 
 /** Local settings belong to the repository, and its worktrees share them. */
-function mainCheckout(cwd: string): string {
+export function mainCheckout(cwd: string): string {
   const root = upToRepositoryRoot(cwd)?.at(-1) ?? cwd;
   const link = /^gitdir: (.+)[/\\]worktrees[/\\]/.exec(readText(join(root, '.git')) ?? '')?.[1];
   return link === undefined ? root : dirname(resolve(root, link));
