@@ -38,11 +38,19 @@ export interface Place extends Selection {
   callId?: string;
   toolCallId?: string;
   q?: string;
+  /** The search that led to a session. Its words are marked there, and it filters nothing. */
+  mark?: string;
+  /** The tab of the details. */
+  pane?: string;
+  /** The timeline's range, as `start..end` in milliseconds. */
+  range?: string;
+  /** The call that the Context tab shows. */
+  step?: string;
   /** The session that `sessionId` is compared with. */
   otherId?: string;
   /** Of a page of figures, such as `7d`. */
   period?: string;
-  /** These three are those of `GET /api/sessions`. */
+  /** These three are those of `GET /api/sessions`. Other lists have sorts of their own. */
   sort?: string;
   order?: string;
   failed?: string;
@@ -50,7 +58,12 @@ export interface Place extends Selection {
 
 export type Connection = 'connecting' | 'up' | 'down';
 
+export type TokenKind =
+  'comment' | 'string' | 'number' | 'keyword' | 'function' | 'type' | 'variable';
+
 export interface HostFacts {
+  /** How the editor's theme colours code, which a webview is not told by itself. */
+  tokenColours?: Partial<Record<TokenKind, string>>;
   workspace: string | null;
   /** The launches whose terminal this window can reveal. */
   terminalOriginIds: string[];

@@ -31,12 +31,6 @@ export function tryParseJson(text: string): Json | undefined {
   }
 }
 
-/** A body is one line on the wire, which no viewer shows well. Other text stays as it is. */
-export function indentedJson(text: string): string {
-  const json = tryParseJson(text);
-  return json === undefined ? text : JSON.stringify(json, null, 2);
-}
-
 /** For JSON values. It runs on every row that may have changed, and is much quicker than Node's. */
 export function isSameJson(first: unknown, second: unknown): boolean {
   if (first === second) return true;

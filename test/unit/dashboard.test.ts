@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { hashOf, placeOf } from '../../src/model/place-link';
-import { diffLines, type Line, wordsOf } from '../../webview/hosts/browser/lines';
+import { changedRanges, diffLines, type Line } from '../../webview/content/lines';
 
 describe('a link', () => {
   it('brings back any place', () => {

@@ -82,7 +82,7 @@ function renderPrompt(prompt: ChatPrompt, { sentTo, lookups }: Exchange): Templa
     lookups.length > 0 && plural(lookups.length, 'look-up'),
   );
   const content = () => html`<div class="sent" tabindex="0">${longText(text, 'code')}</div>`;
-  return fold(html`<small class="muted">${summary}</small>`, content, !sentTo);
+  return fold(html`<small class="muted">${summary}</small>`, content, { opens: !sentTo });
 }
 
 /** Markdown leaves an address that is not of the web as a title. Those of the app become links. */

@@ -1,5 +1,7 @@
 import { html, type TemplateResult } from 'lit';
 import { formatCount, plural } from '../../src/model/format';
+import { valuesOf } from '../../src/model/message';
+import { isExactNumber } from '../../src/util/exact-json';
 import type { Json } from '../../src/util/json';
 import { fold } from './fold';
 import { longText } from './text';
@@ -12,10 +14,15 @@ const GROUP_SIZE = 100;
 
 type Entry = [key: string, value: Json | undefined];
 
+function isBranch(value: Json | undefined): value is Json & object {
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.keys(value).length > 0 && !isExactNumber(value);
+}
+
 function shortForm(value: Json | undefined): string {
   if (Array.isArray(value)) return `[${plural(value.length, 'item')}]`;
   if (typeof value === 'string') return JSON.stringify(value.slice(0, PREVIEW_CHARACTERS));
-  return typeof value === 'object' && value !== null ? '{…}' : String(value);
+  return isBranch(value) ? '{…}' : JSON.stringify(value);
 }
 
 function preview(value: Json & object): string {
@@ -29,17 +36,21 @@ function preview(value: Json & object): string {
 
 function renderEntry([key, value]: Entry, depth: number): TemplateResult {
   const name = html`<span class="json-key">${key}:</span>`;
-  if (typeof value === 'object' && value !== null && Object.keys(value).length > 0) {
+  const text = () => valuesOf(value);
+  if (isBranch(value)) {
     const summary = html`${name} <span class="ellipsis muted">${preview(value)}</span>`;
-    return fold(summary, () => renderEntries(Object.entries(value), depth - 1), depth > 0);
+    return fold(summary, () => renderEntries(Object.entries(value), depth - 1), {
+      opens: depth > 0,
+      text,
+    });
   }
   if (typeof value === 'string' && (value.length > INLINE_CHARACTERS || value.includes('\n'))) {
     const start = JSON.stringify(value.slice(0, INLINE_CHARACTERS));
     const summary = html`${name} <span class="ellipsis json-string">${start}</span>`;
-    return fold(summary, () => longText(value, 'code'));
+    return fold(summary, () => longText(value, 'code'), { text });
   }
   return html`<div class="json-leaf">
-    ${name} <span class="json-${typeof value}">${JSON.stringify(value)}</span>
+    ${name} <span class="json-value json-${typeof value}">${JSON.stringify(value)}</span>
   </div>`;
 }
 
@@ -58,7 +69,7 @@ function renderEntries(entries: Entry[], depth: number, offset = 0): TemplateRes
 /** A value as a tree, unfolded `depth` levels below its top. */
 export function jsonTree(value: Json, depth = 0): TemplateResult {
   if (typeof value === 'string') return longText(value, 'code');
-  if (typeof value !== 'object' || value === null || Object.keys(value).length === 0) {
+  if (!isBranch(value)) {
     return longText(JSON.stringify(value), 'code');
   }
   return html`<div class="json mono">${renderEntries(Object.entries(value), depth)}</div>`;

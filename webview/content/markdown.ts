@@ -1,7 +1,10 @@
 import MarkdownIt, { type Token } from 'markdown-it';
+import { highlight } from './highlight';
+import { elementOf, overlay, rangesOf, type Range } from './runs';
 
 const parser = MarkdownIt({ html: false, linkify: false });
 const WEB_ADDRESS = /^https?:\/\//i;
+const LINE_BREAKING = /^(BR|P|LI|PRE|TD|TH)$/;
 
 function element(tag: string, text = ''): HTMLElement {
   const node = document.createElement(tag);
@@ -31,7 +34,7 @@ function leaf(token: Token): Node | string {
       return element('code', token.content);
     case 'fence':
     case 'code_block':
-      return element('pre', token.content.trimEnd());
+      return elementOf('pre', '', highlight(token.content.trimEnd(), token.info.trim()));
     case 'softbreak':
     case 'hardbreak':
       return element('br');
@@ -56,9 +59,30 @@ function build(tokens: Token[]): DocumentFragment {
   return root;
 }
 
+/** Marks the text as it reads, so a phrase may run through emphasis and over a line break. */
+function markIn(root: HTMLElement, sought: RegExp): void {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
+  const starts = new Map<Text, number>();
+  let text = '';
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (node instanceof Text) starts.set(node, text.length);
+    text += node instanceof Text ? node.data : LINE_BREAKING.test(node.nodeName) ? '\n' : '';
+  }
+  const ranges = rangesOf(text, sought);
+  for (const [node, start] of starts) {
+    const own = ranges
+      .filter(([from, to]) => to > start && from < start + node.length)
+      .map(([from, to]): Range => [from - start, to - start]);
+    if (own.length === 0) continue;
+    node.replaceWith(elementOf('span', '', overlay([{ text: node.data }], own, { isFound: true })));
+  }
+}
+
 /** Markdown as elements. No HTML is ever parsed, and an image is only named, never loaded. */
-export function markdown(text: string): HTMLElement {
+export function markdown(text: string, sought: RegExp | null = null): HTMLElement {
   const root = Object.assign(element('div'), { className: 'markdown' });
   root.append(build(parser.parse(text, {})));
+  if (sought) markIn(root, sought);
   return root;
 }

@@ -15,6 +15,12 @@ export class EndFollower {
     if (isAtEnd || scrollTop < lastTop) this.following = isAtEnd;
   }
 
+  /** After a jump, which is no scroll of the user's. */
+  restart(scroller: Element, following: boolean): void {
+    this.following = following;
+    this.lastTops.set(scroller, scroller.scrollTop);
+  }
+
   keepUp(scroller: Element): void {
     // A scroll's event comes a frame late, when this would already have undone the scroll.
     this.noteScroll(scroller);

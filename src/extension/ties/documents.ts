@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { BodySide } from '../../model/panel-protocol';
-import { indentedJson } from '../../util/json';
+import { indentedJson } from '../../util/exact-json';
 import type { EngineLink } from '../engine/link';
 import type { Feature } from '../services';
 

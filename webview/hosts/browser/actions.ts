@@ -1,7 +1,7 @@
 import type { Api } from '../../../src/api/client';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
 import { messageOf } from '../../../src/util/errors';
-import { indentedJson } from '../../../src/util/json';
+import { indentedJson } from '../../../src/util/exact-json';
 import { commandIn, usualShell } from '../../pages/connect/recipes';
 import { showDialog } from '../../ui/dialog';
 import { notice } from '../../ui/states';

@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { FileEdit } from '../../../src/model/api';
+import { colouredDiff, linesView } from '../../content/diff';
+import { documentLines } from '../../content/lines';
 import { iconButton } from '../../controls';
 import { notice } from '../../ui/states';
 import { showDialog } from '../../ui/dialog';
-import { diffLines, documentLines } from './lines';
-import { linesView } from './lines-view';
 
 /** A page that came over plain HTTP from another machine has no clipboard. */
 export async function copy(text: string): Promise<void> {
@@ -35,7 +35,7 @@ export function showDiff(title: string, edits: FileEdit[]): void {
       html`<section>
         ${path ? html`<h3>${path}</h3>` : nothing}
         ${before === after ? notice('info', 'There is no difference.') : nothing}
-        ${linesView(diffLines(before, after))}
+        ${linesView(colouredDiff({ path, before, after }))}
       </section>`,
   );
   showDialog({ title, body, wide: true });

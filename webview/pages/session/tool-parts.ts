@@ -5,13 +5,19 @@ import type { Session, ToolCall, ToolCallStatus } from '../../../src/model/trace
 import { link } from '../../controls';
 import type { Services } from '../../core/services';
 
-/** Each file of a tool call, as a link that opens it at its line. */
-export function fileLinks(tool: ToolCall, session: Session, services: Services): TemplateResult {
+/** Each file of a tool call, as a link that opens it at its line, and the way to its diff. */
+export function fileActions(
+  tool: ToolCall,
+  session: Session,
+  services: Services,
+): TemplateResult[] {
   const links = tool.files.map(({ path, line }) => {
     const label = relativePath(path, session.workspace) + (line === null ? '' : `:${line}`);
     return link(label, () => services.act({ type: 'open-file', path, line }));
   });
-  return html`<span class="actions">${links}</span>`;
+  const opener = openerOf(tool, session.id);
+  if (opener?.action.type !== 'open-edit') return links;
+  return [...links, link(opener.label, () => services.act(opener.action))];
 }
 
 export interface Opener {

@@ -2,25 +2,48 @@ import './conversation.css';
 import './thread';
 import { html } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import { Revealer } from '../../../content/reveal';
+import { soughtIn } from '../../../content/sought';
 import { PanelElement } from '../../../core/element';
 import { EndFollower } from '../../../ui/end-follower';
 import { emptyState } from '../../../ui/states';
 import { selectionKey } from '../selection';
 import { isLive, storyOf } from '../trace';
 import type { SessionTab, SessionView } from '../view';
+import type { Edge } from './thread';
 
 /** The session as it reads. While the user is at its end, it follows what arrives. */
 @customElement('tp-conversation')
 export class ConversationElement extends PanelElement {
   @property({ attribute: false }) view!: SessionView;
   private readonly end = new EndFollower();
+  private readonly revealer = new Revealer(
+    this,
+    () => this.querySelector('.selected mark') ?? this.querySelector('.selected'),
+  );
+  private selected = '';
   private startsAtEnd = false;
 
   constructor() {
     super();
     this.addEventListener('scroll', () => this.end.noteScroll(this));
     // What the user unfolds should stay where they clicked.
-    this.addEventListener('click', () => (this.end.following = false));
+    this.addEventListener('click', () => (this.end.following = false), { capture: true });
+    this.addEventListener('tp-go-to', (event) => this.goTo((event as CustomEvent<Edge>).detail));
+  }
+
+  /** The end is held while its passage loads, and then followed. */
+  private goTo(edge: Edge): void {
+    this.focus({ preventScroll: true });
+    this.scrollTop = edge === 'end' ? this.scrollHeight : 0;
+    this.end.restart(this, edge === 'end');
+  }
+
+  protected override updated(): void {
+    const selected = selectionKey(this.view.selection);
+    if (selected && selected !== this.selected) this.end.following = false;
+    this.selected = selected;
+    this.revealer.aim([selected, soughtIn(this.services.navigation.place)].join());
   }
 
   protected override willUpdate(): void {

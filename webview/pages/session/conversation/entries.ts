@@ -1,22 +1,26 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { classMap } from 'lit/directives/class-map.js';
+import { editsOf } from '../../../../src/clients/tools/edits';
 import type { ConversationEntry } from '../../../../src/model/api';
 import { costFigure, tallyOf } from '../../../../src/model/figures';
 import { formatDuration, formatWhen, relativePath, shortModel } from '../../../../src/model/format';
-import { textOf } from '../../../../src/model/message';
+import { textOf, valuesOf } from '../../../../src/model/message';
 import type { Agent, Call, ToolCall } from '../../../../src/model/trace';
-import { inputSummary, renderBlocks, toolInput } from '../../../content/blocks';
+import { inputSummary, renderBlocks } from '../../../content/blocks';
 import { fold, foldLabel } from '../../../content/fold';
+import { toolView } from '../../../content/tool-view';
 import { link } from '../../../controls';
 import type { Services } from '../../../core/services';
 import { figure } from '../../../ui/figures';
 import { icon } from '../../../ui/icon';
 import { callIcon, callVerdict, toolIcon, toolVerdict, verdictTag } from '../../../ui/status';
 import { selectedAgentId } from '../selection';
-import { fileLinks, missingResult, openerOf } from '../tool-parts';
+import { fileActions, missingResult } from '../tool-parts';
 import { lineageOf } from '../trace';
 import type { SessionView } from '../view';
 import { subagentsOf } from './subagents';
+
+const MOST_OPEN_LINES = 30;
 
 interface Context {
   view: SessionView;
@@ -31,17 +35,12 @@ function toolBody(
   { view, services }: Context,
 ): TemplateResult {
   const { session } = view.trace;
-  const opener = tool && openerOf(tool, session.id);
   const actions = tool && [
-    tool.files.length > 0 ? fileLinks(tool, session, services) : nothing,
-    opener?.action.type === 'open-edit'
-      ? link(opener.label, () => services.act(opener.action))
-      : nothing,
+    ...fileActions(tool, session, services),
     link('Details', () => view.select({ toolCallId: tool.id })),
   ];
   return html`<div class="blocks">
-    ${toolInput(entry.input)}
-    ${entry.result ? renderBlocks(entry.result, 'code') : missingResult(tool?.status)}
+    ${toolView({ ...entry, workspace: session.workspace }, missingResult(tool?.status))}
     <p class="actions">${actions}</p>
   </div>`;
 }
@@ -61,7 +60,13 @@ function renderSubagent(
       <tp-thread .view=${view} .agentId=${agent.id}></tp-thread>
       ${outcome?.returned}
     </div>`;
-  return fold(summary, content, holdsSelection);
+  return fold(summary, content, { opens: holdsSelection });
+}
+
+/** Edits are the work itself, so a short one is open from the start. */
+function isShortEdit({ input }: ToolEntry): boolean {
+  const texts = editsOf(input).flatMap(({ before, after }) => [before, after]);
+  return texts.length > 0 && texts.join('\n').split('\n').length <= MOST_OPEN_LINES;
 }
 
 function renderTool(entry: ToolEntry, context: Context): TemplateResult {
@@ -73,14 +78,17 @@ function renderTool(entry: ToolEntry, context: Context): TemplateResult {
   const target = relativePath(tool?.target ?? inputSummary(entry.input), trace.session.workspace);
   const summary = html`${tool ? toolIcon(tool) : icon('tools')} ${foldLabel(entry.name, target)}
   ${verdictTag(entry.isError ? 'failed' : '')}`;
+  const text = () => `${valuesOf(entry.input)}\n${textOf(entry.result ?? [])}`;
   const body = () => toolBody(entry, tool, context);
   const content =
     tool && agents
       ? agents.map((agent) => {
-          const returned = fold(foldLabel('Returned', textOf(entry.result ?? [])), body);
+          const returned = fold(foldLabel('Returned', textOf(entry.result ?? [])), body, {
+            opens: selected,
+          });
           return renderSubagent(agent, context.view, { verdict: toolVerdict(tool), returned });
         })
-      : fold(summary, body, selected);
+      : fold(summary, body, { opens: selected || isShortEdit(entry), text });
   return html`<div class=${classMap({ entry: true, selected, matched })}>${content}</div>`;
 }
 
@@ -94,12 +102,14 @@ function renderEntry(entry: ConversationEntry, step: Call, context: Context): Te
     case 'injected': {
       const blocks = entry.blocks.map((block) => ({ ...block, injected: false }));
       return html`<div class="muted">
-        ${fold(foldLabel('Added by the client', textOf(blocks)), () => renderBlocks(blocks, 'code'))}
+        ${fold(foldLabel('Added by the client', textOf(blocks)), () => renderBlocks(blocks, 'code'), { text: () => textOf(blocks) })}
       </div>`;
     }
     case 'compaction':
-      return fold(foldLabel('Conversation compacted', textOf(entry.blocks)), () =>
-        renderBlocks(entry.blocks, 'markdown'),
+      return fold(
+        foldLabel('Conversation compacted', textOf(entry.blocks)),
+        () => renderBlocks(entry.blocks, 'markdown'),
+        { text: () => textOf(entry.blocks) },
       );
     case 'reply':
       return renderBlocks(entry.blocks, 'markdown');

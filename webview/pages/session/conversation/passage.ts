@@ -3,21 +3,19 @@ import { customElement, property, state } from 'lit/decorators.js';
 import type { Conversation } from '../../../../src/model/api';
 import type { Call } from '../../../../src/model/trace';
 import { clippedNote } from '../../../content/clipping';
+import { ContentElement } from '../../../content/sought';
 import { groupBy } from '../../../core/collections';
-import { PanelElement } from '../../../core/element';
 import { Query } from '../../../core/query';
 import { whenLoaded } from '../../../ui/states';
-import { selectionKey } from '../selection';
 import type { SessionView } from '../view';
 import { renderStep } from './entries';
 
 /** A few consecutive steps of one agent, loaded together and again when any of them changes. */
 @customElement('tp-passage')
-export class Passage extends PanelElement {
+export class Passage extends ContentElement {
   @property({ attribute: false }) view!: SessionView;
   @property({ attribute: false }) steps: Call[] = [];
   @state() private full = false;
-  private revealed = '';
 
   private readonly conversation = new Query<Conversation>(this, {
     key: () => [this.steps[0]?.id],
@@ -31,32 +29,27 @@ export class Passage extends PanelElement {
         agent: first?.agentId,
         cursor: first?.id,
         limit: this.steps.length,
-        full: this.full,
+        full: this.isFull,
       };
       return this.services.api.get('/api/sessions/:id/conversation', params, signal);
     },
     restMs: 100,
   });
 
+  /** A sought phrase may lie in what would be cut. */
+  private get isFull(): boolean {
+    return this.full || this.sought !== null;
+  }
+
   /** Changes when a step is added or ends, or one of its tools gets a result. */
   private get progress(): string {
     const ids = new Set(this.steps.map(({ id }) => id));
     const tools = [...this.view.trace.toolCalls.values()].filter(({ callId }) => ids.has(callId));
     return [
-      this.full,
+      this.isFull,
       ...this.steps.map((step) => step.outcome),
       ...tools.map((tool) => tool.status),
     ].join();
-  }
-
-  protected override updated(): void {
-    const selected = selectionKey(this.view.selection);
-    if (!this.conversation.value || selected === this.revealed) return;
-    this.revealed = selected;
-    // The entries' own elements draw after this one, and move what is below them.
-    requestAnimationFrame(() =>
-      this.querySelector('.selected')?.scrollIntoView({ block: 'nearest' }),
-    );
   }
 
   protected override render() {

@@ -13,6 +13,8 @@ import { selectedStep } from './subagents';
 
 const STEPS_PER_PASSAGE = 25;
 
+export type Edge = 'start' | 'end';
+
 /** One agent's conversation: a run of passages that grows at either end. */
 @customElement('tp-thread')
 export class Thread extends PanelElement {
@@ -55,6 +57,14 @@ export class Thread extends PanelElement {
       this.show(this.first, this.last + 1);
   }
 
+  private goTo(edge: Edge): void {
+    const passage = edge === 'end' ? this.finalPassage : 0;
+    this.show(passage, passage);
+    // A subagent's thread is only a part of what scrolls.
+    if (this.closest('.subagent')) return;
+    this.dispatchEvent(new CustomEvent('tp-go-to', { detail: edge, bubbles: true }));
+  }
+
   private show(first: number, last: number): void {
     this.first = Math.max(0, first);
     this.last = last;
@@ -70,7 +80,7 @@ export class Thread extends PanelElement {
     const earlier = html`<p class="actions more">
       <span class="muted">${plural(first * STEPS_PER_PASSAGE, 'earlier step')}</span>
       ${link('Show earlier', () => this.show(first - 1, last))}
-      ${link('Go to the start', () => this.show(0, 0))}
+      ${link('Go to the start', () => this.goTo('start'))}
     </p>`;
     const later = html`<div class="end"></div>
       <p class="actions more later">
@@ -78,7 +88,7 @@ export class Thread extends PanelElement {
           >${plural(story.length - (last + 1) * STEPS_PER_PASSAGE, 'later step')}</span
         >
         ${link('Show later', () => this.show(first, last + 1))}
-        ${link('Go to the end', () => this.show(finalPassage, finalPassage))}
+        ${link('Go to the end', () => this.goTo('end'))}
       </p>`;
     const passage = (start: number) =>
       html`<tp-passage

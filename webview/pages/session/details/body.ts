@@ -6,7 +6,8 @@ import { formatBytes } from '../../../../src/model/format';
 import type { BodySide } from '../../../../src/model/panel-protocol';
 import { MIB } from '../../../../src/model/units';
 import { headerValue } from '../../../../src/model/wire';
-import { tryParseJson, type Json } from '../../../../src/util/json';
+import { parseExactJson } from '../../../../src/util/exact-json';
+import type { Json } from '../../../../src/util/json';
 import { jsonTree } from '../../../content/json-tree';
 import { longText } from '../../../content/text';
 import { button, link } from '../../../controls';
@@ -49,7 +50,7 @@ export class BodyElement extends PanelElement {
         { id: this.detail.call.id, readable: true },
         signal,
       );
-      return { text, json: tryParseJson(text) };
+      return { text, json: parseExactJson(text) };
     },
     restMs: 500,
   });

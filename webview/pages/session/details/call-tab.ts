@@ -1,4 +1,5 @@
 import type { CallDetail } from '../../../../src/model/api';
+import type { Block } from '../../../../src/model/message';
 import type { Call } from '../../../../src/model/trace';
 import type { Services } from '../../../core/services';
 import type { Timed } from '../trace';
@@ -18,5 +19,7 @@ export interface CallTab {
   label: string;
   /** Leave it out for a tab that every call has. */
   isFor?(call: Call): boolean;
+  /** The text that it shows, so that it can be opened for a sought phrase. */
+  blocksOf?(detail: CallDetail): Block[];
   render(call: CallView): unknown;
 }

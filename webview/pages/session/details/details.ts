@@ -3,11 +3,14 @@ import './details.css';
 import './tool-details';
 import { html } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import { Revealer } from '../../../content/reveal';
+import { soughtIn } from '../../../content/sought';
 import { iconButton } from '../../../controls';
 import { PanelElement } from '../../../core/element';
 import { icon } from '../../../ui/icon';
 import { emptyState } from '../../../ui/states';
 import { callIcon, callVerdict, toolIcon, toolVerdict, verdictTag } from '../../../ui/status';
+import { selectionKey } from '../selection';
 import { callName } from '../trace';
 import type { SessionView } from '../view';
 import { groupDetails } from './group-details';
@@ -56,12 +59,24 @@ function paneOf(view: SessionView): Pane {
 @customElement('tp-details')
 export class Details extends PanelElement {
   @property({ attribute: false }) view!: SessionView;
+  private readonly revealer = new Revealer(this, () => this.firstMark);
 
   constructor() {
     super();
     this.addEventListener('keydown', (event) => {
       if (event.key === 'Escape') this.close();
     });
+  }
+
+  /** A hit in a tool's result passes over the same words in its input. */
+  private get firstMark(): Element | null {
+    const isForResult = this.services.navigation.place.pane === 'result';
+    return (isForResult ? this.querySelector('.result mark') : null) ?? this.querySelector('mark');
+  }
+
+  protected override updated(): void {
+    const { place } = this.services.navigation;
+    this.revealer.aim([selectionKey(place), place.pane, soughtIn(place)].join());
   }
 
   private close(): void {

@@ -2,7 +2,7 @@ import { html } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { formatCount } from '../../../../src/model/format';
 import type { StreamEvent } from '../../../../src/model/message';
-import { tryParseJson } from '../../../../src/util/json';
+import { parseExactJson } from '../../../../src/util/exact-json';
 import { fold, foldLabel } from '../../../content/fold';
 import { jsonTree } from '../../../content/json-tree';
 import { PanelElement } from '../../../core/element';
@@ -16,7 +16,7 @@ function renderEvent({ name, data, atMs }: StreamEvent) {
   const time = atMs === null ? '' : `${formatCount(Math.round(atMs))}ms`;
   const summary = html`<span class="event-time numeric muted">${time}</span>
     ${foldLabel(name, data)}`;
-  return fold(summary, () => jsonTree(tryParseJson(data) ?? data, 2));
+  return fold(summary, () => jsonTree(parseExactJson(data) ?? data, 2));
 }
 
 /** The events of a streamed response, each with when it arrived. */

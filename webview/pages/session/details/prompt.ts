@@ -15,6 +15,7 @@ import { replySection, whatIsNew } from './summary';
 export const messagesTab: CallTab = {
   id: 'messages',
   label: 'Messages',
+  blocksOf: ({ newMessages }) => newMessages.flatMap(({ blocks }) => blocks),
   render: (subject) => {
     const { call, detail, clipping } = subject;
     const history = fold(
@@ -31,6 +32,7 @@ export const messagesTab: CallTab = {
 export const systemTab: CallTab = {
   id: 'system',
   label: 'System',
+  blocksOf: ({ system }) => system.flatMap(({ blocks }) => blocks),
   render: ({ detail: { system, settings }, clipping }) => {
     const parts = system.map(({ blocks }, index) => {
       const title = `Part ${index + 1} of ${system.length}`;
@@ -65,7 +67,7 @@ export const toolsTab: CallTab = {
     if (tools.length === 0) return html`<p class="unsure">No tools were offered</p>`;
     const groups = [...groupBy(tools, (tool) => tool.group)].map(([group, members], index) => {
       const label = foldLabel(group ?? 'Built in', plural(members.length, 'tool'));
-      return fold(label, () => members.map(renderTool), index === 0);
+      return fold(label, () => members.map(renderTool), { opens: index === 0 });
     });
     return html`${clipping}
       <div>${groups}</div>`;

@@ -92,13 +92,15 @@ export function replySection({ detail: { reply } }: CallView): TemplateResult | 
 export const summaryTab: CallTab = {
   id: 'summary',
   label: 'Summary',
+  blocksOf: ({ reply }) => reply?.blocks ?? [],
   render: (subject) => {
     const { call, detail } = subject;
     return html`${call.error ? notice('error', call.error) : nothing}
     ${detail.problems.map((problem) => notice('warning', problem))} ${rulesSection(subject)}
-    ${missNote(subject.view, call.id, subject.services)} ${section('Cost', costArithmetic(subject))}
+    ${missNote(subject.view, call.id, subject.services)} ${replySection(subject)}
+    ${subject.clipping} ${section('Cost', costArithmetic(subject))}
     ${call.dialect ? section('Since the previous call', whatIsNew(subject)) : nothing}
-    ${replySection(subject)} ${section('Timing', renderTimings(subject))}
+    ${section('Timing', renderTimings(subject))}
     ${section('Call', html`${renderFacts(subject)} <tp-compare-mark .callId=${call.id}></tp-compare-mark>`)}`;
   },
 };

@@ -1,21 +1,22 @@
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { keyed } from 'lit/directives/keyed.js';
 import type { ToolCallDetail } from '../../../../src/model/api';
 import { formatDuration, formatFullTime, formatTokens } from '../../../../src/model/format';
 import type { ToolCall } from '../../../../src/model/trace';
-import { renderBlocks, toolInput } from '../../../content/blocks';
 import { clippedNote } from '../../../content/clipping';
-import { button, link } from '../../../controls';
-import { PanelElement } from '../../../core/element';
+import { ContentElement } from '../../../content/sought';
+import { toolView } from '../../../content/tool-view';
+import { link } from '../../../controls';
 import { Query } from '../../../core/query';
 import { whenLoaded } from '../../../ui/states';
-import { fileLinks, missingResult } from '../tool-parts';
+import { fileActions, missingResult } from '../tool-parts';
 import { callName, lengthOf, type Timed } from '../trace';
 import type { SessionView } from '../view';
 import { facts, paneBody, section } from './parts';
 
 @customElement('tp-tool-details')
-export class ToolDetails extends PanelElement {
+export class ToolDetails extends ContentElement {
   @property({ attribute: false }) view!: SessionView;
   @property({ attribute: false }) tool!: Timed<ToolCall>;
   /** The tool call whose long values the user asked for. */
@@ -23,21 +24,26 @@ export class ToolDetails extends PanelElement {
 
   private readonly detail = new Query(this, {
     key: () => [this.tool.id],
-    version: () => `${this.tool.status} ${this.fullId ?? ''}`,
+    version: () => `${this.tool.status} ${this.isFull}`,
     load: (signal) => {
       const toolCallId = this.tool.id;
       const params = {
         id: this.view.trace.session.id,
         toolCallId,
-        full: this.fullId === toolCallId,
+        full: this.isFull,
       };
       return this.services.api.get('/api/sessions/:id/tool-calls/:toolCallId', params, signal);
     },
   });
 
+  /** A sought phrase may lie in what would be cut. */
+  private get isFull(): boolean {
+    return this.fullId === this.tool.id || this.sought !== null;
+  }
+
   protected override render() {
     const content = whenLoaded(this.detail, (detail) => this.renderDetail(detail));
-    return paneBody('Tool call', html`${this.renderFacts()} ${content}`);
+    return keyed(this.tool.id, paneBody('Tool call', content));
   }
 
   private renderFacts() {
@@ -50,7 +56,6 @@ export class ToolDetails extends PanelElement {
     const callLink = (id: string) =>
       link(callName(view.trace, id), () => view.select({ callId: id }));
     return facts([
-      ['File', tool.files.length > 0 && fileLinks(tool, view.trace.session, this.services)],
       ['Started', formatFullTime(tool.start)],
       ['Time', time && html`${time}<span class="muted">${caveat}</span>`],
       ['Result', resultTokens !== null && `~${formatTokens(resultTokens)} tokens (estimate)`],
@@ -60,17 +65,21 @@ export class ToolDetails extends PanelElement {
   }
 
   private renderDetail(detail: ToolCallDetail) {
-    const { id: toolCallId, status } = this.tool;
-    const sessionId = this.view.trace.session.id;
-    const openDiff = button('Open diff', () =>
-      this.services.act({ type: 'open-edit', sessionId, toolCallId }),
-    );
-    return html`${detail.edits.length > 0 ? html`<div>${openDiff}</div>` : nothing}
-    ${clippedNote(detail, () => (this.fullId = toolCallId))}
-    ${section('Input', toolInput(detail.input))}
-    ${section(
-      status === 'error' ? 'Error' : 'Result',
-      detail.result ? renderBlocks(detail.result, 'code') : missingResult(status),
-    )}`;
+    const { tool } = this;
+    const { session } = this.view.trace;
+    const { name, callId, status } = tool;
+    const use = {
+      ...detail,
+      name,
+      callId,
+      isError: status === 'error',
+      workspace: session.workspace,
+    };
+    const files = html`<p class="actions">${fileActions(tool, session, this.services)}</p>`;
+    return html`<div class="blocks">
+        ${tool.files.length > 0 ? files : nothing} ${toolView(use, missingResult(status))}
+        ${clippedNote(detail, () => (this.fullId = tool.id))}
+      </div>
+      ${section('Tool call', this.renderFacts())}`;
   }
 }

@@ -1,5 +1,6 @@
 import { type ChangeObject, diffArrays, diffWordsWithSpace } from 'diff';
-import { SECOND, type Ms } from '../../../src/model/units';
+import { SECOND, type Ms } from '../../src/model/units';
+import type { Range, Run } from './runs';
 
 /** One line of a document or a diff. */
 export interface Line {
@@ -7,6 +8,8 @@ export interface Line {
   /** Its number in a document, or on each side of a diff. */
   numbers: (number | null)[];
   text: string;
+  /** Its text in colour. */
+  runs?: Run[];
   /** The line that it replaces, or that replaces it. */
   counterpart?: string;
 }
@@ -22,6 +25,7 @@ const SMALLEST_FOLD = 4;
 const LINES_TIMEOUT: Ms = 2 * SECOND;
 /** Lines that differ in more words than this are different lines, and marks would only be noise. */
 const MOST_CHANGED_WORDS = 60;
+const MOST_CHANGED_SHARE = 0.7;
 
 function split(text: string): string[] {
   return text === '' ? [] : text.replace(/\n$/, '').split('\n');
@@ -68,9 +72,16 @@ export function diffLines(before: string, after: string): (Line | Fold)[] {
   });
 }
 
-/** A line's text in parts, of which those that its counterpart lacks are `added`. */
-export function wordsOf({ text, counterpart }: Line): { value: string; added: boolean }[] {
+/** Where a line has words that its counterpart lacks. */
+export function changedRanges({ text, counterpart }: Line): Range[] {
   const options = { maxEditLength: MOST_CHANGED_WORDS };
   const parts = counterpart ? diffWordsWithSpace(counterpart, text, options) : undefined;
-  return parts?.filter(({ removed }) => !removed) ?? [{ value: text, added: false }];
+  const ranges: Range[] = [];
+  let end = 0;
+  for (const { value, added } of parts?.filter(({ removed }) => !removed) ?? []) {
+    end += value.length;
+    if (added) ranges.push([end - value.length, end]);
+  }
+  const changed = ranges.reduce((sum, [from, to]) => sum + to - from, 0);
+  return changed > text.length * MOST_CHANGED_SHARE ? [] : ranges;
 }
