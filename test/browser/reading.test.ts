@@ -31,7 +31,8 @@ describe('the conversation', () => {
   it('unfolds a tool call to its arguments and result, and subagents in place', async () => {
     const { messages, press, details } = await read('Fix the flaky');
     await press(/Bash npm test failed/);
-    await textOf(messages.locator('.fold-content')).toMatch(/^command npm test.*AssertionError/);
+    await textOf(messages.locator('.command-use')).toMatch(/npm test.*AssertionError/);
+    await textOf(messages.locator('tp-diff .added').first()).toMatch(/^\+ \S/);
 
     await press(/general-purpose Review the changes/);
     await press(/Explore Find tests that cover/);

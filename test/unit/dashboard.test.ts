@@ -42,8 +42,8 @@ describe('a diff', () => {
     );
     expect(rows.map(({ kind }) => kind).join(' ')).toBe('fold same same same removed added');
     const marked = (rows.slice(-2) as Line[]).map((line) =>
-      wordsOf(line).find(({ added }) => added),
+      changedRanges(line).map((range) => line.text.slice(...range)),
     );
-    expect(marked).toMatchObject([{ value: 'Monday' }, { value: 'Friday' }]);
+    expect(marked).toEqual([['Monday'], ['Friday']]);
   });
 });
