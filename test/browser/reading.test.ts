@@ -20,10 +20,10 @@ describe('the conversation', () => {
       'Added',
       'Removed',
     ]);
-    expect(await messages.locator('.fold-content').count()).toBe(0);
+    expect(await messages.locator('.fold-content:not(:has(tp-diff))').count()).toBe(0);
 
     await press(/Added by the client/);
-    await textOf(messages.locator('.fold-content')).toContain('<system-reminder>');
+    await textOf(messages.locator('.fold-content').first()).toContain('<system-reminder>');
     await press(/Reasoning/);
     await messages.locator('.reasoning .markdown').waitFor();
   });
