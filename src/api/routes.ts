@@ -110,6 +110,7 @@ interface ProviderAccess {
 }
 
 export type SessionSort =
+  | 'attention'
   | 'started'
   | 'active'
   | 'title'
@@ -229,6 +230,7 @@ export interface Routes {
   'POST /api/rules/held/:id/continue': { body: string; answer: undefined };
   'POST /api/rules/held/:id/reject': { answer: undefined };
   /** Keys by base URL. */
+  'PUT /api/rules/alerts/:id/limit': { body: { limitUsd: number }; answer: undefined };
   'PUT /api/rules/keys': { body: Record<string, string>; answer: undefined };
 
   'GET /api/windows': { answer: WindowList };

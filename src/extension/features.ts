@@ -18,6 +18,7 @@ import type { Feature } from './services';
 import { priceAsCommand, updatePricesCommand } from './sessions/prices';
 import { statusBar } from './sessions/status-bar';
 import { sessionsView } from './sessions/view';
+import { waitNotices } from './sessions/wait-notices';
 import { recordedDocuments } from './ties/documents';
 import { fileActivityCommand } from './ties/file-activity';
 import { missedAgentSpans } from './transcripts/missed-agents';
@@ -46,6 +47,7 @@ export const FEATURES: Feature[] = [
   sessionCommands,
   historyCommands,
   statusBar,
+  waitNotices,
   ruleControls,
   apiKeys,
   priceAsCommand,

@@ -6,6 +6,7 @@ import { EngineLink } from './engine/link';
 import { WindowOrigin } from './engine/window-origin';
 import { TracePanel } from './panel/trace-panel';
 import { RecentSessions } from './sessions/recent';
+import { Waits } from './sessions/waits';
 
 /** What the features of one window share. */
 export interface Services {
@@ -18,6 +19,7 @@ export interface Services {
   capture: TerminalCapture;
   terminals: LaunchedTerminals;
   sessions: RecentSessions;
+  waits: Waits;
   panel: TracePanel;
   /** The demo has an engine of its own, which is reached only while its panel is open. */
   demoLink: EngineLink;
@@ -43,6 +45,7 @@ export function createServices(context: vscode.ExtensionContext, dataDir: string
   const capture = owned(new TerminalCapture({ context, link, origin, shimTarget, log }));
   const terminals = owned(new LaunchedTerminals(origin));
   const sessions = owned(new RecentSessions(link, log));
+  const waits = owned(new Waits({ link, sessions, terminals }, log));
   const panel = owned(new TracePanel(context, link, terminals));
 
   const demoLink = owned(new EngineLink({ dataDir, distDir, demo: true }, log));
@@ -60,6 +63,7 @@ export function createServices(context: vscode.ExtensionContext, dataDir: string
     capture,
     terminals,
     sessions,
+    waits,
     panel,
     demoLink,
     demoPanel,

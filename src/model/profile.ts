@@ -64,6 +64,7 @@ export const MISS_CAUSES = {
   'tools-changed': 'the tool list changed',
   'system-changed': 'the system prompt changed',
   'history-changed': 'the history changed',
+  rewound: 'the conversation was rewound',
   'model-changed': 'the model changed',
   'settings-changed': 'a setting changed',
   expired: 'it had expired',

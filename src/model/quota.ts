@@ -1,6 +1,6 @@
 import type { Amount } from './amount';
 import { formatDuration, formatShare, formatTokens, formatWhen } from './format';
-import { MINUTE, type EpochMs, type Ms, type Timestamp, type Tokens } from './units';
+import { HOUR, MINUTE, type EpochMs, type Ms, type Timestamp, type Tokens } from './units';
 import type { Billing } from './usage';
 
 export interface QuotaPoint {
@@ -33,6 +33,10 @@ export interface QuotaLimit extends QuotaPoint {
   history: QuotaPoint[];
   /** Of a subscription's current window, largest first. */
   shares: QuotaShare[];
+  /** The rest of `used`: chats, other machines, deleted sessions, and calls that were not recorded. */
+  unrecorded: number;
+  /** The part of the allowance that goes in an hour, of late. Null where that is not known. */
+  pace: number | null;
 }
 
 /** What a session's main agent has in the cache. The amount is the price of letting it lapse. */
@@ -67,6 +71,44 @@ export function quotaText(limit: QuotaLimit, now: EpochMs): string {
   if (!isCurrent(limit, now))
     return `reset since its last reading (${share} at ${formatWhen(limit.at)})`;
   return `${share} used, resets in ${timeLeft(resetsAt, now)} (${formatWhen(resetsAt)})`;
+}
+
+/** Where a window is heading: to 100% at some time, or to some share at its reset. */
+export interface Forecast {
+  runsOut: boolean;
+  at: EpochMs;
+  used: number;
+}
+
+/** After this long without a call, the user is not going at any pace. */
+const PACE_LIFE: Ms = 15 * MINUTE;
+
+export function forecastOf(
+  { at, used, pace, resetsAt }: QuotaLimit,
+  now: EpochMs,
+): Forecast | null {
+  const readAt = Date.parse(at);
+  if (!pace || resetsAt === null || used >= 1 || now - readAt > PACE_LIFE) return null;
+  const fullAt = readAt + ((1 - used) / pace) * HOUR;
+  const end = Math.min(fullAt, Date.parse(resetsAt));
+  if (end <= now) return null;
+  return { runsOut: end === fullAt, at: end, used: used + (pace * (end - readAt)) / HOUR };
+}
+
+export function forecastText({ runsOut, at, used }: Forecast): string {
+  return runsOut
+    ? `At this pace it runs out at ${formatWhen(at)}.`
+    : `At this pace it reaches ${formatShare(used)} by its reset.`;
+}
+
+/** Whole percentages of these shares that add up to the rounded percentage of their sum. */
+export function wholePercents(shares: number[]): number[] {
+  const percents = shares.map((share) => Math.floor(100 * share));
+  const total = Math.round(100 * shares.reduce((sum, share) => sum + share, 0));
+  const spare = total - percents.reduce((sum, percent) => sum + percent, 0);
+  const restOf = (at: number) => (100 * (shares[at] ?? 0)) % 1;
+  const raised = [...shares.keys()].sort((a, b) => restOf(b) - restOf(a)).slice(0, spare);
+  return percents.map((percent, at) => percent + Number(raised.includes(at)));
 }
 
 /** How far back readings of limits are kept at hand. */

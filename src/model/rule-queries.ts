@@ -51,6 +51,9 @@ export interface AnsweredRequest extends UnsentRequest {
 export interface Spender {
   standing(): { id: number; title: string | null; session: Spent; dayStart: EpochMs; today: Spent };
   charge(call: AnsweredRequest): Promise<void>;
+  /** The limit that the user gave this session alone. */
+  ownLimit(): Usd | undefined;
+  setOwnLimit(limitUsd: Usd): void;
 }
 
 /** Counts spend for as long as a budget is on. */

@@ -17,6 +17,8 @@ export interface MeasuredCall extends Measure {
   step: number;
   /** The last call with a count whose history this one continues. */
   previous: MeasuredCall | null;
+  /** Its prompt took the place of earlier turns. */
+  rewinds: boolean;
   /** Its agent compacted between the two. */
   followsCompaction: boolean;
 }
@@ -95,7 +97,7 @@ export class MeasuredSession {
     const steps = new Map<string, number>();
     const latestSteps = new Map<string, MeasuredCall>();
     const compactedAt = new Map<string, EpochMs>();
-    for (const { call } of calls) {
+    for (const { call, rewinds } of calls) {
       const reading = readings.get(call.id);
       if (!reading) continue;
       const { agentId, kind } = call;
@@ -114,6 +116,7 @@ export class MeasuredSession {
         startedAt,
         step: steps.get(agentId) ?? 1,
         previous,
+        rewinds,
         followsCompaction: !!previous && (compactedAt.get(agentId) ?? -1) >= previous.startedAt,
         ...this.sizes.measure(reading, ratio),
       };

@@ -21,7 +21,7 @@ export class Rules implements RuleSet {
   readonly breakpoints: Breakpoints;
   readonly upstreams: UpstreamOptionsRule;
   readonly createDecoder: CreateDecoder;
-  readonly #budgets: Budgets;
+  readonly budgets: Budgets;
   readonly #replays: Replays;
   /** In the order that they see a request. Its answer passes them in reverse. */
   readonly #all: Rule[];
@@ -33,7 +33,7 @@ export class Rules implements RuleSet {
     this.createDecoder = sources.createDecoder;
     this.breakpoints = new Breakpoints(sources, () => this.changed());
     this.upstreams = new UpstreamOptionsRule(sources);
-    this.#budgets = new Budgets(sources);
+    this.budgets = new Budgets(sources);
     this.#replays = new Replays(sources);
     this.#all = [
       new Faults(sources),
@@ -43,13 +43,13 @@ export class Rules implements RuleSet {
       new ModelMappings(sources),
       this.upstreams,
       // Last, since a login's call is billed by use once it has another key or upstream.
-      this.#budgets,
+      this.budgets,
     ];
   }
 
   /** Takes in a change of settings. */
   changed(): void {
-    this.#budgets.changed();
+    this.budgets.changed();
     const on = this.#all.filter((rule) => rule !== this.#replays && rule.isOn);
     const names = on.map(({ name }) => name).join(', ');
     if (names !== this.#namesOn) this.sources.logger.info(`Rules that are on: ${names || 'none'}.`);
@@ -60,7 +60,7 @@ export class Rules implements RuleSet {
 
   /** Saves what rules must remember. */
   close(): void {
-    this.#budgets.close();
+    this.budgets.close();
   }
 
   onChange(listener: () => void): void {
@@ -91,6 +91,6 @@ export class Rules implements RuleSet {
     const on = this.#all.filter(({ isOn }) => isOn).map(({ name }) => name);
     if (on.length === 0) return undefined;
     const { holdsNext, held } = this.breakpoints;
-    return { on, holdsNext, held, alerts: this.#budgets.alerts };
+    return { on, holdsNext, held, alerts: this.budgets.alerts };
   }
 }

@@ -95,7 +95,7 @@ test('a session follows Claude Code through approvals, Esc, a question, /rename,
   await terminal.enter('Then paint');
   const { toolCalls } = await becomes({
     attention: { reason: 'question' },
-    asking: expect.stringContaining('Which paint?'),
+    asking: 'Which paint?',
   });
   expect(toolCalls.at(-2)).toMatchObject({ status: 'declined', durationMs: stopped.durationMs });
   await answer(terminal, 'enter to select', ESC);

@@ -70,6 +70,7 @@ describeInEditor('Rules', (editor) => {
     await editor.photograph('budget reached');
 
     await window.answer('Further calls are refused', 'Raise Limit');
+    await window.pick('For Every Session');
     await typeAnswer('Session Budget', '$20');
     await signShows('Budget on');
     expect(editor.machineSettings()['tracepane.rules.budgets']).toEqual({ sessionUsd: 20 });

@@ -18,8 +18,10 @@ describe('the manifest', () => {
   const declared = manifest.contributes.commands.map(({ command }) => command);
   const matches = (text: string, pattern: RegExp) =>
     [...text.matchAll(pattern)].map(([, id]) => id);
+  const { restrictedConfigurations } = manifest.capabilities.untrustedWorkspaces;
+  const editorSettings = [...restrictedConfigurations, 'tracepane.notifyWhenNeeded'];
   const engineSettings = Object.entries(manifest.contributes.configuration.properties).filter(
-    ([key]) => !manifest.capabilities.untrustedWorkspaces.restrictedConfigurations.includes(key),
+    ([key]) => !editorSettings.includes(key),
   );
 
   it('declares exactly the commands that are registered', () => {

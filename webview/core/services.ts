@@ -1,7 +1,7 @@
 import { createContext } from '@lit/context';
 import { Api } from '../../src/api/client';
 import type { EngineEvent } from '../../src/model/api';
-import type { Connection, HostAction, HostFacts } from '../../src/model/panel-protocol';
+import type { Connection, HostAction, HostFacts, Place } from '../../src/model/panel-protocol';
 import { Emitter } from './emitter';
 import { Navigation } from './navigation';
 import type { HostMessage, Transport } from './transport';
@@ -39,6 +39,14 @@ export class Services {
     this.transport.act(action);
   }
 
+  /** Within a session the user may have chosen a tab or a row, and has still not left it. */
+  private follow(from: Place, to: Place): void {
+    const { view, sessionId, tab } = this.navigation.place;
+    const isInSession = view === 'session' && sessionId === from.sessionId;
+    if (isInSession) this.navigation.go({ ...to, tab });
+    else if (this.navigation.isAt(from)) this.navigation.go(to);
+  }
+
   private receive(message: HostMessage): void {
     switch (message.type) {
       case 'event':
@@ -47,8 +55,8 @@ export class Services {
       case 'go':
         // The assistant opens beside whatever is shown.
         if (message.place.view === 'assistant') this.showAssistant(true);
-        else if (!message.from || this.navigation.isAt(message.from))
-          this.navigation.go(message.place);
+        else if (message.from) this.follow(message.from, message.place);
+        else this.navigation.go(message.place);
         break;
       case 'host':
         this.facts = message.facts;

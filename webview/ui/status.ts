@@ -1,21 +1,21 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import type { Call, SessionStatus, ToolCall } from '../../src/model/trace';
+import { NO_RESULT_YET, stateOf } from '../../src/model/attention';
+import type { Call, Session, SessionStatus, ToolCall } from '../../src/model/trace';
 import { icon } from './icon';
 
-const SESSION_STATUSES: Record<SessionStatus, { icon: string; label: string; tone: string }> = {
-  running: { icon: 'loading~spin', label: 'running', tone: 'tone-info' },
-  waiting: { icon: 'comment', label: 'waiting for you', tone: 'muted' },
-  ok: { icon: 'check', label: 'finished', tone: 'muted' },
-  error: { icon: 'error', label: 'failed', tone: 'tone-error' },
+const SESSION_ICONS: Record<SessionStatus, [name: string, tone: string]> = {
+  running: ['loading~spin', 'tone-info'],
+  waiting: ['comment', 'muted'],
+  ok: ['check', 'muted'],
+  error: ['error', 'tone-error'],
 };
 
-export function sessionStatusLabel(status: SessionStatus): string {
-  return SESSION_STATUSES[status].label;
-}
+const WAITING = 'waiting';
 
-export function sessionStatusIcon(status: SessionStatus): TemplateResult {
-  const look = SESSION_STATUSES[status];
-  return icon(look.icon, look.label, look.tone);
+export function sessionStatusIcon(session: Session): TemplateResult {
+  const [name, tone] = SESSION_ICONS[session.status];
+  if (session.attention) return icon('bell-dot', stateOf(session), 'tone-warning');
+  return icon(session.noResultYet ? 'watch' : name, stateOf(session), tone);
 }
 
 /** A word or two for how a call went; empty when it went well. */
@@ -25,9 +25,14 @@ export function callVerdict({ outcome, status }: Call): string {
   return status !== null && status >= 400 ? `failed ${status}` : 'failed';
 }
 
-export function toolVerdict({ status }: ToolCall): string {
+/** An open tool is said to run only where its client says that it is at work. */
+export function toolVerdict({ id, status }: ToolCall, session?: Session): string {
   if (status === 'ok') return '';
-  return status === 'error' ? 'failed' : status;
+  if (status === 'error') return 'failed';
+  if (status === 'unanswered') return 'no result';
+  if (status === 'declined') return status;
+  if (session?.attention?.toolCallId === id) return WAITING;
+  return session?.attention || session?.noResultYet ? NO_RESULT_YET : status;
 }
 
 export function callIcon(call: Call): TemplateResult {
@@ -45,8 +50,12 @@ export function callIcon(call: Call): TemplateResult {
   }
 }
 
-export function toolIcon({ status, files, name }: ToolCall): TemplateResult {
-  if (status === 'running') return icon('loading~spin', undefined, 'tone-info');
+export function toolIcon(tool: ToolCall, session?: Session): TemplateResult {
+  const { status, files, name } = tool;
+  const verdict = toolVerdict(tool, session);
+  if (verdict === WAITING) return icon('bell-dot', undefined, 'tone-warning');
+  if (verdict === 'running') return icon('loading~spin', undefined, 'tone-info');
+  if (status === 'declined') return icon('circle-slash', undefined, 'muted');
   if (status === 'error') return icon('error', undefined, 'tone-error');
   if (/bash|shell|exec/i.test(name)) return icon('terminal', undefined, 'muted');
   if (/grep|glob|search/i.test(name)) return icon('search', undefined, 'muted');
@@ -56,6 +65,7 @@ export function toolIcon({ status, files, name }: ToolCall): TemplateResult {
 
 export function verdictTag(verdict: string): TemplateResult | typeof nothing {
   if (verdict === '' || verdict === 'running') return nothing;
+  if (verdict === WAITING) return html`<span class="tag tone-warning">${verdict}</span>`;
   const failed = verdict.startsWith('failed') || verdict === 'reset';
   return html`<span class=${failed ? 'tag tone-error' : 'tag'}>${verdict}</span>`;
 }

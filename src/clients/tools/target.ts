@@ -58,6 +58,12 @@ function subjectOf(input: Json): string {
   if (typeof input === 'string') return commandOf(input) ?? input;
   const fields = asObject(input) ?? {};
   const named = commandOf(input) ?? firstString(fields, SUBJECT_FIELDS) ?? pathOf(fields);
+  const question = asString(asObject(asArray(fields.questions)[0])?.question);
   const names = Object.keys(fields);
-  return named ?? firstString(fields, names) ?? (names.length > 0 ? JSON.stringify(input) : '');
+  return (
+    named ??
+    question ??
+    firstString(fields, names) ??
+    (names.length > 0 ? JSON.stringify(input) : '')
+  );
 }

@@ -14,13 +14,14 @@ const MAX_EDITED_BYTES = 64 * MIB;
 export const CONTINUE_ROUTE = '/api/rules/held/:id/continue';
 
 const keysSchema = z.record(upstreamSchema, z.string());
+const limitSchema = z.object({ limitUsd: z.number().positive() });
 
 function refuse(status: 400 | 404 | 413, message: string): never {
   throw new HTTPException(status, { message });
 }
 
-/** The routes by which a window works breakpoints and supplies keys. */
-export function ruleRoutes({ breakpoints, upstreams }: Rules): Hono {
+/** The routes by which a window works breakpoints and budgets, and supplies keys. */
+export function ruleRoutes({ breakpoints, budgets, upstreams }: Rules): Hono {
   const routes = new Hono();
   routes.onError((error) => {
     if (error instanceof NotHeldError) refuse(404, error.message);
@@ -53,6 +54,15 @@ export function ruleRoutes({ breakpoints, upstreams }: Rules): Hono {
 
   routes.post('/held/:id/reject', (c) => {
     breakpoints.reject(c.req.param('id'));
+    return c.body(null, 204);
+  });
+
+  routes.put('/alerts/:id/limit', async (c) => {
+    const { data } = limitSchema.safeParse(tryParseJson(await c.req.text()));
+    if (!data) refuse(400, 'The body must give limitUsd, a number above 0.');
+    if (!budgets.raiseSessionLimit(c.req.param('id'), data.limitUsd)) {
+      refuse(404, "No session's budget has this alert any more. Its next call raises a new one.");
+    }
     return c.body(null, 204);
   });
 

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { RULE_LABELS, type RulesStatus } from '../../model/rules';
+import { RULE_LABELS, type BudgetAlert, type RulesStatus } from '../../model/rules';
 import { command, setContext } from '../common/commands';
 import { withoutIcons } from '../common/inert';
 import type { EngineLink } from '../engine/link';
 import type { Feature } from '../services';
-import { budgetNotices, openRuleSettings, raiseLimit } from './budget-notices';
+import { budgetNotices, openRuleSettings, raiseLimit, setBudget } from './budget-notices';
 import { HELD_SCHEME } from './held-documents';
 import { HeldRequests } from './held-requests';
 import { renderRulesStatus } from './status';
@@ -13,6 +13,23 @@ type Choice = vscode.QuickPickItem & { run: () => unknown };
 
 async function setHoldsNext(link: EngineLink, holds: boolean): Promise<void> {
   await link.api.send(`${holds ? 'PUT' : 'DELETE'} /api/rules/hold-next`);
+}
+
+function raiseChoices(alerts: BudgetAlert[], link: EngineLink): Choice[] {
+  return alerts.map((alert) => ({
+    label: '$(arrow-up) Raise Limit',
+    description: withoutIcons(alert.message),
+    run: () => raiseLimit(link, alert),
+  }));
+}
+
+async function showBudgets(link: EngineLink): Promise<void> {
+  const choices: Choice[] = [
+    ...raiseChoices(link.status?.rules?.alerts ?? [], link),
+    { label: '$(law) Set Session Budget', run: () => setBudget('sessionUsd') },
+    { label: '$(calendar) Set Daily Budget', run: () => setBudget('dayUsd') },
+  ];
+  await (await vscode.window.showQuickPick(choices, { title: 'Tracepane Budgets' }))?.run();
 }
 
 function choicesOf(
@@ -27,11 +44,7 @@ function choicesOf(
       description: withoutIcons(`${client} ${model ?? ''}`),
       run: () => held.reveal(id),
     })),
-    ...alerts.map((alert) => ({
-      label: '$(arrow-up) Raise Limit',
-      description: withoutIcons(alert.message),
-      run: () => raiseLimit(alert),
-    })),
+    ...raiseChoices(alerts, link),
     {
       label: holdsNext ? '$(close) Do Not Hold Next Request' : '$(debug-pause) Hold Next Request',
       run: () => setHoldsNext(link, !holdsNext),
@@ -50,7 +63,7 @@ export const ruleControls: Feature = ({ link, origin }) => {
   item.name = 'Tracepane Rules';
   item.command = 'tracepane.showRules';
   const held = new HeldRequests(link);
-  const tellOfBudgets = budgetNotices(origin.id);
+  const tellOfBudgets = budgetNotices(link, origin.id);
   let shown = '';
 
   function ownStatus(): RulesStatus | undefined {
@@ -83,6 +96,7 @@ export const ruleControls: Feature = ({ link, origin }) => {
     link.onEvent((event) => event.type === 'status' && update()),
     link.onDidChange(update),
     command('tracepane.showRules', showRules),
+    command('tracepane.setBudget', () => showBudgets(link)),
     command('tracepane.holdNextRequest', () => setHoldsNext(link, true)),
     command('tracepane.continueRequest', (uri?: vscode.Uri) => held.decide('continue', uri)),
     command('tracepane.continueRequestUnchanged', (uri?: vscode.Uri) =>

@@ -1,3 +1,4 @@
+import { fullnessOf, stateOf } from '../../model/attention';
 import { costFigure, tokensFigure } from '../../model/figures';
 import { formatTokens, oneLine } from '../../model/format';
 import type { Session } from '../../model/trace';
@@ -25,11 +26,14 @@ export function totalsLines(totals: Totals): string[] {
 }
 
 export function sessionLines(session: Session): string[] {
-  const { client, model, status, contextTokens, contextWindow } = session;
-  const lines = [titleOf(session), joinFacts([client, model, status]), ...totalsLines(session)];
+  const { client, model, contextTokens } = session;
+  const lines = [
+    titleOf(session),
+    joinFacts([client, model, stateOf(session)]),
+    ...totalsLines(session),
+  ];
   if (contextTokens !== null) {
-    const window = contextWindow === null ? '' : ` of ${formatTokens(contextWindow)}`;
-    lines.push(`Context: ${formatTokens(contextTokens)}${window}`);
+    lines.push(`Context: ${fullnessOf(session)?.explanation ?? formatTokens(contextTokens)}`);
   }
   return [...lines, ...session.gaps];
 }

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { SessionListing } from '../../model/api';
+import { stateOf } from '../../model/attention';
 import { formatWhen, oneLine } from '../../model/format';
 import type { Place } from '../../model/panel-protocol';
-import type { Agent, SessionStatus } from '../../model/trace';
+import type { Agent, Session, SessionStatus } from '../../model/trace';
 import { currentWorkspace } from '../common/workspace';
 import { costOf, joinFacts, sessionLines, titleOf, totalsLines } from './describe';
 
@@ -10,12 +11,19 @@ const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 const OWN_CALLS = 'Its own calls, without those of its subagents';
 
-const STATUS_ICONS: Record<SessionStatus, [icon: string, colour?: string]> = {
+type Icon = [icon: string, colour?: string];
+
+const STATUS_ICONS: Record<SessionStatus, Icon> = {
   running: ['loading~spin'],
   waiting: ['comment'],
   ok: ['check'],
   error: ['error', 'errorForeground'],
 };
+
+function iconOf({ status, attention, noResultYet }: Session): Icon {
+  if (attention) return ['bell-dot', 'list.warningForeground'];
+  return noResultYet ? ['watch'] : STATUS_ICONS[status];
+}
 
 /** A row of the Sessions view. Choosing it opens the panel at its place. */
 export class Row extends vscode.TreeItem {
@@ -33,13 +41,17 @@ export class SessionRow extends Row {
     readonly session: SessionListing,
     hasTerminal: boolean,
   ) {
-    super(titleOf(session), { view: 'session', sessionId: session.id });
+    // VS Code cuts a row from its end, and the title is what can best be spared.
+    super(joinFacts([costOf(session), titleOf(session)]), {
+      view: 'session',
+      sessionId: session.id,
+    });
     const otherFolder = session.workspace !== currentWorkspace() && session.workspaceName;
-    const [icon, colour] = STATUS_ICONS[session.status];
+    const [icon, colour] = iconOf(session);
     this.id = session.id;
     this.description = joinFacts([
+      (session.attention !== null || session.noResultYet) && stateOf(session),
       session.pinned && 'pinned',
-      costOf(session),
       otherFolder,
       formatWhen(session.startedAt),
     ]);

@@ -9,7 +9,7 @@ import type { EngineLink } from '../engine/link';
 
 /** Of this workspace, and again of all. The panel pages through the rest. */
 const LIMIT = 50;
-const REFRESH_GAP = 300;
+const REFRESH_GAP = 250;
 
 export function isLive({ status }: Session): boolean {
   return status === 'running' || status === 'waiting';

@@ -1,16 +1,24 @@
 import * as vscode from 'vscode';
+import { stateOf } from '../../model/attention';
 import { formatTokens, plural } from '../../model/format';
 import type { Place } from '../../model/panel-protocol';
 import type { Quota } from '../../model/quota';
 import type { Session } from '../../model/trace';
+import { SECOND } from '../../model/units';
+import { execute } from '../common/commands';
+import { withoutIcons } from '../common/inert';
 import { currentProblems } from '../engine/problems';
 import type { Feature, Services } from '../services';
 import { activeTerminalSession, latestFirst } from './current';
-import { costOf, joinFacts, sessionLines } from './describe';
+import { costOf, joinFacts, sessionLines, titleOf } from './describe';
 import { QuotaWatch } from './quota-watch';
 import { isLive } from './recent';
 import { cacheLines, quotaFigures, quotaLines } from './status-quota';
 import { statusTooltip } from './status-tooltip';
+import { limitWarning, waitWarning } from './status-warnings';
+
+/** Not in the manifest, since only the item runs it. */
+const CLICK = '_tracepane.statusClicked';
 
 interface Condition {
   icon: string;
@@ -51,46 +59,69 @@ function followedSession(services: Services): Session | undefined {
 function figuresOf(session: Session, others: number, quota: Quota): string {
   const spent = joinFacts(quotaFigures(quota, session, Date.now())) || costOf(session);
   const context = session.contextTokens !== null && formatTokens(session.contextTokens);
-  const figures = joinFacts([spent, context]) || session.status;
+  const figures = joinFacts([spent, context]) || stateOf(session);
   return others > 0 ? `${figures} +${others}` : figures;
 }
 
-function render(item: vscode.StatusBarItem, services: Services, quota: Quota): void {
+/** Gives what a click is to do. */
+function render(item: vscode.StatusBarItem, services: Services, quota: Quota): () => unknown {
+  const now = Date.now();
   const { icon, label, explanation } = conditionOf(services);
   const problems = currentProblems(services);
   const session = followedSession(services);
   const others = services.sessions.here.filter((each) => isLive(each) && each !== session).length;
-  const text = label ?? (session ? figuresOf(session, others, quota) : 'Tracepane');
-  const place: Place | undefined = session && { view: 'session', sessionId: session.id };
+  const warning =
+    waitWarning(services, now) ?? limitWarning(quota, services.context.globalState, now);
+  const text =
+    warning?.text ?? label ?? (session ? figuresOf(session, others, quota) : 'Tracepane');
+  const background = icon === 'error' ? 'error' : warning && 'warning';
 
-  item.text = `$(${problems.length > 0 ? 'warning' : icon}) ${text}`;
+  item.text = `$(${warning?.icon ?? (problems.length > 0 ? 'warning' : icon)}) ${withoutIcons(text)}`;
   item.accessibilityInformation = { label: `Tracepane: ${text}`, role: 'button' };
-  item.command = { command: 'tracepane.openPanel', title: 'Open', arguments: [{ place }] };
-  item.backgroundColor =
-    icon === 'error' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
+  item.backgroundColor = background
+    ? new vscode.ThemeColor(`statusBarItem.${background}Background`)
+    : undefined;
   item.tooltip = statusTooltip(services, [
+    services.waits.all.map((wait) => `${wait.request} (${titleOf(wait.session)})`),
     [`Tracepane: ${explanation}`, ...problems],
-    session ? [...sessionLines(session), ...cacheLines(quota, session, Date.now())] : [],
-    quotaLines(quota, session, Date.now()),
+    session ? [...sessionLines(session), ...cacheLines(quota, session, now)] : [],
+    quotaLines(quota, session, now),
     others > 0 ? [`${plural(others, 'other live session')} in this workspace`] : [],
   ]);
+  const place: Place | undefined = session && { view: 'session', sessionId: session.id };
+  return warning?.run ?? (() => execute('tracepane.openPanel', { place }));
 }
 
 export const statusBar: Feature = (services) => {
-  const { link, capture, sessions, terminals } = services;
+  const { link, capture, sessions, terminals, waits } = services;
   const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left);
   const watch = new QuotaWatch(link, services.log);
-  const update = () => render(item, services, watch.quota);
+  let onClick: () => unknown;
+  let clock: NodeJS.Timeout | undefined;
+
+  function update(): void {
+    onClick = render(item, services, watch.quota);
+    clearTimeout(clock);
+    if (waits.all.length > 0) clock = setTimeout(update, SECOND);
+  }
+
   item.name = 'Tracepane';
+  item.command = CLICK;
   update();
   item.show();
   return [
     item,
     watch,
+    { dispose: () => clearTimeout(clock) },
+    vscode.commands.registerCommand(CLICK, async () => {
+      await onClick();
+      update();
+    }),
     watch.onDidChange(update),
     link.onEvent((event) => event.type === 'status' && update()),
     capture.onDidChange(update),
     sessions.onDidChange(update),
+    waits.onDidChange(update),
     terminals.onDidChange(update),
     vscode.window.onDidChangeActiveTerminal(update),
   ];

@@ -1,6 +1,14 @@
 import { amountFigure } from '../../model/amount';
 import { formatDuration, formatShare, formatTokens } from '../../model/format';
-import { isCurrent, quotaText, timeLeft, type Quota, type QuotaLimit } from '../../model/quota';
+import {
+  forecastOf,
+  forecastText,
+  isCurrent,
+  quotaText,
+  timeLeft,
+  type Quota,
+  type QuotaLimit,
+} from '../../model/quota';
 import type { Session } from '../../model/trace';
 import type { EpochMs } from '../../model/units';
 
@@ -32,12 +40,14 @@ export function quotaLines(
   return limits
     .filter(({ billing, sessionId }) => billing === 'subscription' || sessionId === session?.id)
     .slice(0, MAX_LINES)
-    .map((limit) => {
+    .flatMap((limit) => {
       const share = isCurrent(limit, now)
         ? limit.shares.find((it) => it.sessionId === session?.id)?.share
         : 0;
       const own = share ? `; this session about ${formatShare(share)}` : '';
-      return `${limit.account} ${limit.name}: ${quotaText(limit, now)}${own}`;
+      const forecast = forecastOf(limit, now);
+      const line = `${limit.account} ${limit.name}: ${quotaText(limit, now)}${own}`;
+      return forecast ? [line, forecastText(forecast)] : line;
     });
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { formatCount } from '../../model/format';
+import { formatCount, plural } from '../../model/format';
+import type { Session } from '../../model/trace';
 import { foundToOffer } from '../../model/transcript-choice';
 import { command, setContext } from '../common/commands';
 import type { Feature } from '../services';
@@ -7,13 +8,16 @@ import { fileDrops } from '../transfer/import';
 import { AgentRow, agentRows, olderSessionsRow, type Row, SessionRow } from './items';
 
 /** The Sessions view: this workspace's sessions and then the others, each with its agents. */
-export const sessionsView: Feature = ({ link, sessions, terminals, panel }) => {
+export const sessionsView: Feature = ({ link, sessions, terminals, waits, panel }) => {
   const changed = new vscode.EventEmitter<void>();
   /** With a session's last revision, the engine leaves out the calls, which are not needed here. */
   const revisions = new Map<string, string>();
 
   function sessionRows(): Row[] {
-    const rows = [...sessions.here, ...sessions.elsewhere].map((session) => {
+    const all = [...sessions.here, ...sessions.elsewhere];
+    const needsUser = ({ attention }: Session) => Number(attention !== null);
+    all.sort((first, second) => needsUser(second) - needsUser(first));
+    const rows = all.map((session) => {
       return new SessionRow(session, terminals.terminalOf(session.originId) !== undefined);
     });
     return sessions.hasMore ? [...rows, olderSessionsRow()] : rows;
@@ -52,11 +56,16 @@ export const sessionsView: Feature = ({ link, sessions, terminals, panel }) => {
       view.description = found > 0 ? `${formatCount(found)} found` : undefined;
     }),
     terminals.onDidChange(() => changed.fire()),
+    waits.onDidChange(() => {
+      const value = waits.all.length;
+      const tooltip = `${plural(value, 'agent needs', 'agents need')} you`;
+      view.badge = value > 0 ? { value, tooltip } : undefined;
+    }),
     sessions.onDidChange(() => {
       setContext('tracepane.sessionsLoaded', true);
       changed.fire();
     }),
-    command('tracepane.revealTerminal', (row?: SessionRow) => {
+    command('tracepane.revealTerminal', (row?: { session: Pick<Session, 'originId'> }) => {
       terminals.terminalOf(row?.session.originId ?? null)?.show();
     }),
   ];

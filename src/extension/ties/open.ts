@@ -7,9 +7,15 @@ import { currentWorkspace } from '../common/workspace';
 import type { EngineLink } from '../engine/link';
 import { documentUri, readDocument, toolCallOf } from './documents';
 
-/** The panel stays in view. */
-const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preview: true };
 const SHORT_ID_LENGTH = 6;
+
+/** The panel stays in view. Where it stands to the right of the code, files open among the code. */
+function beside(): vscode.TextDocumentShowOptions {
+  const { viewColumn, activeTab } = vscode.window.tabGroups.activeTabGroup;
+  const hasCodeToLeft =
+    activeTab?.input instanceof vscode.TabInputWebview && viewColumn > vscode.ViewColumn.One;
+  return { viewColumn: hasCodeToLeft ? viewColumn - 1 : vscode.ViewColumn.Beside, preview: true };
+}
 
 function shortId(callId: string): string {
   return callId.slice(-SHORT_ID_LENGTH);
@@ -26,7 +32,7 @@ export async function openFile(path: string, line: number | null): Promise<void>
   }
   const start = new vscode.Position(Math.max(0, (line ?? 1) - 1), 0);
   const selection = line === null ? undefined : new vscode.Range(start, start);
-  await execute('vscode.open', uri, { ...BESIDE, selection });
+  await execute('vscode.open', uri, { ...beside(), selection });
 }
 
 /** One edit opens in the diff editor, and several in the multi-file one. */
@@ -46,7 +52,7 @@ export async function openEdit(link: EngineLink, sessionId: string, toolCallId: 
     await execute('vscode.changes', toolCall.name, resources);
   } else {
     const title = `${first.name} (${toolCall.name})`;
-    await execute('vscode.diff', first.before, first.after, title, BESIDE);
+    await execute('vscode.diff', first.before, first.after, title, beside());
   }
 }
 
@@ -55,12 +61,12 @@ export async function diffRequests(link: EngineLink, beforeCallId: string, after
     return documentUri(link, `request-${shortId(id)}.txt`, { callId: id, part: 'normalised' });
   });
   const title = `Request ${shortId(beforeCallId)} ↔ ${shortId(afterCallId)}`;
-  await execute('vscode.diff', before, after, title, BESIDE);
+  await execute('vscode.diff', before, after, title, beside());
 }
 
 export async function openBody(link: EngineLink, callId: string, side: BodySide) {
   const source = { callId, part: side };
   const ending = /^[{[]/.test(await readDocument(link, source)) ? 'json' : 'txt';
   const uri = documentUri(link, `${side}-${shortId(callId)}.${ending}`, source);
-  await execute('vscode.open', uri, BESIDE);
+  await execute('vscode.open', uri, beside());
 }

@@ -15,6 +15,8 @@ import { scanJournals, type ScanOptions } from './scan';
 import { toCall, toSession } from './views';
 
 export const SESSION_SORTS = {
+  /** As `started`, but those that need the user count as the newest. */
+  attention: "sessions.startedAt * iif(coalesce(sessions.attention, 'null') = 'null', 1, 2)",
   started: 'sessions.startedAt',
   active: 'sessions.lastActiveAt',
   title: 'lower(sessions.title)',

@@ -20,6 +20,7 @@ const ADVICE: Record<MissCause, string> = {
   'system-changed': 'Keep the system prompt fixed, and put what varies in the latest message.',
   'history-changed':
     'Only add to the history, since an edit makes all that follows it be paid for again.',
+  rewound: 'Nothing is wrong. The further back a rewind goes, the more may be paid for again.',
   'model-changed': 'Switch models at the start of a session or just after a compaction.',
   'settings-changed': 'Change this setting at the start of a session or just after a compaction.',
   expired: 'Compact before a long break, or ask for a longer cache lifetime.',
@@ -93,7 +94,9 @@ function findMiss(
   const hasLapsed = idleMs > (ttlMs ?? SHORTEST_LIFETIME);
   const isExpired =
     hasLapsed && (!change || (ttlMs !== null && cachingIn(after.call.dialect) === 'explicit'));
-  const cause = isExpired ? 'expired' : (change?.cause ?? 'unknown');
+  const changed = change?.cause ?? 'unknown';
+  const isRewind = after.rewinds && (changed === 'history-changed' || changed === 'unknown');
+  const cause = isExpired ? 'expired' : isRewind ? 'rewound' : changed;
   if (!change && !sessionCaches) return null;
   if (cause === 'unknown' && movedMarkerBack(before, after)) return null;
 
@@ -111,6 +114,7 @@ function findMiss(
   const explanation = {
     expired: [`The cache had been idle for ${formatDuration(idleMs)}, and ${lifetime}.`],
     unknown: [`The request only adds to the one ${formatDuration(idleMs)} before it.`],
+    rewound: ['Its prompt took the place of the turns that the user went back on.'],
     changed: [`First difference: ${change?.firstDifference ?? ''}`, ...(change?.details ?? [])],
   };
   return {
@@ -122,7 +126,9 @@ function findMiss(
     title: `Cache missed: ${MISS_CAUSES[cause]}`,
     evidence: [
       `Step ${after.step} of ${session.agentName(after.call.agentId)} read ${formatCount(usage.cacheRead)} tokens from the cache, and paid again for ${formatCount(missed)}.`,
-      ...explanation[cause === 'expired' || cause === 'unknown' ? cause : 'changed'],
+      ...explanation[
+        cause === 'expired' || cause === 'unknown' || cause === 'rewound' ? cause : 'changed'
+      ],
     ],
     advice: ADVICE[cause],
     calls: [after],

@@ -23,7 +23,7 @@ interface Balance {
 /** Warns as a session or a day nears its limit, and refuses its calls from the limit on. */
 export class Budgets implements Rule {
   readonly name = 'budgets';
-  readonly #raised = new Map<string, { alert: BudgetAlert; at: EpochMs }>();
+  readonly #raised = new Map<string, { alert: BudgetAlert; spender: Spender; at: EpochMs }>();
   /** Replies that have ended and are still being decoded, which the next call must not overtake. */
   readonly #charging = new Set<Promise<void>>();
   /** Null while the rule is off. */
@@ -40,12 +40,20 @@ export class Budgets implements Rule {
 
   /** Those that still hold under the limits as they are now. */
   get alerts(): BudgetAlert[] {
-    const limits = this.sources.settings().budgets;
-    for (const [key, { alert, at }] of this.#raised) {
-      const isStale = limits[alert.budget] !== alert.limitUsd || Date.now() - at > ALERT_LIFE;
-      if (isStale) this.#raised.delete(key);
+    for (const [key, { alert, spender, at }] of this.#raised) {
+      const hasChanged = this.#limitOf(alert.budget, spender) !== alert.limitUsd;
+      if (hasChanged || Date.now() - at > ALERT_LIFE) this.#raised.delete(key);
     }
     return [...this.#raised.values()].map(({ alert }) => alert);
+  }
+
+  /** Gives the session of an alert a limit of its own. False where there is no such alert. */
+  raiseSessionLimit(alertId: string, limitUsd: Usd): boolean {
+    const raised = [...this.#raised.values()].find(({ alert }) => alert.id === alertId);
+    if (raised?.alert.budget !== 'sessionUsd') return false;
+    raised.spender.setOwnLimit(limitUsd);
+    this.sources.onStatus();
+    return true;
   }
 
   /** Takes in a change of settings. */
@@ -124,11 +132,19 @@ export class Budgets implements Rule {
       { budget: 'dayUsd', key: dayStart, opening: "Today's calls have", spentUsd: counted(today) },
       { budget: 'sessionUsd', key: id, opening, spentUsd: counted(session) },
     ];
-    return balances.flatMap((balance) => this.#judge(balance, call) ?? []);
+    return balances.flatMap((balance) => this.#judge(balance, spender, call) ?? []);
   }
 
-  #judge({ budget, key, opening, spentUsd }: Balance, call: RuledCall): BudgetAlert | null {
-    const { warnAt, [budget]: limitUsd } = this.sources.settings().budgets;
+  #limitOf(budget: BudgetAlert['budget'], spender: Spender): Usd | undefined {
+    const limitUsd = this.sources.settings().budgets[budget];
+    if (budget === 'dayUsd' || limitUsd === undefined) return limitUsd;
+    return Math.max(limitUsd, spender.ownLimit() ?? 0);
+  }
+
+  #judge(balance: Balance, spender: Spender, call: RuledCall): BudgetAlert | null {
+    const { budget, key, opening, spentUsd } = balance;
+    const { warnAt } = this.sources.settings().budgets;
+    const limitUsd = this.#limitOf(budget, spender);
     if (limitUsd === undefined || spentUsd < limitUsd * warnAt) return null;
 
     const level = spentUsd >= limitUsd ? 'stop' : 'warning';
@@ -139,7 +155,7 @@ export class Budgets implements Rule {
     const alert: BudgetAlert = { id, budget, level, spentUsd, limitUsd, windowId, message };
 
     const isNew = this.#raised.get(`${budget} ${key}`)?.alert.id !== id;
-    this.#raised.set(`${budget} ${key}`, { alert, at: Date.now() });
+    this.#raised.set(`${budget} ${key}`, { alert, spender, at: Date.now() });
     if (isNew) {
       // The log outlives a deleted session, so it gets no title.
       this.sources.logger.warn(

@@ -17,7 +17,14 @@ const amounts = z.object({ total: byBilling, today: byBilling });
 
 export const savedLedger = z.object({
   dayStart: z.number(),
-  accounts: z.array(z.object({ names: z.array(z.string()), lastAt: z.number(), spent: amounts })),
+  accounts: z.array(
+    z.object({
+      names: z.array(z.string()),
+      lastAt: z.number(),
+      spent: amounts,
+      limitUsd: z.optional(z.number()),
+    }),
+  ),
 });
 
 export type SavedLedger = z.infer<typeof savedLedger>;
@@ -31,6 +38,8 @@ export interface Account {
   /** From history, and never saved. */
   title: string | null;
   lastAt: EpochMs;
+  /** The limit that the user gave this session alone. */
+  limitUsd?: Usd;
   /** Before the ledger was opened: what was saved, or what history holds if that is more. */
   earlier: Amounts;
   /** Since then. */
@@ -66,8 +75,8 @@ export class Ledger {
 
   constructor(saved: SavedLedger = { dayStart: 0, accounts: [] }) {
     this.dayStart = saved.dayStart;
-    for (const { names, lastAt, spent } of saved.accounts) {
-      this.addNames(Object.assign(this.open(), { lastAt, earlier: spent }), names);
+    for (const { names, lastAt, spent, limitUsd } of saved.accounts) {
+      this.addNames(Object.assign(this.open(), { lastAt, limitUsd, earlier: spent }), names);
     }
     this.sumToday();
   }
@@ -133,7 +142,8 @@ export class Ledger {
 
   toSaved(): SavedLedger {
     const all = [...this.accounts].map((account) => {
-      return { names: [...account.names], lastAt: account.lastAt, spent: spentBy(account) };
+      const { names, lastAt, limitUsd } = account;
+      return { names: [...names], lastAt, limitUsd, spent: spentBy(account) };
     });
     all.sort((first, second) => second.lastAt - first.lastAt);
     const accounts = all.filter(({ spent: { today } }, at) => {
@@ -146,6 +156,7 @@ export class Ledger {
     into.earlier = sumOf(into.earlier, from.earlier);
     into.counted = sumOf(into.counted, from.counted);
     into.lastAt = Math.max(into.lastAt, from.lastAt);
+    into.limitUsd ??= from.limitUsd;
     this.addNames(into, [...from.names]);
     // A call in flight may still be charged to it, and counts for the day all the same.
     Object.assign(from, { earlier: nothing(), counted: nothing() });

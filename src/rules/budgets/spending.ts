@@ -69,6 +69,11 @@ export class RunningSpending implements Spending {
         return { id, title, session: spentBy(account).total, dayStart, today };
       },
       charge: (answered) => this.charge(account, historyKey, answered),
+      ownLimit: () => account.limitUsd,
+      setOwnLimit: (limitUsd) => {
+        account.limitUsd = limitUsd;
+        this.save();
+      },
     };
   }
 

@@ -150,3 +150,20 @@ test('spend that could not be stored counts, also after a restart', async () => 
   expect(await bench.statusOf({ url, ...anotherSession() })).toBe(200);
   expect(await bench.statusOf({ url, ...anotherSession() })).toBe(402);
 });
+
+test('one session can be given a limit of its own, which no other gets', async () => {
+  await setBudgets({ sessionUsd: 2 });
+  const [raised, other] = [anotherSession(), anotherSession()];
+  expect(await statuses(2, raised)).toEqual([200, 402]);
+  const { id } = (await bench.status())!.alerts.at(-1)!;
+  const raise = async (limitUsd: unknown) => {
+    const request = { method: 'PUT', body: JSON.stringify({ limitUsd }) };
+    return (await bench.engine.fetch(`/api/rules/alerts/${id}/limit`, request)).status;
+  };
+
+  expect([await raise('plenty'), await raise(7)]).toEqual([400, 204]);
+  expect((await bench.status())!.alerts.map((alert) => alert.id)).not.toContain(id);
+  expect(await raise(9)).toBe(404);
+  expect(await statuses(3, raised)).toEqual([200, 200, 402]);
+  expect(await statuses(2, other)).toEqual([200, 402]);
+});

@@ -1,12 +1,14 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { fullnessOf, requestText, stateOf, waitText } from '../../../src/model/attention';
 import { cachedShare, costFigure, tokensFigure, tallyOf } from '../../../src/model/figures';
 import { baseName, formatDuration, formatUsd, plural } from '../../../src/model/format';
-import type { Totals } from '../../../src/model/usage';
-import { iconButton, link } from '../../controls';
+import type { Session } from '../../../src/model/trace';
+import { button, iconButton, link } from '../../controls';
 import type { Services } from '../../core/services';
 import { dotted, figure } from '../../ui/figures';
+import { icon } from '../../ui/icon';
 import { notice } from '../../ui/states';
-import { sessionStatusIcon, sessionStatusLabel } from '../../ui/status';
+import { sessionStatusIcon } from '../../ui/status';
 import { exportButton } from '../../ui/transfer-buttons';
 import { sessionActions } from '../sessions/actions';
 import { lengthOf, spanOf, type Trace } from './trace';
@@ -30,46 +32,95 @@ function unpricedNotices({ calls }: Trace, services: Services): TemplateResult[]
   });
 }
 
-function renderFigures({ trace, now }: SessionView, tally: Totals): TemplateResult {
-  const tokens = tokensFigure(tally);
-  const unknown = plural(tally.unknownUsageCalls, 'call');
-  const span = spanOf([...trace.calls.values(), ...trace.toolCalls.values()]);
-  const cost = costFigure(tally);
-  const parts = [
-    cost.text &&
-      html`<strong data-figure="session-cost" data-usd=${tally.costUsd ?? nothing}
-        >${figure(cost)}</strong
-      >`,
-    tokens.text && html`${figure(tokens)} tokens`,
-    cachedShare(tally.usage),
-    formatDuration(lengthOf(span, now)),
-    tally.unknownUsageCalls > 0 && html`<span class="unsure">${unknown} without usage</span>`,
-  ];
-  return html`<p>${dotted(parts)}</p>`;
+function branchOf({ branches }: Session) {
+  const [latest, more] = [branches.at(-1), branches.length > 1 ? ` +${branches.length - 1}` : ''];
+  if (latest === undefined) return nothing;
+  return html`<span class="branch muted" title=${branches.join('\n')}
+    ><span class="ellipsis">${latest}${more}</span> ·</span
+  >`;
 }
 
+/** What stays beside the title however narrow the panel is. */
+function mainFigures(session: Session): TemplateResult {
+  const cost = costFigure(session);
+  const fullness = session.status === 'ok' ? null : fullnessOf(session);
+  const parts = [
+    cost.text &&
+      html`<strong data-figure="session-cost" data-usd=${session.costUsd ?? nothing}
+        >${figure(cost)}</strong
+      >`,
+    fullness !== null &&
+      html`<span title="The context holds ${fullness.explanation}">${fullness.share} full</span>`,
+  ];
+  return html`<p class="main-figures">${dotted(parts)}</p>`;
+}
+
+function otherFacts({ trace, now }: SessionView): TemplateResult {
+  const { session } = trace;
+  const { workspace, unknownUsageCalls } = session;
+  const tokens = tokensFigure(session);
+  const span = spanOf([...trace.calls.values(), ...trace.toolCalls.values()]);
+  const parts = [
+    tokens.text && html`${figure(tokens)} tokens`,
+    cachedShare(session.usage),
+    formatDuration(lengthOf(span, now)),
+    unknownUsageCalls > 0 &&
+      html`<span class="unsure">${plural(unknownUsageCalls, 'call')} without usage</span>`,
+    session.client,
+    workspace !== null && html`<span title=${workspace}>${baseName(workspace)}</span>`,
+    stateOf(session),
+  ];
+  return html`<p class="muted origin">${dotted(parts)}</p>`;
+}
+
+/** Undefined where this window does not have the session's terminal. */
+function terminalOpener({ originId }: Session, services: Services): (() => void) | undefined {
+  if (originId === null || !services.facts.terminalOriginIds.includes(originId)) return undefined;
+  return () => services.act({ type: 'reveal-terminal', originId });
+}
+
+function attentionLine({ trace, now }: SessionView, services: Services) {
+  const { attention } = trace.session;
+  if (!attention || services.facts.inFile) return nothing;
+  const request = requestText(attention, trace.toolCalls.get(attention.toolCallId ?? ''));
+  const goToTerminal = terminalOpener(trace.session, services);
+  return html`<div class="line attention">
+    ${icon('bell-dot', undefined, 'tone-warning')}
+    <p class="grow">
+      <span class="ellipsis" role="status" title=${request}>${request}</span
+      ><span>, ${waitText(attention, now)}</span>
+    </p>
+    ${goToTerminal ? button('Go to terminal', goToTerminal, 'primary') : nothing}
+  </div>`;
+}
+
+/** One line. Where that is too short for all of it, the rest opens from a button. */
 export function sessionHeader(view: SessionView, services: Services): TemplateResult {
   const { session } = view.trace;
-  const { originId, workspace } = session;
-  const origin = [sessionStatusLabel(session.status), session.client, baseName(workspace ?? '')];
-  const terminal =
-    originId !== null && services.facts.terminalOriginIds.includes(originId)
-      ? iconButton('terminal', 'Reveal terminal', () =>
-          services.act({ type: 'reveal-terminal', originId }),
-        )
-      : nothing;
+  const goToTerminal = terminalOpener(session, services);
   return html`<header class="session-header">
       <div class="line title">
-        ${backButton(services)}
+        ${backButton(services)} ${sessionStatusIcon(session)}
         <h1 class="ellipsis" title=${session.title}>${session.title}</h1>
-        ${terminal} ${sessionActions(session, services)}
-        ${exportButton(services, { session: session.id }, session.title)}
+        ${branchOf(session)} ${mainFigures(session)}
+        <button
+          class="icon-button more"
+          popovertarget="session-more"
+          aria-label="More"
+          title="More"
+        >
+          ${icon('ellipsis')}
+        </button>
+        <div id="session-more" popover>
+          ${otherFacts(view)}
+          <span class="line">
+            ${goToTerminal ? iconButton('terminal', 'Reveal terminal', goToTerminal) : nothing}
+            ${sessionActions(session, services)}
+            ${exportButton(services, { session: session.id }, session.title)}
+          </span>
+        </div>
       </div>
-      <p class="line muted origin">
-        ${sessionStatusIcon(session.status)}
-        <span class="ellipsis" title=${workspace ?? nothing}>${dotted(origin)}</span>
-      </p>
-      ${renderFigures(view, session)}
+      ${attentionLine(view, services)}
     </header>
     ${unpricedNotices(view.trace, services)} ${session.gaps.map((gap) => notice('warning', gap))}`;
 }

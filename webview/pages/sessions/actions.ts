@@ -25,7 +25,7 @@ function rename(services: Services, session: Session): void {
     title: 'Rename session',
     verb: 'Rename',
     body: html`${textField('Title', title, (typed) => (title = typed))}
-      <p class="muted">Leave it empty to go back to the first prompt.</p>`,
+      <p class="muted">Leave it empty to go back to the agent's own title.</p>`,
     proceed: () => change(services, session, { title }),
   });
 }

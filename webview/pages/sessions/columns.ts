@@ -1,5 +1,6 @@
 import { html, nothing } from 'lit';
 import type { SessionListing } from '../../../src/model/api';
+import { stateOf } from '../../../src/model/attention';
 import { costFigure, tokensFigure } from '../../../src/model/figures';
 import { formatCount, formatDuration, formatWhen, plural } from '../../../src/model/format';
 import { isPartOf, shareOf } from '../../../src/model/shares';
@@ -15,7 +16,7 @@ export function lengthOfSession({ startedAt, lastActiveAt }: Session): Ms {
 }
 
 function titleCell(row: SessionListing, actions: unknown) {
-  const { status, title, pinned } = row;
+  const { title, pinned, attention } = row;
   const { failedCallCount } = shareOf(row);
   const failures = html`<span
     class="tag tone-error from-medium"
@@ -23,7 +24,8 @@ function titleCell(row: SessionListing, actions: unknown) {
     >${failedCallCount} failed</span
   >`;
   return html`<div class="line">
-    ${sessionStatusIcon(status)} ${rowOpener(title)} ${pinned ? icon('pinned', 'Pinned') : nothing}
+    ${sessionStatusIcon(row)} ${rowOpener(title)} ${pinned ? icon('pinned', 'Pinned') : nothing}
+    ${attention ? html`<span class="tag tone-warning">${stateOf(row)}</span>` : nothing}
     ${failedCallCount > 0 ? failures : nothing} ${actions}
   </div>`;
 }

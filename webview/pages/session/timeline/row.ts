@@ -46,12 +46,17 @@ function callLabel(call: Call): Label {
   };
 }
 
-function labelOf({ subject, children, end }: TreeNode, workspace: string | null): Label {
+function labelOf({ subject, children, end }: TreeNode, session?: Session): Label {
   switch (subject.kind) {
     case 'call':
       return callLabel(subject.call);
     case 'turn':
-      return { icon: icon('account'), name: '', text: subject.turn.prompt || 'Turn' };
+      return {
+        icon: icon(subject.turn.rewound ? 'discard' : 'account'),
+        name: '',
+        text: subject.turn.prompt || 'Turn',
+        verdicts: [subject.turn.rewound ? 'rewound' : ''],
+      };
     case 'side':
       return {
         icon: icon('ellipsis', undefined, 'muted'),
@@ -67,17 +72,17 @@ function labelOf({ subject, children, end }: TreeNode, workspace: string | null)
       };
     case 'tool':
       return {
-        icon: toolIcon(subject.tool),
+        icon: toolIcon(subject.tool, session),
         name: subject.tool.name,
-        text: relativePath(subject.tool.target, workspace),
-        verdicts: [toolVerdict(subject.tool)],
+        text: relativePath(subject.tool.target, session?.workspace ?? null),
+        verdicts: [toolVerdict(subject.tool, session)],
       };
   }
 }
 
 /** A group's name where it is named in passing. */
 export function titleOf(node: TreeNode): string {
-  const { name, text } = labelOf(node, null);
+  const { name, text } = labelOf(node);
   return name || text;
 }
 
@@ -101,7 +106,7 @@ export function nameCell(
   toggle: () => void,
   open: () => void,
 ): TemplateResult {
-  const label = labelOf(node, session.workspace);
+  const label = labelOf(node, session);
   const opener = openerOfNode(node, session);
   const missed = cacheMissesOf(findings.value).has(node.selection?.callId ?? '');
   // Enter does the same, so the button is for the pointer alone.
