@@ -7,6 +7,7 @@ import type { Logger } from '../model/logger';
 import type { PresenceSources } from '../model/presence';
 import type { RuleHistory } from '../model/rule-queries';
 import type { KeepingRules } from '../model/storage';
+import type { EpochMs } from '../model/units';
 import type { PricingSettings } from '../pricing/settings';
 import type { Adoption } from '../recorder/adopt';
 import type { Masking } from '../transfer/import/har';
@@ -24,6 +25,8 @@ export interface IndexSetup {
   dataDir: string;
   pricing: PricingSettings;
   run: string;
+  /** When the worker was asked for. Calls may end before it is up. */
+  startedAt: EpochMs;
 }
 
 /** What the main thread asks of the index worker. */

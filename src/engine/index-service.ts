@@ -43,7 +43,7 @@ export function startIndex(options: IndexOptions): IndexService {
 
 /** The main thread's handle on the index worker, which it replaces if it crashes. */
 export class IndexService {
-  private readonly setup: IndexSetup;
+  private readonly setup: Omit<IndexSetup, 'startedAt'>;
   private running: { worker: Worker; remote: Remote } | null = null;
   /** Null until the worker has compared the index with the journals. */
   private progress: IndexProgress | null = null;
@@ -159,7 +159,7 @@ export class IndexService {
 
   private start(): void {
     const worker = new Worker(this.options.workerPath, {
-      workerData: this.setup,
+      workerData: { ...this.setup, startedAt: Date.now() } satisfies IndexSetup,
       resourceLimits: frugalLimits(),
     });
     const remote = createBirpc<IndexWorkerApi, IndexHostApi>(this.hostApi(), {

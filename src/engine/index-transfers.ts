@@ -12,7 +12,7 @@ export class IndexTransfers implements TransferParts {
   masking: TransferSettings['masking'];
 
   constructor(
-    { dataDir, transfers }: IndexSetup,
+    { dataDir, transfers, startedAt }: IndexSetup,
     private readonly history: History,
     readonly adopt: TransferParts['adopt'],
     onProblem: (problem: string | null) => void,
@@ -20,15 +20,15 @@ export class IndexTransfers implements TransferParts {
     this.dataDir = dataDir;
     this.otlp = new Otlp(history, onProblem);
     this.masking = transfers.masking;
-    this.configure(transfers);
+    this.configure(transfers, startedAt);
     if (!transfers.readOnly) clearStaging(dataDir);
   }
 
   readonly preview: TransferParts['preview'] = (request, logger) =>
     previewFile(request, { history: this.history, transfers: this, logger });
 
-  configure({ masking, otlp, readOnly }: TransferSettings): void {
+  configure({ masking, otlp, readOnly }: TransferSettings, since = Date.now()): void {
     this.masking = masking;
-    this.otlp.configure({ ...otlp, live: otlp.live && !readOnly });
+    this.otlp.configure({ ...otlp, live: otlp.live && !readOnly }, since);
   }
 }

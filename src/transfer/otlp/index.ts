@@ -4,7 +4,7 @@ import { sessionDetail } from '../../history/queries/session';
 import type { EngineEvent } from '../../model/api';
 import type { Session } from '../../model/trace';
 import type { OtlpResult, TransferProgress } from '../../model/transfer';
-import { SECOND, type Ms } from '../../model/units';
+import { SECOND, type EpochMs, type Ms } from '../../model/units';
 import { LiveExport } from './live';
 import { SpanSender } from './sender';
 import type { OtlpSettings } from './span';
@@ -31,11 +31,12 @@ export class Otlp {
     private readonly onProblem: (problem: string | null) => void,
   ) {}
 
-  configure(settings: OtlpSettings): void {
+  /** If this turns live export on, it sends what ends from `since` on. */
+  configure(settings: OtlpSettings, since: EpochMs): void {
     this.settings = settings;
     if (settings.live && settings.endpoint) {
       const report = (problem: string | null) => this.report(problem);
-      this.live ??= new LiveExport(this.history, () => this.openSender(), report);
+      this.live ??= new LiveExport(this.history, () => this.openSender(), report, since);
     } else {
       this.live?.stop();
       this.live = null;

@@ -17,8 +17,6 @@ const REMEMBERED_SPANS = 200_000;
 
 /** Sends each span once, soon after it ends. What waits is only a list of session ids. */
 export class LiveExport {
-  /** What ended before is not sent, though a new index or new prices announce it all again. */
-  private readonly since: EpochMs = Date.now();
   private readonly dueAt = new Map<string, EpochMs>();
   private readonly sent = new LRUCache<string, true>({ maxSize: REMEMBERED_SPANS });
   private readonly stopping = new AbortController();
@@ -30,6 +28,8 @@ export class LiveExport {
     private readonly history: History,
     private readonly openSender: () => SpanSender,
     private readonly onProblem: (problem: string | null) => void,
+    /** What ended before is not sent, though a new index or new prices announce it all again. */
+    private readonly since: EpochMs,
   ) {}
 
   changed(sessionId: string): void {
