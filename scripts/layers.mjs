@@ -32,7 +32,7 @@ const LAYERS = {
   trace: 'pricing clients facts',
   profile: 'dialects pricing clients facts trace clients/fixers fixes',
   history: 'code/prints secrets dialects pricing clients journal recorder facts trace',
-  code: 'code/prints clients history',
+  code: 'code/prints clients facts history transfer',
   rules: 'dialects pricing clients relay journal facts trace history',
   demo: 'dialects',
   transfer: 'secrets dialects clients relay journal recorder facts trace history',

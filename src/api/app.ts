@@ -1,5 +1,6 @@
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
+import { GitError } from '../code/git';
 import { FilterError } from '../filter';
 import { TooManyStepsError } from '../history/analytics/time-steps';
 import { BadCursorError } from '../history/queries/cursor';
@@ -15,6 +16,7 @@ import { messageOf } from '../util/errors';
 import { analyticsRoutes } from './analytics-routes';
 import { callRoutes } from './call-routes';
 import { RefusedError } from './client';
+import { codeRoutes } from './code-routes';
 import type { Handlers, HistoryApi, RouteCall, RouteRequest, RouteResult } from './handler';
 import { queryOf } from './parameters';
 import { profileRoutes } from './profile/routes';
@@ -28,6 +30,7 @@ const ROUTES: ((store: Store) => Handlers)[] = [
   upkeepRoutes,
   sessionRoutes,
   callRoutes,
+  codeRoutes,
   profileRoutes,
 ];
 
@@ -37,6 +40,7 @@ function statusOf(error: unknown): number {
   if (error instanceof HTTPException || error instanceof RefusedError) return error.status;
   if (error instanceof FilterError || error instanceof BadCursorError) return 400;
   if (error instanceof TooManyStepsError) return 400;
+  if (error instanceof GitError) return 422;
   if (error instanceof NotFoundError) return 404;
   return error instanceof IncompleteBodyError ? 410 : 500;
 }

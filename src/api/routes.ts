@@ -33,6 +33,16 @@ import type {
   ToolCallDetail,
 } from '../model/api';
 import type { ChatPrompt, ChatSettings } from '../model/assistant';
+import type { CheckoutKey } from '../model/checkout';
+import type {
+  Blame,
+  BlameRequest,
+  Changes,
+  Fates,
+  NetDiff,
+  RangeCost,
+  RangeQuery,
+} from '../model/code';
 import type { Comparison } from '../model/comparison';
 import type { NetworkSettings } from '../model/origin';
 import type { ContextProfile, FindingKind, Findings, Profile, Waste } from '../model/profile';
@@ -75,7 +85,7 @@ interface Body {
 }
 
 interface Grouped<By> {
-  by?: By | TimeStep | 'workspace' | 'client' | 'session';
+  by?: By | TimeStep | CheckoutKey | 'workspace' | 'client' | 'session';
   limit?: number;
   timeZone?: string;
 }
@@ -171,6 +181,13 @@ export interface Routes {
   'GET /api/what-if': { query: Span & Supposed; answer: WhatIf };
   'GET /api/setup-changes': { query: Span; answer: { changes: SetupChange[] } };
   'GET /api/quota': { query: { hours?: number }; answer: Quota };
+
+  'GET /api/sessions/:id/changes': { answer: Changes };
+  'GET /api/sessions/:id/diff': { query: { path: string; turn?: string }; answer: NetDiff };
+  'POST /api/code/blame': { body: BlameRequest; answer: Blame };
+  'GET /api/code/fates': { query: { session: string }; answer: Fates };
+  'GET /api/code/cost': { query: RangeQuery; answer: RangeCost };
+  'GET /api/code/summary': { query: RangeQuery & { prompts?: boolean }; answer: string };
 
   'GET /api/analytics/calls': {
     query: Selection & Grouped<'model' | 'subagent'>;

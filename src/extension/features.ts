@@ -6,6 +6,9 @@ import { debugSessionCapture } from './capture/debug';
 import { missedAgentNotices } from './capture/missed';
 import { offerToCaptureAll } from './capture/offer-all';
 import { setupNotices } from './capture/setup-notices';
+import { agentGutter } from './code/gutter';
+import { linePrompt } from './code/line-prompt';
+import { copySummaryCommand } from './code/summary';
 import { engineControls } from './engine/controls';
 import { engineNotices } from './engine/notices';
 import { historyCommands } from './history/commands';
@@ -57,6 +60,9 @@ export const FEATURES: Feature[] = [
   dashboardCommand,
   recordedDocuments,
   fileActivityCommand,
+  linePrompt,
+  agentGutter,
+  copySummaryCommand,
   exportCommand,
   importCommand,
   assistant,

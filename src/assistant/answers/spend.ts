@@ -24,6 +24,7 @@ export const DIMENSIONS = [
   'month',
   'subagent',
   'workspace',
+  'branch',
   'client',
 ] as const;
 export type Dimension = (typeof DIMENSIONS)[number];

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import { askCommand } from './ask';
+import { blameCommand } from './blame';
+import { costCommand } from './cost';
 import { doctorCommand } from './doctor';
 import { envCommand } from './env';
 import { exportCommand } from './export';
@@ -26,6 +28,8 @@ export const COMMANDS: (() => Command)[] = [
   openCommand,
   sessionsCommand,
   showCommand,
+  blameCommand,
+  costCommand,
   exportCommand,
   importCommand,
   transcriptsCommand,

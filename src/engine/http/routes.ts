@@ -15,6 +15,7 @@ import type { Health } from '../../attach/control';
 import { proofOf } from '../../attach/proof';
 import { ConfigError } from '../../config/error';
 import type { Status } from '../../model/api';
+import { CODE_PATH } from '../../model/code';
 import type { Logger } from '../../model/logger';
 import type { NetworkSettings } from '../../model/origin';
 import { MIB } from '../../model/units';
@@ -87,7 +88,12 @@ function admit(c: Context, { access, readOnly }: RouteOptions): void {
     const message = "Only the engine's owner may change settings. Sign in with: tracepane open";
     throw new HTTPException(403, { message });
   }
-  if (readOnly && !READS.includes(method) && path !== '/api/engine/stop') {
+  if (role === 'guest' && path.startsWith(CODE_PATH)) {
+    const message = "Only the engine's owner may look at the files and commits of its machine.";
+    throw new HTTPException(403, { message });
+  }
+  const isRead = READS.includes(method) || path.startsWith(CODE_PATH);
+  if (readOnly && !isRead && path !== '/api/engine/stop') {
     throw new HTTPException(403, { message: 'This Tracepane is read-only.' });
   }
 }

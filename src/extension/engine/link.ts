@@ -74,6 +74,11 @@ export class EngineLink extends Service {
     throw new Error("Tracepane's engine is stopped.");
   }
 
+  /** The engine runs git for a window only once its user has trusted the workspace. */
+  get isRestricted(): boolean {
+    return !vscode.workspace.isTrusted;
+  }
+
   /** Reaches whichever engine is up when a request is made. */
   readonly api = new Api(async (request, signal) => (await this.engine()).answer(request, signal));
 

@@ -1,5 +1,6 @@
 import type { EngineClient } from '../../attach';
 import { ASSISTANT_PATH } from '../../model/assistant';
+import { CODE_PATH, UNTRUSTED_NOTE } from '../../model/code';
 import type { FromPanel, ToPanel } from '../../model/panel-protocol';
 import { messageOf } from '../../util/errors';
 import type { EngineLink } from '../engine/link';
@@ -12,7 +13,7 @@ export class PanelRequests {
   private readonly open = new Map<number, AbortController>();
 
   constructor(
-    private readonly link: Pick<EngineLink, 'engine'>,
+    private readonly link: Pick<EngineLink, 'engine'> & { isRestricted?: boolean },
     private readonly post: (message: ToPanel) => void,
     /** Serves the assistant's routes in the engine's place. */
     private readonly assistant?: () => Promise<Server>,
@@ -40,6 +41,7 @@ export class PanelRequests {
   private async ask({ id, method, path, body, streamed }: PanelRequest, signal: AbortSignal) {
     try {
       if (!path.startsWith('/api/')) throw new Error(`${path} is not a route of the API.`);
+      if (path.startsWith(CODE_PATH) && this.link.isRestricted) throw new Error(UNTRUSTED_NOTE);
       const own = path.startsWith(ASSISTANT_PATH) ? this.assistant?.() : undefined;
       const server = await (own ?? this.link.engine());
       const onText = streamed ? (text: string) => this.post({ type: 'text', id, text }) : undefined;

@@ -1,0 +1,142 @@
+import { dirname } from 'node:path';
+import { sql, type Database } from '../history/index/database';
+import { agents, toolCalls } from '../history/index/schema';
+import {
+  Bodies,
+  findCall,
+  requireCall,
+  requireSession,
+  type History,
+} from '../history/queries/history';
+import { SHELL_EDITS_NOTE, type Blame, type BlamedEdit, type BlameRequest } from '../model/code';
+import type { Block } from '../model/message';
+import { sumOf } from '../model/shares';
+import { toTimestamp } from '../model/units';
+import { attribute } from './attribute';
+import {
+  asForeign,
+  editsOfFile,
+  editsOfLostFile,
+  filesSharing,
+  inOrderOfTime,
+  type Edit,
+} from './edits';
+import { keysOf } from './prints/keys';
+import { keysOnDisk, Project } from './project';
+import { turnKeyOf, turnsNamed } from './turns';
+
+/** A model often explains itself once and then makes several edits in silence. */
+const CALLS_SEARCHED_FOR_REASONING = 5;
+
+/** Ties the lines of a text to the edits that wrote them. It goes by content alone, and runs no git. */
+export async function blame(history: History, request: BlameRequest): Promise<Blame> {
+  const { path, text, from = 1, to = Infinity } = request;
+  const keys = keysOf(text);
+  const authors = authorsOf(history.db, path, keys).slice(from - 1, to);
+
+  const edits = describe(
+    history,
+    [...new Set(authors)].flatMap((edit) => edit ?? []),
+  );
+  const bodies = new Bodies(history);
+  for (const edit of request.reasoning ? edits.values() : []) {
+    edit.reasoning = await reasoningBefore(history, bodies, edit);
+  }
+  const lines = authors.flatMap((author, at) => {
+    const edit = author && edits.get(editKeyOf(author));
+    if (!edit) return [];
+    const { sessionId, turnId, toolCallId, prompt } = edit;
+    return { line: from + at, sessionId, turnId, toolCallId, prompt };
+  });
+  return { lines, edits: [...edits.values()], lineCount: keys.length, notes: [SHELL_EDITS_NOTE] };
+}
+
+function authorsOf(db: Database, path: string, keys: string[]): (Edit | undefined)[] {
+  const project = new Project(db, dirname(path));
+  const name = project.nameOf(path) ?? path;
+  const edits = editsOfFile(db, project, name);
+  // A line that still stands where it was written was copied here, not moved.
+  const unmoved = new Map<Edit, Set<number>>();
+  for (const other of filesSharing(db, project, name, keys)) {
+    const otherEdits = editsOfFile(db, project, other);
+    const otherKeys = keysOnDisk(project.pathOf(other));
+    if (!otherKeys) {
+      edits.push(...editsOfLostFile(otherEdits, keys));
+      continue;
+    }
+    const foreign = otherEdits.map(asForeign);
+    if (!attribute(keys, foreign).some(Boolean)) continue;
+    const standing = attribute(otherKeys, otherEdits).flatMap((claim) => claim ?? []);
+    for (const [at, edit] of foreign.entries()) {
+      const own = standing.filter((claim) => claim.edit === otherEdits[at]);
+      unmoved.set(edit, new Set(own.map(({ line }) => line)));
+    }
+    edits.push(...foreign);
+  }
+  return attribute(keys, inOrderOfTime(edits)).map((claim) => {
+    return claim && !unmoved.get(claim.edit)?.has(claim.line) ? claim.edit : undefined;
+  });
+}
+
+function editKeyOf({ sessionId, toolCallId }: Edit): string {
+  return `${sessionId} ${toolCallId}`;
+}
+
+function toolCallOf(
+  db: Database,
+  { sessionId, toolCallId }: Pick<Edit, 'sessionId' | 'toolCallId'>,
+) {
+  return toolCalls.select(db, sql`WHERE sessionId = ${sessionId} AND id = ${toolCallId}`)[0];
+}
+
+function describe(history: History, edits: Edit[]): Map<string, BlamedEdit> {
+  const { db } = history;
+  const turns = new Map(turnsNamed(db, edits).map((turn) => [turnKeyOf(turn), turn]));
+  const described = new Map<string, BlamedEdit>();
+  for (const edit of edits) {
+    const { sessionId, turnId, toolCallId } = edit;
+    const { title, client } = requireSession(history, sessionId);
+    const call = requireCall(history, toolCallOf(db, edit)?.callId ?? '');
+    const [agent] = agents.select(db, sql`WHERE sessionId = ${sessionId} AND id = ${call.agentId}`);
+    const turn = turns.get(turnKeyOf(edit));
+    described.set(editKeyOf(edit), {
+      sessionId,
+      turnId,
+      toolCallId,
+      prompt: turn?.prompt ?? '',
+      sessionTitle: title,
+      client,
+      subagent: agent?.parentId ? agent.name : null,
+      model: call.model,
+      branch: call.branch,
+      at: toTimestamp(edit.at),
+      turn: sumOf(turn ? [turn] : []),
+      reasoning: null,
+    });
+  }
+  return described;
+}
+
+async function reasoningBefore(history: History, bodies: Bodies, edit: BlamedEdit) {
+  const toolCall = toolCallOf(history.db, edit);
+  let call = findCall(history, toolCall?.callId ?? null);
+  let end = toolCall?.inputBlock;
+  for (
+    let count = 0;
+    call?.turnId === edit.turnId && count < CALLS_SEARCHED_FOR_REASONING;
+    count++
+  ) {
+    const said = saidIn((await bodies.reply(call))?.blocks.slice(0, end) ?? []);
+    if (said !== '') return said;
+    call = findCall(history, call.previousCallId);
+    end = undefined;
+  }
+  return null;
+}
+
+function saidIn(blocks: Block[]): string {
+  const texts = blocks.map((block) =>
+    block.type === 'reasoning' || block.type === 'text' ? block.text.trim() : '',
+  );
+  return texts.filter(Boolean).join('\n\n');
+}

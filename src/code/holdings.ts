@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import type { Database } from '../history/index/database';
+import { MINUTE, type Ms } from '../model/units';
+import { groupBy } from '../util/group-by';
+import { CommittedFile } from './committed-file';
+import {
+  addedKeysOf,
+  editsOfFile,
+  editsOfLostFile,
+  filesSharing,
+  inOrderOfTime,
+  type Edit,
+} from './edits';
+import type { Commit } from './git';
+import { hunksIn } from './prints';
+import { wordsIn } from './prints/keys';
+import type { Project } from './project';
+import { TokenLines } from './runs';
+
+/** Fewer lines of a long edit than this may be in a commit by chance. */
+const TELLING_LINES = 3;
+/** Git counts whole seconds, and a commit may come from a machine with another clock. */
+const CLOCK_SLACK: Ms = MINUTE;
+
+export function isAfter(commit: Commit, edit: Edit): boolean {
+  return commit.committedAt + CLOCK_SLACK >= edit.at;
+}
+
+/** Finds, by content, the edits that commits hold. */
+export class Holdings {
+  private readonly files = new Map<string, FileEdits>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly project: Project,
+  ) {}
+
+  editsIn(commit: Commit): Edit[] {
+    return commit.patches.flatMap((patch) => {
+      const file = new CommittedFile(patch);
+      const own = [...new Set([file.name, file.formerName])].map((name) => this.editsOf(name));
+      const adding = own.flatMap((edits) => edits.near(file));
+      const moved = file.isNew ? this.editsUnderLostNames(file) : [];
+      const candidates = [...adding, ...moved.filter((edit) => isAfter(commit, edit))];
+      const byEdit = groupBy(file.claims(inOrderOfTime(candidates)), ({ edit }) => edit);
+      const added = [...byEdit].filter(([edit, claims]) => {
+        const count = claims.filter(({ key }) => wordsIn(key) > 0).length;
+        return count >= TELLING_LINES || 2 * count >= addedKeysOf(edit).length;
+      });
+      const removing = own.flatMap((edits) => edits.removals);
+      const removed = removing.filter((edit) => isAfter(commit, edit) && file.removesAs(edit));
+      return [...added.map(([edit]) => edit), ...removed];
+    });
+  }
+
+  /** A file may be renamed before its first commit, or by one that is squashed into it. */
+  private editsUnderLostNames({ name, formerName, keys }: CommittedFile): Edit[] {
+    const { db, project } = this;
+    const others = filesSharing(db, project, name, keys);
+    const lost = others.filter(
+      (other) => other !== formerName && !existsSync(project.pathOf(other)),
+    );
+    return lost.flatMap((other) => editsOfLostFile(this.editsOf(other).all, keys));
+  }
+
+  private editsOf(name: string): FileEdits {
+    const edits = this.files.get(name) ?? new FileEdits(editsOfFile(this.db, this.project, name));
+    this.files.set(name, edits);
+    return edits;
+  }
+}
+
+/** A much-edited file is in many commits, and each has to do with few of its edits. */
+class FileEdits {
+  /** Those that add no word, and so are known by what they remove. */
+  readonly removals: Edit[] = [];
+  private readonly byLine = new Map<string, Edit[]>();
+  private readonly ofFragments: Edit[] = [];
+
+  constructor(readonly all: Edit[]) {
+    for (const edit of all) {
+      if (addedKeysOf(edit).length === 0) this.removals.push(edit);
+      for (const hunk of hunksIn(edit.print)) {
+        const left = hunk.filter(({ mark }) => mark !== '-');
+        if (left[0]?.mark === '~') this.ofFragments.push(edit);
+        for (const sign of signsOf(left.map(({ text }) => text))) {
+          const edits = this.byLine.get(sign) ?? [];
+          this.byLine.set(sign, edits);
+          edits.push(edit);
+        }
+      }
+    }
+  }
+
+  /** Those that share a line with the commit. */
+  near(file: CommittedFile): Edit[] {
+    if (this.all.length === 0) return [];
+    const sharing = [...signsOf(file.keys)].flatMap((sign) => this.byLine.get(sign) ?? []);
+    const chosen = new Set([...sharing, ...this.ofFragments]);
+    return this.all.filter((edit) => chosen.has(edit));
+  }
+}
+
+/** All that a run can start from. */
+function signsOf(keys: string[]): Set<string> {
+  const lines = new TokenLines(keys);
+  return new Set(
+    lines.keys.flatMap((key, at) => (wordsIn(key) > 0 ? [key, lines.openingAt(at)] : [])),
+  );
+}

@@ -1,0 +1,79 @@
+import diffSequences from 'diff-sequences';
+import * as prettier from 'prettier';
+import ts from 'typescript';
+
+/** The prompt of the turn that wrote a line, or null for a person. */
+export type Author = string | null;
+
+export interface AuthoredLine {
+  text: string;
+  /** One, unless a formatter joined the lines of several. */
+  authors: Author[];
+}
+
+/** From the first line, up to and without the last. */
+export type Span = [from: number, to: number];
+
+export function authored(texts: string[], author: Author): AuthoredLine[] {
+  return texts.map((text) => ({ text, authors: [author] }));
+}
+
+export function textOf(lines: AuthoredLine[]): string {
+  return lines.map(({ text }) => `${text}\n`).join('');
+}
+
+/** The statements of a program that have their lines to themselves: those at its top, and those in blocks. */
+export function statementsOf(text: string): { top: Span[]; inner: Span[] } {
+  const source = ts.createSourceFile('file.js', text, ts.ScriptTarget.Latest, true);
+  const lines = text.split('\n');
+  const found = { top: [] as Span[], inner: [] as Span[] };
+  function visit(node: ts.Node): void {
+    if (
+      node.parent &&
+      (node.parent === source || ts.isBlock(node.parent)) &&
+      ts.isStatement(node)
+    ) {
+      const start = source.getLineAndCharacterOfPosition(node.getStart(source, true));
+      const end = source.getLineAndCharacterOfPosition(node.end);
+      const around =
+        lines[start.line].slice(0, start.character) + lines[end.line].slice(end.character);
+      if (around.trim() === '')
+        found[node.parent === source ? 'top' : 'inner'].push([start.line, end.line + 1]);
+    }
+    ts.forEachChild(node, visit);
+  }
+  visit(source);
+  return found;
+}
+
+/** Runs Prettier, and carries each character's author over to where that character went. */
+export async function formatted(
+  lines: AuthoredLine[],
+  options: prettier.Options,
+): Promise<AuthoredLine[]> {
+  const texts = (await prettier.format(textOf(lines), { parser: 'typescript', ...options }))
+    .split('\n')
+    .slice(0, -1);
+  const result = texts.map((text): AuthoredLine => ({ text, authors: [] }));
+  const [before, after] = [charactersOf(lines), charactersOf(result)];
+  const isSame = (old: number, next: number) => before[old].character === after[next].character;
+  diffSequences(before.length, after.length, isSame, (count, old, next) => {
+    for (let at = 0; at < count; at++) {
+      const { line } = after[next + at];
+      line.authors = [...new Set([...line.authors, ...before[old + at].line.authors])];
+    }
+  });
+  // A line that is all the formatter's own closes the one above it.
+  for (const [at, line] of result.entries()) {
+    if (line.authors.length === 0) line.authors = result[at - 1]?.authors ?? [null];
+  }
+  return result;
+}
+
+/** All but spaces, with a mark for each blank line. */
+function charactersOf(lines: AuthoredLine[]) {
+  return lines.flatMap((line) => {
+    const characters = [...(line.text.replace(/\s/g, '').replaceAll('"', "'") || '¶')];
+    return characters.map((character) => ({ character, line }));
+  });
+}
