@@ -21,6 +21,8 @@ export interface StoredCall extends WireCall {
   /** As far as it is stored without a hole. */
   responseBody(): Buffer;
   arrivals(): Arrival[];
+  /** Lets go of its records in memory. They are read again if they are asked for. */
+  release(): void;
 }
 
 const REQUEST_LOST = 'Part of the request body was lost to damage in the journal.';
@@ -136,6 +138,11 @@ export class JournalCall implements StoredCall {
       }
     }
     return arrivals;
+  }
+
+  release(): void {
+    if (this.#location) recent.delete(this.#location);
+    for (const location of this.#parts) recent.delete(location);
   }
 
   #pieces(bodyOf = (record: CallRecord) => record.body): ParsedOnce[] | null {

@@ -60,6 +60,8 @@ export class JournalFacts {
     const read: CallFacts[] = [];
     for (const call of changed) {
       const facts = this.reader.read(call);
+      // What is let go at once dies young, and costs the garbage collector nothing.
+      if (call.end) call.release();
       this.lastAt = Math.max(this.lastAt, facts.endedAt);
       read.push(facts);
       await yieldIfDue();
