@@ -68,6 +68,11 @@ export function productOf(headers: HeaderList): string {
   return first.replace(/\/v?\d.*$/, '');
 }
 
+/** The version that follows the product in the user agent. */
+export function versionOf(headers: HeaderList): string | null {
+  return /^\S*?\/v?(\d[\w.+-]{0,40})/.exec(headerValue(headers, 'user-agent') ?? '')?.[1] ?? null;
+}
+
 /** One program's conventions. Every method is pure and tolerates any input. */
 export interface Client {
   name: string;

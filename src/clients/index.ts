@@ -1,4 +1,4 @@
-import type { HeaderList } from '../model/wire';
+import type { HeaderList, RequestHead } from '../model/wire';
 import { claudeCode } from './claude-code';
 import { productOf, type Client } from './client';
 import { codex } from './codex';
@@ -6,7 +6,7 @@ import { geminiCli } from './gemini-cli';
 import { openCode } from './opencode';
 import { program } from './program';
 
-export { productOf } from './client';
+export { productOf, versionOf } from './client';
 export type { BaseUrls, Client, Reading, Recipe, Spawn } from './client';
 
 export const CLIENTS: readonly Client[] = [claudeCode, codex, openCode, geminiCli];
@@ -18,6 +18,12 @@ export function isKnownAgent(headers: HeaderList): boolean {
 
 export function clientOf(headers: HeaderList): Client {
   return CLIENTS.find((client) => client.recognises(headers)) ?? program(productOf(headers));
+}
+
+/** The client of a recorded call, which a transcript names in place of headers. */
+export function callerOf({ headers, transcript }: RequestHead): Client {
+  if (!transcript) return clientOf(headers);
+  return CLIENTS.find(({ name }) => name === transcript.client) ?? program(transcript.client);
 }
 
 /** Whether a plan pays for the call, whichever client signed in. It needs the unmasked headers. */

@@ -35,6 +35,7 @@ import type { OriginsFile, SavedOrigins } from './origins/origins-file';
 import { OriginRegistry } from './origins/registry';
 import { Recording } from './recording';
 import { createRules } from './rules/create';
+import { TranscriptChoice } from './transcript-choice';
 import { updatePrices } from './update-prices';
 
 /** What `startEngine` has found and taken: the directory is locked and the server listens. */
@@ -81,6 +82,7 @@ export class Engine {
   readonly config: LiveConfig;
   private readonly origins: OriginRegistry;
   private readonly recording: Recording;
+  private readonly transcripts: TranscriptChoice;
   private readonly rules: Rules;
   private readonly relay: Relay;
   private readonly keeper: Keeper;
@@ -118,10 +120,21 @@ export class Engine {
       onEvent: (event) => this.originChanged(event),
       onChange: () => {
         this.keeper.watchOver(this.origins.dependents);
+        this.transcripts.update();
         if (!parts.demo) this.recording.followAgents(this.origins.presenceSources);
       },
     });
     const { config, origins, recording } = this;
+    this.transcripts = new TranscriptChoice({
+      ...parts,
+      config,
+      origins,
+      onChange: (policy) => {
+        recording.followTranscripts(policy);
+        this.events.statusChanged();
+      },
+    });
+    this.unwatch.push(() => this.transcripts.close());
     const onStatus = () => this.events.statusChanged();
     this.rules = createRules({ ...parts, config, origins, recording, onStatus });
     this.relay = createRelay({

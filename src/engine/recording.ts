@@ -7,6 +7,7 @@ import type { Logger } from '../model/logger';
 import type { NetworkSettings } from '../model/origin';
 import type { PresenceSources } from '../model/presence';
 import type { TapSource } from '../model/recording';
+import type { TranscriptPolicy } from '../model/transcript-choice';
 import { startRecorder, type Recorder } from '../recorder/recorder';
 import { messageOf } from '../util/errors';
 import type { TransferSettings } from './index-protocol';
@@ -31,6 +32,7 @@ export class Recording {
   readonly taps: TapSource = { open: (...call) => this.recorder.open(...call) };
   private network: NetworkSettings;
   private index: IndexService | null;
+  private policy: TranscriptPolicy | null = null;
   private readonly problems: string[] = [];
   private readonly closing = new AbortController();
   private readonly journalsLock: Promise<Lock | null>;
@@ -55,15 +57,18 @@ export class Recording {
     this.recorder = this.startRecorder(config, this.recorder.close());
     this.index = this.startIndex(config);
     this.configure(config);
+    if (this.policy) this.followTranscripts(this.policy);
   }
 
-  status(): Pick<Status, 'pending' | 'dropped' | 'problems' | 'indexing'> {
+  status(): Pick<Status, 'pending' | 'dropped' | 'problems' | 'indexing' | 'transcripts'> {
     const recorder = this.recorder.status();
     const index = this.index?.status() ?? { pending: 0, indexing: null, problems: [] };
+    const { transcripts, ...reading } = this.recorder.transcripts.status();
     return {
-      pending: recorder.pending + index.pending,
+      pending: recorder.pending + index.pending + reading.pending,
       dropped: recorder.dropped,
-      problems: [...this.problems, ...recorder.problems, ...index.problems],
+      problems: [...this.problems, ...recorder.problems, ...index.problems, ...reading.problems],
+      transcripts,
       indexing: index.indexing,
     };
   }
@@ -79,6 +84,11 @@ export class Recording {
 
   followAgents(sources: PresenceSources): void {
     this.index?.followAgents(sources);
+  }
+
+  followTranscripts(policy: TranscriptPolicy): void {
+    this.policy = policy;
+    this.recorder.transcripts.configure(policy);
   }
 
   /** Prices history again, by the catalogue that was just downloaded. */
@@ -121,6 +131,9 @@ export class Recording {
       figuresOnly: config.figuresOnly,
       logger,
       onWritten: (journalIds, endedCalls) => this.index?.journalsWritten(journalIds, endedCalls),
+      indexed: async () => {
+        await this.index?.query((index) => index.update([])).catch(() => undefined);
+      },
       onStatus: () => this.options.onStatus(),
     });
   }

@@ -5,6 +5,7 @@ import type { Checkout } from '../model/checkout';
 import type { PieceKind } from '../model/profile';
 import type { Owner } from '../model/subjects';
 import type { Call, CallKind, FileUse } from '../model/trace';
+import type { MissingPart } from '../model/transcript';
 import type { EpochMs, Ms, Tokens } from '../model/units';
 import type { Metering } from '../model/usage';
 import type { Json } from '../util/json';
@@ -18,6 +19,7 @@ import type { Json } from '../util/json';
 export interface CallFacts extends Pick<
   Call,
   | 'id'
+  | 'source'
   | 'dialect'
   | 'originId'
   | 'upstream'
@@ -31,7 +33,8 @@ export interface CallFacts extends Pick<
   | 'incomplete'
   | 'ruleMarks'
 > {
-  source: 'wire';
+  /** What its transcript leaves out. */
+  missing?: MissingPart[];
   journalId: string;
   /** Counts the calls of its journal from 0. */
   position: number;
@@ -80,6 +83,7 @@ export interface Charge {
 /** What a request's headers say of where it belongs. */
 export interface Sender {
   client: string;
+  clientVersion: string | null;
   identity: string | null;
   parentIdentity: string | null;
   /** Its client and workspace, where it has no identity. */

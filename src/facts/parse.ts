@@ -6,6 +6,7 @@ import type { Charge } from './facts';
 import { outlinedReplyOf } from './outline';
 
 const NOT_JSON = 'The request body is not a JSON object, so it is shown raw.';
+const EARLY_COUNT = 'The transcript has the count of output tokens from before the reply ended.';
 
 /** A call with its bodies, as a journal gives it. */
 export interface RecordedCall extends WireCall {
@@ -48,6 +49,15 @@ export function responseOf(call: RecordedCall): ResponseBytes | null {
 }
 
 export function replyOf(call: RecordedCall, prompt = promptOf(call)): Reply | null {
+  const reply = storedReplyOf(call, prompt);
+  const { transcript } = call.request;
+  if (!reply || !transcript) return reply;
+  const { metering } = reply;
+  const bound = transcript.isOutputPartial && { lowerBound: EARLY_COUNT };
+  return { ...reply, metering: metering && { ...metering, ...bound }, firstContentMs: null };
+}
+
+function storedReplyOf(call: RecordedCall, prompt: Prompt | null): Reply | null {
   if (call.request.figuresOnly) return outlinedReplyOf(call);
   const route = routeOfRequest(call.request);
   const response = route && responseOf(call);

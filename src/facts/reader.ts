@@ -1,7 +1,8 @@
-import { clientOf } from '../clients';
+import { callerOf } from '../clients';
 import { limitReadingsOf } from '../clients/limits';
 import { streamEvents } from '../dialects';
 import { searchableText, type Prompt, type Reply } from '../model/message';
+import type { TranscriptNote } from '../model/transcript';
 import type { Ms } from '../model/units';
 import { marksOf, upstreamUrlOf } from '../model/wire';
 import { ContextReader, type CallSetting } from './context';
@@ -31,7 +32,8 @@ export interface StoredFacts extends ContentTable {
   calls: CallFacts[];
 }
 
-export function progressOf({ response, responseBytes, end, gaps }: RecordedCall): string {
+export function progressOf({ request, response, responseBytes, end, gaps }: RecordedCall): string {
+  if (request.transcript) return String(request.transcript.revision);
   return [response?.status, responseBytes, end?.ending, gaps.length].join();
 }
 
@@ -67,7 +69,7 @@ export class FactsReader {
     const request =
       known?.request ?? outlinedRequest(this.requests.read(call.request, route, prompt), outline);
     const setting: CallSetting = {
-      client: clientOf(call.request.headers),
+      client: callerOf(call.request),
       tools: prompt?.tools ?? [],
       workspace: this.requests.workspace ?? request.workspace,
     };
@@ -92,7 +94,7 @@ export class FactsReader {
     const lastByteMs = call.end?.atMs ?? call.arrivals().at(-1)?.atMs ?? 0;
     const { outcome, error } = outcomeOf(call, reply, request.kind);
 
-    return this.remember({
+    const facts: CallFacts = {
       id: call.id,
       source: 'wire',
       journalId: this.journalId,
@@ -126,14 +128,17 @@ export class FactsReader {
       usedServers: serversUsedIn(blocks),
       summary: summaryIn(blocks, request.kind),
       limits,
-    });
+    };
+    const { transcript } = call.request;
+    return this.remember(transcript ? asTranscribed(facts, transcript) : facts);
   }
 
   private remember(facts: CallFacts): CallFacts {
     const { id, request } = facts;
     if (!this.calls.has(id)) this.requests.file(id, request.offers);
     this.requests.file(id, facts.replyKeys);
-    this.requests.workspace ??= request.workspace;
+    // The wire's calls must name it themselves, since their twins are not counted.
+    if (facts.source === 'wire') this.requests.workspace ??= request.workspace;
     this.calls.set(id, facts);
     return facts;
   }
@@ -156,6 +161,20 @@ export class FactsReader {
     for (const block of reply.blocks) this.onText(searchableText(block));
     return [];
   }
+}
+
+/** Takes out what only the wire can know. */
+function asTranscribed(facts: CallFacts, { missing, limits = [] }: TranscriptNote): CallFacts {
+  return {
+    ...facts,
+    source: 'transcript',
+    missing,
+    upstream: 'unknown',
+    status: null,
+    ttftMs: null,
+    durationMs: null,
+    limits: limits.map((gauge) => ({ ...gauge, at: facts.endedAt })),
+  };
 }
 
 /** Only a subscription's streams tell its limits. */

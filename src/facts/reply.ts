@@ -34,8 +34,9 @@ export function outcomeOf(wire: WireCall, reply: Reply | null, kind: CallKind): 
   if (ending !== 'complete' && !(ending === 'aborted' && reply?.finished)) {
     return failure(ending, cause);
   }
-  // Where the record has a gap, the reply's ending may be in it.
-  if (kind === 'other' || status !== 200 || reply?.finished || wire.gaps.length > 0) {
+  // The reply's ending may be in a gap of the record, and a transcript need not have it.
+  const mayLackEnding = wire.gaps.length > 0 || !!wire.request.transcript;
+  if (kind === 'other' || status !== 200 || reply?.finished || mayLackEnding) {
     return { outcome: 'ok', error: null };
   }
   const isEmpty = wire.responseBytes === 0;

@@ -1,4 +1,4 @@
-import { clientOf, productOf, type Client } from '../clients';
+import { callerOf, productOf, versionOf, type Client, type Reading } from '../clients';
 import { identityOf, parentIdentityOf, peerOf } from '../clients/identity';
 import { typedTextsOf, userTextsOf } from '../clients/typed-text';
 import type { Route } from '../dialects';
@@ -9,11 +9,17 @@ import type { RequestFacts, ResultFacts, Sender } from './facts';
 import { findContinued, lineageOf, tailStart } from './lineage';
 
 function senderOf(head: RequestHead, client: Client): Sender {
-  const { headers, origin } = head;
+  const { headers, origin, transcript } = head;
+  if (transcript) {
+    const { clientVersion, identity, parentIdentity } = transcript;
+    const unlinked = { peer: null, sourceKey: null, isDetached: false };
+    return { client: client.name, clientVersion, identity, parentIdentity, ...unlinked };
+  }
   const identity = identityOf(headers);
   const isDetached = client.isDetached?.(headers);
   return {
     client: client.name,
+    clientVersion: versionOf(headers),
     identity,
     parentIdentity: parentIdentityOf(headers),
     peer: identity === null ? peerOf(head) : null,
@@ -28,7 +34,7 @@ export function headFacts(head: RequestHead, route: Route | null): RequestFacts 
   const facts: RequestFacts = {
     kind: 'step',
     isProbe: false,
-    workspace: head.origin?.workspace ?? null,
+    workspace: (head.transcript ?? head.origin)?.workspace ?? null,
     historyHash: null,
     continues: null,
     parentKey: null,
@@ -38,7 +44,7 @@ export function headFacts(head: RequestHead, route: Route | null): RequestFacts 
     lastTyped: null,
     taskTexts: [],
     results: [],
-    ...senderOf(head, clientOf(head.headers)),
+    ...senderOf(head, callerOf(head)),
   };
   if (route?.generation) return facts;
   const { pathname } = new URL(upstreamUrlOf(head));
@@ -69,8 +75,8 @@ export class RequestReader {
     facts.parentKey = lineage.parentKey;
     if (facts.kind === 'other') return facts;
 
-    const client = clientOf(head.headers);
-    const reading = client.read(head.headers, prompt);
+    const client = callerOf(head);
+    const reading = readingOf(head, prompt, client);
     const continued = findContinued(lineage, (key) => this.callIdsByKey.get(key));
     Object.assign(facts, reading);
     facts.historyHash = `${prompt.previousResponseId ?? ''}:${lineage.prefixes.at(-1) ?? ''}`;
@@ -112,6 +118,13 @@ export class RequestReader {
     }
     return results;
   }
+}
+
+function readingOf({ headers, transcript }: RequestHead, prompt: Prompt, client: Client): Reading {
+  const reading = client.read(headers, prompt);
+  if (!transcript) return reading;
+  const { kind = reading.kind, ...noted } = transcript.reading;
+  return { ...(kind === reading.kind && reading), ...noted, kind };
 }
 
 function typedIn(message: Message | undefined, client: Client): string[] {

@@ -1,6 +1,7 @@
 import type { EpochMs } from '../model/units';
 import type { HeaderList } from '../model/wire';
 import { PieceTable } from './piece-table';
+import { RebuiltCall } from './rebuilt-call';
 import type { Annotation, Entry } from './records';
 import { scan, type Location } from './scan';
 import { JournalCall, remember, type StoredCall } from './stored-call';
@@ -68,9 +69,15 @@ export class JournalReader {
         this.table.add(record, bytes, location);
         return undefined;
       case 'call': {
-        if (this.byId.has(record.id)) return undefined;
+        const known = this.byId.get(record.id);
+        const { transcript } = record.request;
+        const knownRevision = known?.request.transcript?.revision ?? Infinity;
+        if (known && (transcript?.revision ?? 0) <= knownRevision) return undefined;
         record.request.headers = this.share('request', record.request.headers);
-        const call = new JournalCall(record, location, this.path, this.table);
+        const call = transcript
+          ? new RebuiltCall(record, bytes.length, location, this.path, this.table)
+          : new JournalCall(record, location, this.path, this.table);
+        if (known) this.replace(known, call);
         this.byId.set(call.id, call);
         this.table.lastCallAt = call.startedAt;
         remember(location, entry);
@@ -92,6 +99,11 @@ export class JournalReader {
       case 'unknown':
         return undefined;
     }
+  }
+
+  private replace(old: StoredCall, call: StoredCall): void {
+    for (const [at, changed] of this.changes.entries())
+      if (changed === old) this.changes[at] = call;
   }
 
   /** Most headers repeat from call to call, and would otherwise be most of a reader's memory. */

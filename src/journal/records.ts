@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { RuleName } from '../model/rules';
+import type { MissingPart } from '../model/transcript';
 import type { CallOrigin, RequestHead } from '../model/wire';
 import { asObject, asString, tryParseJson, type JsonObject } from '../util/json';
 import { decodeFrame, encodeFrame } from './frame';
@@ -21,6 +22,40 @@ const marks = z.optional(z.array(z.object({ rule: anyName<RuleName>(), note: z.s
 
 /** Numbers its pieces from `first`. Their bytes follow, end to end. */
 const piecesRecord = z.object({ type: z.literal('pieces'), first: count, sizes: z.array(count) });
+
+const optionalText = z.optional(z.string());
+const transcript = z.object({
+  client: z.string(),
+  clientVersion: z.nullable(z.string()),
+  identity: z.string(),
+  parentIdentity: z.nullable(z.string()),
+  workspace: z.nullable(z.string()),
+  reading: z.object({
+    kind: z.optional(z.enum(['step', 'side', 'compaction'])),
+    purpose: optionalText,
+    agentKey: optionalText,
+    parentAgentKey: optionalText,
+    agentAlias: optionalText,
+    agentName: optionalText,
+    turnKey: optionalText,
+  }),
+  missing: z.array(anyName<MissingPart>()),
+  isOutputPartial: z.optional(z.boolean()),
+  limits: z.optional(
+    z.array(
+      z.object({
+        account: z.string(),
+        name: z.string(),
+        billing: z.enum(['metered', 'subscription']),
+        windowMs: z.nullable(z.number()),
+        allowance: z.nullable(z.number()),
+        used: z.number(),
+        resetsAt: z.nullable(z.number()),
+      }),
+    ),
+  ),
+  revision: count,
+});
 
 export const callRecord = z.object({
   type: z.literal('call'),
@@ -49,6 +84,7 @@ export const callRecord = z.object({
       }),
     ),
     figuresOnly: z.optional(z.boolean()),
+    transcript: z.optional(transcript),
     marks,
     forwarded: z.optional(z.object({ url: z.string(), headers, model: z.nullable(z.string()) })),
   }),
@@ -56,6 +92,8 @@ export const callRecord = z.object({
   body,
   /** The body that a rule sent upstream instead. */
   forwardedBody: z.optional(body),
+  /** Of a call from a transcript, whose reply is this record's bytes: when that was last written. */
+  repliedMs: z.optional(z.number()),
   gaps,
 });
 

@@ -81,6 +81,23 @@ export class JournalWriter {
     );
   }
 
+  /** Adds a call that was read from a transcript. */
+  addRebuiltCall(
+    call: CallStart,
+    pieces: readonly Piece[],
+    reply: Uint8Array,
+    repliedMs: number,
+  ): void {
+    this.catchUp();
+    const { id, startedAt, run, request, subscription } = call;
+    const body = this.body(pieces);
+    this.frames.push(
+      encodeRecord({ type: 'call', id, startedAt, run, request, subscription, body, repliedMs }, [
+        reply,
+      ]),
+    );
+  }
+
   addResponse(id: string, { part, head, bytes, sizes, times, end, gaps }: ResponsePart): void {
     const optional = { head: head ?? undefined, end: end ?? undefined, gaps: unlessEmpty(gaps) };
     this.frames.push(

@@ -4,6 +4,7 @@ import type { RulesStatus } from './rules';
 import type { Limit, StrongerSource } from './settings';
 import type { Tally } from './shares';
 import type { Agent, Call, FileUse, Session, ToolCall, Turn } from './trace';
+import type { MissingPart } from './transcript';
 import type { TranscriptStatus } from './transcript-choice';
 import type { Timestamp } from './units';
 import type { Price } from './usage';
@@ -131,6 +132,8 @@ export interface CallDetail extends Clippable {
   requestedModel: string | null;
   /** Where a rule changed the request, what went upstream. Its body is at `/forwarded`. */
   forwarded: ForwardedHead | null;
+  /** What a transcript leaves out. With anything but `billing` in it, the request is rebuilt. */
+  missing: MissingPart[];
   requestBytes: number;
   responseBytes: number;
   /** When the response's headers arrived, since the start of the call. */

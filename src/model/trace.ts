@@ -1,5 +1,6 @@
 import type { CheckoutFields } from './checkout';
 import type { RuleMark } from './rules';
+import type { CallSource, MissingPart } from './transcript';
 import type { Ms, Timestamp, Tokens, Usd } from './units';
 import type { Billing, Totals, Usage } from './usage';
 import type { DialectName } from './wire';
@@ -22,6 +23,9 @@ export interface Session extends Totals {
   id: string;
   title: string;
   client: string;
+  /** As the agent gives them. The version is that of its latest call. */
+  clientSessionId: string | null;
+  clientVersion: string | null;
   workspace: string | null;
   /** The folder of the main worktree of the git repository that it began in. */
   repository: string | null;
@@ -39,6 +43,9 @@ export interface Session extends Totals {
   /** Model calls only, as in every count of calls. */
   callCount: number;
   failedCallCount: number;
+  /** How many of its calls are known only from a transcript, and what that leaves out of them. */
+  transcriptCalls: number;
+  missing: MissingPart[];
   toolCallCount: number;
   agentCount: number;
   /** The model and context size of the main agent's latest step. */
@@ -90,6 +97,8 @@ export interface Call extends Omit<CheckoutFields, 'repository'> {
   sessionId: string;
   agentId: string;
   turnId: string | null;
+  /** A transcript gives no status, no timings and no upstream. */
+  source: CallSource;
   kind: CallKind;
   /** What a call that is not a step is for: `title`, `suggestion`, `token count`, `GET /v1/models`. */
   purpose: string | null;

@@ -1,4 +1,5 @@
 import { plural } from './format';
+import type { Skipped } from './transcript';
 import type { EpochMs } from './units';
 
 /** `ask` reads only an agent that missed its shim. `figures` keeps no text. */
@@ -57,6 +58,9 @@ export interface TranscriptStatus {
   mode: TranscriptMode;
   /** The sessions in the agents' folders. Null until they are counted, and while the mode is off. */
   found: number | null;
+  /** In transcripts, while those that were there at the start are read. */
+  reading: { done: number; total: number } | null;
+  skipped: Skipped;
 }
 
 /** How many sessions there are to ask the user about. */

@@ -5,7 +5,8 @@ import type { EpochMs } from './units';
 export type CallSource = 'wire' | 'transcript';
 
 /** What a transcript may leave out, beside timings and headers, which none has. */
-export type MissingPart = 'system prompt' | 'tools' | 'reminders' | 'history' | 'billing';
+export const MISSING_PARTS = ['system prompt', 'tools', 'reminders', 'history', 'billing'] as const;
+export type MissingPart = (typeof MISSING_PARTS)[number];
 
 /** What a transcript says of a call in place of headers. It is stored, so it is format 1. */
 export interface TranscriptNote {

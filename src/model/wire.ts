@@ -1,5 +1,6 @@
 import type { Checkout } from './checkout';
 import type { RuleMark } from './rules';
+import type { TranscriptNote } from './transcript';
 import type { EpochMs, Ms } from './units';
 
 /** The path segment of a base URL that says whose upstream a request is for. */
@@ -46,6 +47,8 @@ export interface RequestHead {
   checkout?: Checkout;
   /** Set by the recorder where it stored outlines, with no text, in place of the bodies. */
   figuresOnly?: boolean;
+  /** Set where the call was read from a transcript. It then has no headers, and its URL is a stand-in. */
+  transcript?: TranscriptNote;
   marks?: RuleMark[];
   /** Set where a rule changed the request. */
   forwarded?: ForwardedHead;

@@ -16,6 +16,7 @@ import type { Batch, CallUpdate, Opening, Report, WorkerOptions } from './protoc
 import { maskRequest, type Tools } from './request-recording';
 import { emptyPart, ResponseRecording } from './response-recording';
 import { Threads, type ThreadCall } from './threads';
+import { TranscriptWriter } from './transcript-writer';
 import { UnclosedCalls } from './unclosed-calls';
 
 const RETRY_INTERVAL: Ms = SECOND;
@@ -34,6 +35,7 @@ interface OpenCall {
 
 /** The worker's half of recording. Its methods must run one at a time. */
 export class CallWriter {
+  readonly transcripts: TranscriptWriter;
   private readonly secrets: Secrets;
   private readonly pieces: PieceCache;
   private readonly journals: Journals;
@@ -54,6 +56,9 @@ export class CallWriter {
     this.pieces = new PieceCache(this.secrets);
     this.journals = new Journals(options.dataDir);
     this.unclosed = new UnclosedCalls(this.journals);
+    const { secrets, journals, outliner } = this;
+    const { dataDir } = options;
+    this.transcripts = new TranscriptWriter({ dataDir, secrets, journals, outliner });
   }
 
   async record({ settings, updates, bytes }: Batch): Promise<void> {
@@ -112,8 +117,11 @@ export class CallWriter {
     this.threads.forget(new Set(ids));
     this.outliner.forget(ids);
     this.flush();
+    this.transcripts.noteDeletion(ids);
+    await this.transcripts.save();
     for (const id of ids) this.journals.delete(id);
-    await this.journals.sync();
+    // A full disk has room for the ledger only now.
+    await this.transcripts.save();
   }
 
   async adoptJournals(folder: string, journals: Adoption[]): Promise<void> {
@@ -125,7 +133,7 @@ export class CallWriter {
   async close(): Promise<void> {
     for (const call of this.calls.values()) this.storePart(call, true);
     this.flush();
-    await this.journals.sync();
+    await this.transcripts.save();
   }
 
   private async open(update: CallUpdate, opening: Opening, body: Buffer, tools: Tools) {
@@ -172,7 +180,7 @@ export class CallWriter {
   }
 
   /** Returns the cause for each journal that could not be written. */
-  private flush(): Map<string, string> {
+  flush(): Map<string, string> {
     this.unclosed.offer();
     const { written, failed } = this.journals.flush();
     this.unclosed.forget(written);

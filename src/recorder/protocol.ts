@@ -1,6 +1,9 @@
 import type { Annotation } from '../journal/records';
+import type { TranscriptImport } from '../model/transcript';
+import type { TranscriptPolicy } from '../model/transcript-choice';
 import type { EpochMs, Ms } from '../model/units';
 import type { CallEnd, RequestHead, ResponseHead } from '../model/wire';
+import type { FollowerStatus } from '../transcripts/follower';
 import type { Adoption } from './adopt';
 
 export interface RecorderSettings {
@@ -67,10 +70,16 @@ export interface WorkerFunctions {
   annotate(journalId: string, annotation: Annotation): Promise<void>;
   deleteJournals(ids: string[]): Promise<void>;
   adoptJournals(folder: string, journals: Adoption[]): Promise<void>;
+  /** Resolves once the work that the policy calls for is reported as pending. */
+  followTranscripts(policy: TranscriptPolicy): void;
+  importTranscripts(path: string): Promise<TranscriptImport>;
   /** Stores and syncs all that it holds. */
   close(): Promise<void>;
 }
 
 export interface MainFunctions {
   report(report: Report): void;
+  reportTranscripts(status: FollowerStatus): void;
+  /** Resolves once the journals that were reported can be queried. */
+  indexed(): Promise<void>;
 }

@@ -4,6 +4,7 @@ import { formatProblem } from '../journal/format';
 import type { Annotation } from '../journal/records';
 import type { Logger } from '../model/logger';
 import type { Clock, Tap, TapSource } from '../model/recording';
+import type { TranscriptImport } from '../model/transcript';
 import { MIB, SECOND, type Ms } from '../model/units';
 import type { RequestHead } from '../model/wire';
 import { messageOf } from '../util/errors';
@@ -12,6 +13,7 @@ import { CallTap, QUEUE_FULL } from './call-tap';
 import { Losses } from './losses';
 import type { RecorderSettings, Report } from './protocol';
 import { Queue } from './queue';
+import { TranscriptLink } from './transcript-link';
 import { WorkerLink } from './worker-link';
 
 export type { RecorderSettings } from './protocol';
@@ -33,7 +35,9 @@ export interface RecorderOptions extends RecorderSettings {
   /** Until this resolves, calls are queued and no journal is touched. */
   mayWrite?: Promise<void>;
   onWritten(journalIds: string[], endedCalls: number): void;
-  /** `dropped`, `problems` or `run` changed. */
+  /** Resolves once the journals written so far can be queried. Transcripts are read at that pace. */
+  indexed?(): Promise<void>;
+  /** `dropped`, `problems`, `run` or the status of transcripts changed. */
   onStatus(): void;
 }
 
@@ -66,6 +70,11 @@ export function startRecorder(options: RecorderOptions): Recorder {
 export class Recorder implements TapSource {
   /** Changes when a worker crashes, so that the calls it left open read as interrupted. */
   run = randomId();
+
+  readonly transcripts = new TranscriptLink(async (policy) => {
+    await this.mayWrite;
+    await this.worker().call.followTranscripts(policy);
+  });
 
   private settings: RecorderSettings;
   private readonly losses: Losses;
@@ -141,6 +150,12 @@ export class Recorder implements TapSource {
     await this.worker().call.adoptJournals(folder, journals);
   }
 
+  /** Reads a transcript, or all below a folder. */
+  async importTranscripts(path: string): Promise<TranscriptImport> {
+    await this.mayWrite;
+    return this.worker().call.importTranscripts(path);
+  }
+
   /** Stores what it holds. Calls still open are left without an end. */
   async close(): Promise<void> {
     if (this.isClosed) return;
@@ -170,7 +185,14 @@ export class Recorder implements TapSource {
     return (this.link ??= new WorkerLink(
       workerPath,
       { dataDir, ownSecrets, run: this.run },
-      { report: (report) => this.settle(report), crashed: (error) => this.recover(error) },
+      {
+        report: (report) => this.settle(report),
+        reportTranscripts: (status) => {
+          if (this.transcripts.report(status)) this.options.onStatus();
+        },
+        indexed: async () => this.options.indexed?.(),
+        crashed: (error) => this.recover(error),
+      },
     ));
   }
 
@@ -191,7 +213,11 @@ export class Recorder implements TapSource {
     this.link = null;
     this.run = randomId();
     this.queue.pause();
-    this.restart = setTimeout(() => this.queue.resume(), RESTART_DELAY);
+    this.transcripts.workerCrashed();
+    this.restart = setTimeout(() => {
+      this.queue.resume();
+      this.transcripts.resume();
+    }, RESTART_DELAY);
     for (const tap of this.queue.taps.values()) {
       if (tap.isNew) continue;
       this.queue.remove(tap);

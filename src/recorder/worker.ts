@@ -1,5 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
+import { TranscriptFollower } from '../transcripts/follower';
+import { WriteError } from '../transcripts/intake';
 import { CallWriter } from './call-writer';
 import type { MainFunctions, WorkerFunctions, WorkerOptions } from './protocol';
 
@@ -7,6 +9,21 @@ const port = parentPort;
 if (!port) throw new Error('The journal worker runs only as a thread of the engine.');
 
 const writer = new CallWriter(workerData as WorkerOptions, (report) => void main.report(report));
+const transcripts = new TranscriptFollower({
+  ledger: writer.transcripts.ledger,
+  sink: {
+    add: (call) => writer.transcripts.add(call),
+    mark: (mark) => writer.transcripts.mark(mark),
+    flush() {
+      const [cause] = writer.flush().values();
+      if (cause !== undefined) throw new WriteError(cause);
+    },
+    inTurn,
+    indexed: () => main.indexed(),
+  },
+  save: () => writer.transcripts.save(),
+  onStatus: (status) => void main.reportTranscripts(status),
+});
 let last = Promise.resolve();
 let timer: NodeJS.Timeout | undefined;
 
@@ -39,13 +56,19 @@ const main = createBirpc<MainFunctions, WorkerFunctions>(
     annotate: (journalId, annotation) => inTurn(() => writer.annotate(journalId, annotation)),
     deleteJournals: (ids) => inTurn(() => writer.deleteJournals(ids)),
     adoptJournals: (folder, journals) => inTurn(() => writer.adoptJournals(folder, journals)),
-    close: () => inTurn(() => writer.close()),
+    followTranscripts: (policy) => transcripts.configure(policy),
+    importTranscripts: (path) => transcripts.import(path),
+    close() {
+      transcripts.close();
+      return inTurn(() => writer.close());
+    },
   },
   {
     // A buffer that is the result `r` of a call is moved, and not copied.
     post: (message: { r?: unknown }) =>
       port.postMessage(message, message.r instanceof ArrayBuffer ? [message.r] : []),
     on: (listener) => void port.on('message', listener),
-    eventNames: ['report'],
+    timeout: -1,
+    eventNames: ['report', 'reportTranscripts'],
   },
 );

@@ -69,6 +69,7 @@ function callOf(
     journalId: facts.journalId,
     agentId: placed.thread.id,
     turnId: tree.turnIdOf(placed),
+    source: facts.source,
     kind: facts.request.kind,
     purpose: facts.request.purpose ?? null,
     dialect: facts.dialect,

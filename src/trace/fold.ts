@@ -1,6 +1,7 @@
 import { inOrderOfStart, type CallFacts } from '../facts/facts';
 import { TEXT_NOT_KEPT } from '../facts/outline';
 import { hasFailed, isModelCall, type Agent, type Session } from '../model/trace';
+import { MISSING_PARTS, type MissingPart } from '../model/transcript';
 import { MINUTE, toTimestamp, type EpochMs } from '../model/units';
 import type { Pricer } from '../pricing';
 import { isSameJson } from '../util/json';
@@ -57,6 +58,7 @@ export interface TraceChanges {
 type Count =
   | 'modelCalls'
   | 'failedCalls'
+  | 'transcriptCalls'
   | 'runningCalls'
   | 'listedCalls'
   | 'stepsWithoutText'
@@ -77,6 +79,7 @@ export class TraceFold {
   private tree = new AgentTree([], []);
   private readonly checkouts = new SessionCheckouts();
   private readonly counts = new Tally<Count>();
+  private readonly missing = new Tally<MissingPart>();
   private readonly totals = new TotalsTally();
   private readonly agentTotals = new Map<string, TotalsTally>();
   /** The calls before this position can no longer be taken out. */
@@ -252,6 +255,7 @@ export class TraceFold {
       {
         modelCalls: Number(isCounted),
         failedCalls: Number(isCounted && hasFailed(call.outcome)),
+        transcriptCalls: Number(isCounted && call.source === 'transcript'),
         runningCalls: Number(call.outcome === 'running'),
         listedCalls: Number(!facts.request.isProbe),
         stepsWithoutText: Number(call.kind === 'step' && !facts.hasText),
@@ -260,6 +264,10 @@ export class TraceFold {
       },
       sign,
     );
+    // A side call is no part of the context that the profile shows.
+    for (const part of call.kind === 'step' ? (facts.missing ?? []) : []) {
+      this.missing.add({ [part]: 1 }, sign);
+    }
     const agentTotals = this.agentTotals.get(call.agentId) ?? new TotalsTally();
     this.agentTotals.set(call.agentId, agentTotals);
     this.staleAgents.add(call.agentId);
@@ -307,6 +315,8 @@ export class TraceFold {
       id: this.sessionId,
       title: notes.title ?? title ?? this.generated?.title ?? this.titleOf(opening),
       client: opening.request.client,
+      clientSessionId: opening.request.identity,
+      clientVersion: (measured?.facts ?? opening).request.clientVersion,
       workspace: this.firstWithWorkspace?.request.workspace ?? null,
       ...this.checkouts.summary,
       originId: last.facts.originId,
@@ -317,6 +327,8 @@ export class TraceFold {
       lastActiveAt: toTimestamp(this.lastActiveAt),
       callCount: counts.count('modelCalls'),
       failedCallCount: counts.count('failedCalls'),
+      transcriptCalls: counts.count('transcriptCalls'),
+      missing: MISSING_PARTS.filter((part) => this.missing.count(part) > 0),
       toolCallCount: counts.count('toolCalls'),
       agentCount: this.agents.size,
       model: latest?.model ?? null,

@@ -38,6 +38,7 @@ const INJECTED_OPENINGS = [
   'Base directory for this skill',
   '[SYSTEM NOTIFICATION',
   'Stop hook feedback',
+  'Caveat: The messages below were generated',
 ];
 const DECLINED =
   /^(The user doesn't want to (proceed|take this action)|\[Request interrupted by user|Permission for this tool use was denied)/;

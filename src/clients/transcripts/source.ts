@@ -23,10 +23,18 @@ export interface TranscriptCall {
   /** The body of a reply that is not streamed. It has an id only where the provider gave one. */
   reply: JsonObject;
   subscription: boolean;
+  /** Where the agent was at the time, if that may not be its workspace. */
+  folder?: string;
   branch: string | null;
-  /** Known to be a copy from another transcript, which is then read first. */
+  /** Where that is known: whether it is a copy from another transcript, which is then read first. */
   isCopy?: boolean;
   note: Omit<TranscriptNote, 'revision'>;
+}
+
+/** Something that happened in a session between its calls. */
+export interface TranscriptMark extends Pick<TranscriptNote, 'identity' | 'workspace'> {
+  /** At a `stop` the user broke off the turn, and may have declined a tool call. */
+  event: ({ type: 'title'; title: string } | { type: 'stop'; declined?: string }) & { at: EpochMs };
 }
 
 /** Follows one transcript as it grows. */
@@ -36,6 +44,8 @@ export interface TranscriptReader {
    * those of the transcript's files that exist. It throws `RewrittenError` to be opened anew.
    */
   readOn(files: readonly string[]): AsyncIterable<TranscriptCall>;
+  /** Those that it has met since the last time. */
+  takeMarks?(): TranscriptMark[];
 }
 
 /** Where one client keeps its transcripts, and how they are read. */

@@ -11,6 +11,7 @@ import {
 } from './live-sessions';
 import { reprice } from './reprice';
 import { deleteSessionRows } from './session-writer';
+import { sessionsWithTwinsOf } from './twins';
 
 /** Past this, one event for the session says as much as an event for each call. */
 const MAX_CALL_EVENTS = 100;
@@ -82,6 +83,7 @@ export class Deriver {
     session.journals.set(journalId, journal);
     this.write(session, journal, calls);
     await this.merge(links.adoptFollowers(journalId));
+    await this.countOnce(session, calls);
   }
 
   private async follow(session: LiveSession, journal: JournalFacts): Promise<void> {
@@ -99,6 +101,22 @@ export class Deriver {
     if (mayLink.some(({ request }) => request.identity === null)) {
       await this.merge(links.adoptFollowers(journal.id));
     }
+    await this.countOnce(session, mayLink);
+  }
+
+  /** Sees to the twins that these calls have made, whichever of a pair came first. */
+  private async countOnce({ id, twins }: LiveSession, calls: CallFacts[]): Promise<void> {
+    const { links, sessions } = this;
+    const stale = new Set(sessionsWithTwinsOf(this.parts.db, id, calls));
+    if (twins.isStale) stale.add(id);
+    const joins = twins.joins.splice(0);
+    for (const staleId of stale) {
+      if (links.journal(staleId)?.sessionId !== staleId) continue;
+      sessions.drop(staleId, { save: true });
+      await this.deriveAgain(staleId);
+      joins.push(...(await sessions.open(staleId)).twins.joins.splice(0));
+    }
+    await this.merge(joins.flatMap((join) => links.join(join.journalId, join.wireJournalId)));
   }
 
   private async merge(moves: Move[]): Promise<void> {
@@ -124,16 +142,19 @@ export class Deriver {
   private write(session: LiveSession, grown: JournalFacts | null, changed: CallFacts[]): void {
     const { sessions } = this;
     const { id: sessionId, trace, writer } = session;
-    trace.add(changed);
+    const counted = session.twins.counted(changed);
+    trace.add(counted);
     const changes = trace.takeChanges(sessions.notesOf(session));
-    if (!changes) {
+    // A session whose calls are all counted elsewhere has no rows, but its journals are indexed.
+    if (!changes && [...session.journals.values()].every(({ calls }) => calls.length === 0)) {
       this.forget(sessionId);
       return;
     }
     const journals = grown && !writer.isOutdated ? [grown] : [...session.journals.values()];
     const prices = sessions.context.pricer.fingerprint;
     this.parts.db.transaction(() => {
-      writer.write(changes);
+      if (changes) writer.write(changes);
+      else this.removeRows(sessionId, null);
       for (const { id, state, lastAt } of journals) {
         this.parts.db.run(sql`
           UPDATE journals SET indexedBytes = ${state.readBytes}, lastAt = ${lastAt},
@@ -142,7 +163,8 @@ export class Deriver {
     });
     sessions.keep(session);
 
-    const announced = changed.length > MAX_CALL_EVENTS ? [] : changed;
+    if (!changes) return;
+    const announced = counted.length > MAX_CALL_EVENTS ? [] : counted;
     for (const { id } of announced) this.emit({ type: 'call', sessionId, callId: id });
     if (announced.length === 0) this.emit({ type: 'session', sessionId });
   }

@@ -64,8 +64,18 @@ export class Links {
     });
   }
 
+  /** Makes one session of two that have a call in common. */
+  join(id: string, otherId: string): Move[] {
+    const [from, to] = [this.journal(id)?.sessionId, this.journal(otherId)?.sessionId];
+    if (from === undefined || to === undefined || from === to) return [];
+    this.db.run(sql`UPDATE journals SET parentId = ${otherId} WHERE id = ${from}`);
+    this.db.run(sql`UPDATE journals SET sessionId = ${to} WHERE sessionId = ${from}`);
+    return [{ from, to }];
+  }
+
   remove(ids: string[]): void {
     this.db.run(sql`DELETE FROM journals WHERE id IN ${listOf(ids)}`);
+    this.db.run(sql`DELETE FROM copies WHERE journalId IN ${listOf(ids)}`);
     this.db.run(sql`DELETE FROM threadKeys WHERE journalId IN ${listOf(ids)}`);
   }
 

@@ -13,6 +13,7 @@ import type { OpenJournals } from './open-journals';
 import { SessionCache } from './session-cache';
 import { SessionWriter } from './session-writer';
 import { mayHold } from './text-filter';
+import { Twins } from './twins';
 
 /** Rows with another stamp are derived again, from facts where those still hold. */
 export const ROW_STAMP = `${VERSION} ${READER_VERSION}`;
@@ -21,6 +22,7 @@ export const ROW_STAMP = `${VERSION} ${READER_VERSION}`;
 export interface LiveSession {
   id: string;
   journals: Map<string, JournalFacts>;
+  twins: Twins;
   trace: TraceFold;
   writer: SessionWriter;
 }
@@ -161,8 +163,16 @@ export class LiveSessions {
     }
 
     const trace = new TraceFold(id, context);
-    const session = { id, journals, trace, writer: new SessionWriter(db, trace, isOutdated) };
-    trace.add([...journals.values()].flatMap((journal): CallFacts[] => journal.calls));
+    const calls = () => [...journals.values()].flatMap((journal): CallFacts[] => journal.calls);
+    const twins = new Twins(db, id, calls);
+    const session = {
+      id,
+      journals,
+      twins,
+      trace,
+      writer: new SessionWriter(db, trace, isOutdated),
+    };
+    trace.add(twins.counted(calls()));
     const changes = trace.takeChanges(this.notesOf(session));
     if (changes) session.writer.count(changes);
     return session;

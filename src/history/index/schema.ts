@@ -22,7 +22,11 @@ export interface SessionRow extends TracedSession, Revised {
   baseRevision: number;
 }
 
-export type CallRow = TracedCall & Revised;
+export interface CallRow extends TracedCall, Revised {
+  /** By this a transcript's call and the wire's are known to be one. */
+  replyKey: number | null;
+}
+
 export type ToolCallRow = PlacedToolCall & InSession & Revised;
 
 export interface JournalRow {
@@ -78,10 +82,19 @@ export const threadKeys = new Table<ThreadKeyRow>('threadKeys', ['journalId', 'k
   at: 'plain',
 });
 
+/** The calls of a transcript that are copies of what the wire has in another session. */
+export const copies = new Table<Record<'journalId' | 'callId' | 'wireId', string>>(
+  'copies',
+  ['journalId', 'callId'],
+  { journalId: 'plain', callId: 'plain', wireId: 'plain' },
+);
+
 export const sessions = new Table<SessionRow>('sessions', ['id'], {
   id: 'plain',
   title: 'plain',
   client: 'plain',
+  clientSessionId: 'plain',
+  clientVersion: 'plain',
   workspace: 'plain',
   repository: 'plain',
   worktrees: 'json',
@@ -94,6 +107,8 @@ export const sessions = new Table<SessionRow>('sessions', ['id'], {
   lastActiveAt: 'time',
   callCount: 'plain',
   failedCallCount: 'plain',
+  transcriptCalls: 'plain',
+  missing: 'json',
   toolCallCount: 'plain',
   agentCount: 'plain',
   model: 'plain',
@@ -138,6 +153,8 @@ export const calls = new Table<CallRow>('calls', ['id'], {
   journalId: 'plain',
   agentId: 'plain',
   turnId: 'plain',
+  source: 'plain',
+  replyKey: 'plain',
   kind: 'plain',
   purpose: 'plain',
   dialect: 'plain',
@@ -238,7 +255,7 @@ export const SESSION_PARTS = [
 ];
 
 export const SCHEMA = [
-  ...[journals, threadKeys, sessions, ...SESSION_PARTS].map((table) => table.definition),
+  ...[journals, threadKeys, copies, sessions, ...SESSION_PARTS].map((table) => table.definition),
   'CREATE INDEX journalsBySession ON journals (sessionId)',
   'CREATE INDEX journalsByParentKey ON journals (parentKey) WHERE parentKey IS NOT NULL',
   'CREATE INDEX journalsByPeer ON journals (peer, firstAt) WHERE peer IS NOT NULL',
@@ -250,5 +267,6 @@ export const SCHEMA = [
   'CREATE INDEX editsByName ON edits (name)',
   'CREATE INDEX editsByFirstAnchor ON edits (firstAnchor)',
   'CREATE INDEX editsBySecondAnchor ON edits (secondAnchor)',
+  `CREATE INDEX transcriptCalls ON calls (startedAt) WHERE source = 'transcript'`,
   ...ROLLUP_INDEXES,
 ].join(';\n');

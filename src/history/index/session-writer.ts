@@ -1,5 +1,6 @@
 import { anchorsOf } from '../../code/prints';
 import { offeredKeysOf } from '../../facts/facts';
+import { replyKeyOf } from '../../facts/twins';
 import { baseName } from '../../model/format';
 import { QUOTA_DAYS } from '../../model/quota';
 import { DAY } from '../../model/units';
@@ -126,7 +127,9 @@ export class SessionWriter {
   private writeCall(before: CallRows | undefined, after: CallRows, stamp: Stamp): void {
     const { db } = this;
     const { call, turn, facts } = after;
-    if (!isSameJson(call, before?.call)) calls.put(db, { ...call, ...stamp });
+    if (!isSameJson(call, before?.call) || before?.facts.replyId !== facts.replyId) {
+      calls.put(db, { ...call, ...stamp, replyKey: replyKeyOf(facts.replyId) });
+    }
     if (turn && !isSameJson(turn, before?.turn)) turns.put(db, { ...turn, ...stamp });
     for (const [at, toolCall] of after.toolCalls.entries()) {
       if (!isSameJson(toolCall, before?.toolCalls[at]))

@@ -1,4 +1,4 @@
-import { clientOf } from '../../clients';
+import { callerOf } from '../../clients';
 import { newMessagesOf, tailStart } from '../../facts/lineage';
 import type { Conversation, ConversationEntry } from '../../model/api';
 import type { Message } from '../../model/message';
@@ -64,7 +64,7 @@ interface Teller {
 
 async function tell(call: CallRow, teller: Teller): Promise<ConversationEntry[]> {
   const { history, bodies, tools } = teller;
-  const narrator = new Narrator(call.id, clientOf((await bodies.stored(call)).request.headers));
+  const narrator = new Narrator(call.id, callerOf((await bodies.stored(call)).request));
   const said = (await bodies.reply(call))?.blocks ?? [];
   if (call.kind === 'compaction') {
     narrator.tellCompaction(said);

@@ -11,7 +11,7 @@ import {
 
 // Rows carry the index's own bookkeeping, which is no part of the API.
 
-const OF_CALLS = ['revision', 'journalId'] as const;
+const OF_CALLS = ['revision', 'journalId', 'replyKey'] as const;
 const OF_TOOL_CALLS = ['revision', 'sessionId', 'inputBlock', 'resultPlace'] as const;
 
 /** For reading many rows at once. */

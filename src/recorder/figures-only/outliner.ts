@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { clientOf, isKnownAgent } from '../../clients';
+import { callerOf, clientOf, isKnownAgent } from '../../clients';
 import { replyKeysOf } from '../../facts/lineage';
 import { replyOutline, requestOutline } from '../../facts/outline';
 import { promptIn, routeOfRequest } from '../../facts/parse';
@@ -44,12 +44,19 @@ export class Outliner {
     const { request } = start;
     const route = routeOfRequest(request);
     const prompt = promptIn(request, () => assembleJson(pieces));
-    const { workspaces, requests } = this.memoryOf(journalId);
+    const { workspaces } = this.memoryOf(journalId);
     const named = prompt && clientOf(request.headers).workspaceOf?.(prompt);
     if (named) workspaces.add(named);
     const generation = route?.generation ?? false;
     if (!isWithin(folders, workspaces, request, generation ? prompt : null)) return null;
+    return this.outlineAlways(start, pieces, journalId);
+  }
 
+  outlineAlways(start: CallStart, pieces: readonly ParsedOnce[], journalId: string): OutlinedCall {
+    const { request } = start;
+    const route = routeOfRequest(request);
+    const prompt = promptIn(request, () => assembleJson(pieces));
+    const { requests } = this.memoryOf(journalId);
     const facts = requests.read(request, route, prompt);
     requests.file(start.id, facts.offers);
     const model = prompt?.model ?? null;
@@ -79,8 +86,8 @@ export class Outliner {
     return memory;
   }
 
-  private outlineReply(reply: Reply, { headers }: RequestHead): Buffer {
-    const client = clientOf(headers);
+  private outlineReply(reply: Reply, request: RequestHead): Buffer {
+    const client = callerOf(request);
     const toolUses = reply.blocks.flatMap((block) => {
       if (block.type !== 'tool-use' || block.runBy !== 'client') return [];
       return this.standIns.toolUse(block, client.spawnOf?.(block) ?? null);

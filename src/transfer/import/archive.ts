@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import * as z from 'zod';
 import { PRIVATE_FILE } from '../../journal/files';
 import { HEADER_BYTES } from '../../journal/frame';
-import { encodeRecord, parseRecord } from '../../journal/records';
+import { encodeRecord, parseRecord, type CallRecord } from '../../journal/records';
 import { MAX_PIECES } from '../../journal/split';
 import { maskStoredHeaders } from '../../journal/stored-headers';
 import { MIB } from '../../model/units';
@@ -31,6 +31,7 @@ const LIMITS = new Map<unknown, z.ZodType>()
     z.object({
       id: callId,
       startedAt: moment,
+      repliedMs: offset.optional(),
       request: addressed.extend({ forwarded: addressed.optional() }),
       body,
       forwardedBody: body.optional(),
@@ -101,11 +102,13 @@ class Stager {
     const isWhole = known?.type !== 'pieces' || sum(known.sizes) === bytes.length;
     if (!known || !isWhole) throw new BadFileError(`${place} is not a valid record.`);
     check(LIMITS.get(known.type) ?? z.unknown(), record, place);
-    if (known.type === 'call') this.noteCall(known.id, place);
+    if (known.type === 'call') this.noteCall(known, place);
     if (!this.elsewhere.has(record.id)) this.append(encodeRecord(record, [bytes]), place);
   }
 
-  private noteCall(id: string, place: string): void {
+  private noteCall({ id, request }: CallRecord, place: string): void {
+    // A transcript's call has a record for each time that more of it was read.
+    if (this.callsSeen.has(id) && request.transcript) return;
     if (this.callsSeen.has(id)) throw new BadFileError(`${place} repeats a call.`);
     this.callsSeen.add(id);
     const holder = journalHolding(this.job, id) ?? this.journalId;

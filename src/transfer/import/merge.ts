@@ -28,6 +28,7 @@ export async function reconcile(id: string, dataDir: string, job: ImportJob) {
   const missing = new Set<number>();
   /** What continues a response that the stored journal has the start of, by its place in the file. */
   const continuations = new Map<number, Buffer>();
+  const knownIds = new Set<string>();
   let needsPieces = false;
   for await (const entry of entriesOf(staged, job)) {
     if (entry.record.type === 'pieces') continue;
@@ -37,7 +38,8 @@ export async function reconcile(id: string, dataDir: string, job: ImportJob) {
     } else if (!held.take(entry)) {
       missing.add(entry.offset);
       needsPieces ||= entry.line.includes('"runs":');
-    } else if (entry.record.type === 'call') {
+    } else if (entry.record.type === 'call' && !knownIds.has(entry.record.id)) {
+      knownIds.add(entry.record.id);
       job.counts.addedCalls--;
       job.counts.knownCalls++;
     }
@@ -122,7 +124,8 @@ class Inventory {
   }
 }
 
-function keyOf({ line }: Entry): string {
+function keyOf({ record, line }: Entry): string {
+  const revision = record.type === 'call' ? record.request.transcript?.revision : undefined;
   const { type, id, part, at } = JSON.parse(line.toString()) as JsonObject;
-  return JSON.stringify([type, asString(id), asNumber(part), asNumber(at)]);
+  return JSON.stringify([type, asString(id), asNumber(part), asNumber(at), revision]);
 }
