@@ -1,4 +1,4 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { HTTPException } from 'hono/http-exception';
 import type { RouteCall, RouteResult } from '../api/handler';
@@ -11,7 +11,7 @@ import { SECOND, type Ms } from '../model/units';
 import type { PricingSettings } from '../pricing/settings';
 import type { Recorder } from '../recorder/recorder';
 import { messageOf } from '../util/errors';
-import { frugalLimits } from '../util/worker-limits';
+import { startWorker } from '../util/workers';
 import {
   streamsIn,
   type Envelope,
@@ -158,10 +158,10 @@ export class IndexService {
   }
 
   private start(): void {
-    const worker = new Worker(this.options.workerPath, {
-      workerData: { ...this.setup, startedAt: Date.now() } satisfies IndexSetup,
-      resourceLimits: frugalLimits(),
-    });
+    const worker = startWorker(this.options.workerPath, {
+      ...this.setup,
+      startedAt: Date.now(),
+    } satisfies IndexSetup);
     const remote = createBirpc<IndexWorkerApi, IndexHostApi>(this.hostApi(), {
       post: (message: Envelope) => worker.postMessage(message, streamsIn(message)),
       on: (receive) => worker.on('message', receive),

@@ -47,7 +47,7 @@ function secretsIn(text: string): SeenSecret[] | undefined {
   if (shapes.length === 0) return undefined;
   return shapes.map(({ kind, prefix, start, end }) => ({
     kind,
-    masked: structuredClone(`${prefix}********`),
+    masked: `${prefix}********`,
     fingerprint: fingerprintOf(text.slice(start, end)),
   }));
 }
@@ -64,7 +64,7 @@ function instructionsIn(file: InstructionFile, workspace: string | null): Conten
   return sectionsOf(file.text).flatMap(({ heading, text }, at) => {
     const owner: Owner = {
       kind: 'instructions',
-      name: structuredClone(path),
+      name: path,
       heading: heading && labelOf(heading),
     };
     const fingerprint = fingerprintOf(text.trimEnd());
@@ -161,8 +161,7 @@ export class Contents {
           return textContent(kind, text, { name: labelOf(text.replace(OPENING_TAG, '')) });
         const group = owner.kind === 'client' ? null : SUBJECT_KINDS[owner.kind];
         const name = labelOf(shortPath(owner.name, workspace));
-        // A name that was cut from the text would keep all of the text alive.
-        return textContent(kind, text, { group, name, owner: structuredClone(owner), isUse });
+        return textContent(kind, text, { group, name, owner, isUse });
       }),
       ...files.flatMap((file) => instructionsIn(file, workspace)),
     ];

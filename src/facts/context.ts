@@ -3,6 +3,7 @@ import { typedTextsOf } from '../clients/typed-text';
 import { cacheSettingsOf, implicitTtl } from '../dialects/cache';
 import type { Block, Message, Prompt, ToolDefinition } from '../model/message';
 import { headerValue, type RequestHead } from '../model/wire';
+import { compacted } from '../util/compacted';
 import { asObject } from '../util/json';
 import { encodeRuns } from '../util/runs';
 import { Contents, toolContent } from './contents';
@@ -93,7 +94,8 @@ export class ContextReader {
     });
   }
 
-  private addBlock(block: BlockFacts): number {
+  private addBlock(read: BlockFacts): number {
+    const block = compacted(read);
     const number = this.table.blocks.push(block) - 1;
     this.blockNumbers.set(block.key, number);
     this.contents.note(block);

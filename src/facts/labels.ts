@@ -8,12 +8,7 @@ const FINGERPRINT_LENGTH = 12;
 const MASKED_LENGTH = 1000;
 
 export function labelOf(text: string): string {
-  const words = firstWords(
-    maskSecretShapes(cutText(text.trimStart(), MASKED_LENGTH)),
-    LABEL_LENGTH,
-  );
-  // A slice of a string keeps the whole string alive, and a label outlives its message.
-  return structuredClone(words);
+  return firstWords(maskSecretShapes(cutText(text.trimStart(), MASKED_LENGTH)), LABEL_LENGTH);
 }
 
 export function fingerprintOf(text: string): string {

@@ -5,6 +5,7 @@ import { searchableText, type Prompt, type Reply } from '../model/message';
 import type { TranscriptNote } from '../model/transcript';
 import type { Ms } from '../model/units';
 import { marksOf, upstreamUrlOf } from '../model/wire';
+import { compacted } from '../util/compacted';
 import { ContextReader, type CallSetting } from './context';
 import type { CallFacts, ContentTable } from './facts';
 import { replyKeysOf } from './lineage';
@@ -130,7 +131,7 @@ export class FactsReader {
       limits,
     };
     const { transcript } = call.request;
-    return this.remember(transcript ? asTranscribed(facts, transcript) : facts);
+    return this.remember(compacted(transcript ? asTranscribed(facts, transcript) : facts));
   }
 
   private remember(facts: CallFacts): CallFacts {

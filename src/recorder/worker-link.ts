@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { SECOND, type Ms } from '../model/units';
-import { frugalLimits } from '../util/worker-limits';
+import { startWorker } from '../util/workers';
 import type { Batch, MainFunctions, WorkerFunctions, WorkerOptions } from './protocol';
 
 /** A stuck disk must not keep the engine from stopping. */
@@ -21,7 +21,7 @@ export class WorkerLink {
   private isClosing = false;
 
   constructor(path: string, workerData: WorkerOptions, listeners: Listeners) {
-    const worker = new Worker(path, { workerData, resourceLimits: frugalLimits() });
+    const worker = startWorker(path, workerData);
     this.worker = worker;
     this.call = createBirpc<WorkerFunctions, MainFunctions>(listeners, {
       post: (message) => worker.postMessage(message, this.transfers.splice(0)),
