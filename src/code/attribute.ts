@@ -4,7 +4,8 @@ import { RunFinder, TokenLines, type Pair, type Run } from './runs';
 
 /** How far a short line may stand from a line of its hunk that was found. */
 const NEIGHBOURHOOD = 3;
-const DRIFTS = [0, 1, -1, 2, -2];
+/** How many lines may have been put in between the two, or taken out. */
+const DRIFTS = [0, 1, -1, 2, -2, 3, 4, 5, 6, 7, 8];
 
 export interface PrintedEdit {
   print: string;
@@ -156,7 +157,7 @@ class Attribution<Edit extends PrintedEdit> {
           .map((drift) => ({
             inHunk,
             hunkLines: 1,
-            inText: fromInText + step + drift,
+            inText: fromInText + step + Math.sign(step) * drift,
             textLines: 1,
           }))
           .find((near) => this.text.keys[near.inText] === key && this.isFree(hunk, near));

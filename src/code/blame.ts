@@ -17,8 +17,8 @@ import {
   asForeign,
   editsOfFile,
   editsOfLostFile,
-  filesSharing,
   inOrderOfTime,
+  SourceFinder,
   type Edit,
 } from './edits';
 import { keysOf } from './prints/keys';
@@ -57,7 +57,8 @@ function authorsOf(db: Database, path: string, keys: string[]): (Edit | undefine
   const edits = editsOfFile(db, project, name);
   // A line that still stands where it was written was copied here, not moved.
   const unmoved = new Map<Edit, Set<number>>();
-  for (const other of filesSharing(db, project, name, keys)) {
+  const isOther = (other: string) => !project.isNamed(project.pathOf(other), name);
+  for (const other of new SourceFinder(db, project).sourcesOf(keys, isOther)) {
     const otherEdits = editsOfFile(db, project, other);
     const otherKeys = keysOnDisk(project.pathOf(other));
     if (!otherKeys) {

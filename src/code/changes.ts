@@ -97,14 +97,13 @@ export async function sessionChanges(history: History, id: string): Promise<Chan
   });
   return {
     files: changedFilesOf(files, session),
-    turns: ofTurns.filter((turn) => turn.files.length > 0),
+    turns: ofTurns,
     notes: session.gaps.includes(TEXT_NOT_KEPT) ? [TEXT_NOT_KEPT] : [SHELL_EDITS_NOTE],
   };
 }
 
 function changedFilesOf(changes: ByPath, { worktrees, workspace }: SessionRow): ChangedFile[] {
-  const files = [...changes].flatMap(([path, { net, toolCallId }]) => {
-    if (net.isEmpty) return [];
+  const files = [...changes].map(([path, { net, toolCallId }]) => {
     const marks = net.lines.flat().map(({ mark }) => mark);
     const count = (wanted: string) => marks.filter((mark) => mark === wanted).length;
     const names = [...worktrees, workspace].map((folder) => relativePath(path, folder));

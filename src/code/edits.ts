@@ -49,18 +49,38 @@ export function editsOfFile(db: Database, project: Project, name: string): Edit[
   return own.length === 0 ? [] : editsWhere(db, sql`${isNamesake} AND path IN ${listOf(own)}`);
 }
 
-/** The other files of a project into which an agent wrote lines that this text has, the likeliest first. */
-export function filesSharing(db: Database, project: Project, name: string, keys: string[]) {
-  const anchors = listOf(new Set(anchorsIn(keys)));
-  const paths = db.texts(sql`
-    SELECT path FROM edits WHERE firstAnchor IN ${anchors} OR secondAnchor IN ${anchors}
-    GROUP BY path ORDER BY count(DISTINCT firstAnchor) * 1.0 / (
-      SELECT count(DISTINCT firstAnchor) FROM edits others
-      WHERE others.name = edits.name AND others.path = edits.path) DESC`);
-  const names = paths.flatMap((path) =>
-    project.isNamed(path, name) ? [] : (project.nameOf(path) ?? []),
-  );
-  return [...new Set(names)].slice(0, MAX_OTHER_FILES);
+/** Finds the files of a project into which agents wrote the lines of some text. */
+export class SourceFinder {
+  private readonly namesByAnchor = new Map<string, Set<string>>();
+
+  constructor(db: Database, project: Project) {
+    const paths = db.texts(sql`SELECT DISTINCT path FROM edits`);
+    const own = listOf(paths.filter((path) => project.nameOf(path) !== null));
+    const rows = db.lists(sql`
+      SELECT path, group_concat(anchors, ' ') FROM edits WHERE path IN ${own} GROUP BY path`);
+    for (const [path, anchors] of rows) {
+      const name = project.nameOf(String(path)) ?? '';
+      for (const anchor of String(anchors).split(' ')) {
+        this.namesByAnchor.set(
+          anchor,
+          (this.namesByAnchor.get(anchor) ?? new Set<string>()).add(name),
+        );
+      }
+    }
+  }
+
+  /** The likeliest first. A line that many files have counts for little. */
+  sourcesOf(keys: string[], isWanted: (name: string) => boolean): string[] {
+    const scores = new Map<string, number>();
+    for (const anchor of new Set(anchorsIn(keys))) {
+      const names = this.namesByAnchor.get(anchor) ?? new Set<string>();
+      for (const name of names) scores.set(name, (scores.get(name) ?? 0) + 1 / names.size);
+    }
+    const ranked = [...scores]
+      .sort(([, first], [, second]) => second - first)
+      .map(([name]) => name);
+    return ranked.filter(isWanted).slice(0, MAX_OTHER_FILES);
+  }
 }
 
 /** The edits of a file that is gone count as a text's own if it is that file under a new name. */

@@ -7,8 +7,8 @@ import {
   addedKeysOf,
   editsOfFile,
   editsOfLostFile,
-  filesSharing,
   inOrderOfTime,
+  SourceFinder,
   type Edit,
 } from './edits';
 import type { Commit } from './git';
@@ -29,6 +29,7 @@ export function isAfter(commit: Commit, edit: Edit): boolean {
 /** Finds, by content, the edits that commits hold. */
 export class Holdings {
   private readonly files = new Map<string, FileEdits>();
+  private sources: SourceFinder | undefined;
 
   constructor(
     private readonly db: Database,
@@ -56,10 +57,9 @@ export class Holdings {
   /** A file may be renamed before its first commit, or by one that is squashed into it. */
   private editsUnderLostNames({ name, formerName, keys }: CommittedFile): Edit[] {
     const { db, project } = this;
-    const others = filesSharing(db, project, name, keys);
-    const lost = others.filter(
-      (other) => other !== formerName && !existsSync(project.pathOf(other)),
-    );
+    const isLost = (other: string) =>
+      other !== name && other !== formerName && !existsSync(project.pathOf(other));
+    const lost = (this.sources ??= new SourceFinder(db, project)).sourcesOf(keys, isLost);
     return lost.flatMap((other) => editsOfLostFile(this.editsOf(other).all, keys));
   }
 

@@ -1,5 +1,5 @@
 import type { Client } from '../clients';
-import { filesOf, targetOf } from '../clients/tools/target';
+import { absolute, filesOf, targetOf } from '../clients/tools/target';
 import { Printer } from '../code/prints';
 import type { Checkout } from '../model/checkout';
 import { textOf, type Block, type Message, type Reply, type ToolUseBlock } from '../model/message';
@@ -60,6 +60,7 @@ export function toolUsesIn(blocks: Block[], setting: ReplySetting) {
     if (toolUse.type !== 'tool-use' || toolUse.runBy !== 'client') return [];
     const files = filesOf(toolUse, folder);
     const prints = (files[0]?.action === 'change' && printer?.printsOf(toolUse)) || [];
+    for (const print of prints) print.path = absolute(print.path, folder);
     return [
       {
         wireId: toolUse.id,

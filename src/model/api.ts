@@ -232,5 +232,11 @@ export type FilterValues = Record<string, string[]>;
 
 /** `GET /api/file-activity?path`, newest first. */
 export interface FileActivity {
-  uses: { sessionId: string; sessionTitle: string; toolCall: ToolCall; file: FileUse }[];
+  uses: {
+    sessionId: string;
+    sessionTitle: string;
+    prompt: string;
+    toolCall: ToolCall;
+    file: FileUse;
+  }[];
 }

@@ -1,3 +1,4 @@
+import { NONE } from './analytics';
 import type { Tally } from './shares';
 import { MIB, type Timestamp } from './units';
 
@@ -121,6 +122,12 @@ export interface Changes {
   files: ChangedFile[];
   turns: TurnChanges[];
   notes: string[];
+}
+
+/** Those of one turn, or with none, of the whole session. `NONE` names the edits that belong to no turn. */
+export function changedFilesIn({ files, turns }: Changes, turn: string | undefined): ChangedFile[] {
+  if (turn === undefined) return files;
+  return turns.find(({ turnId }) => (turnId ?? NONE) === turn)?.files ?? [];
 }
 
 /** `GET /api/sessions/:id/diff?path&turn`. Where the agent saw only parts of a file, these are those parts. */

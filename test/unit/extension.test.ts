@@ -19,7 +19,11 @@ describe('the manifest', () => {
   const matches = (text: string, pattern: RegExp) =>
     [...text.matchAll(pattern)].map(([, id]) => id);
   const { restrictedConfigurations } = manifest.capabilities.untrustedWorkspaces;
-  const editorSettings = [...restrictedConfigurations, 'tracepane.notifyWhenNeeded'];
+  const editorSettings = [
+    ...restrictedConfigurations,
+    'tracepane.notifyWhenNeeded',
+    'tracepane.hover',
+  ];
   const engineSettings = Object.entries(manifest.contributes.configuration.properties).filter(
     ([key]) => !editorSettings.includes(key),
   );

@@ -9,11 +9,18 @@ const DATE_AND_TIME = times({ month: 'short', day: 'numeric', hour: 'numeric', m
 const CLOCK = times({ timeStyle: 'short' });
 const MONTH = times({ month: 'short', year: 'numeric' });
 
-const NAMELESS = { workspace: 'No workspace', model: 'Unnamed model', subagent: 'Main agents' };
+const NAMELESS = {
+  workspace: 'No workspace',
+  repository: 'No repository',
+  worktree: 'No worktree',
+  branch: 'No branch',
+  model: 'Unnamed model',
+  subagent: 'Main agents',
+};
 
 export function nameOf(dimension: keyof Selection, key: string): string {
   if (key === NONE && dimension in NAMELESS) return NAMELESS[dimension as keyof typeof NAMELESS];
-  return dimension === 'workspace' ? baseName(key) : key;
+  return ['workspace', 'repository', 'worktree'].includes(dimension) ? baseName(key) : key;
 }
 
 export function startsDay(time: Timestamp): boolean {

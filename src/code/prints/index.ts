@@ -9,6 +9,7 @@ const CONTEXT_LINES = 3;
 const MAX_TEXT_LENGTH = 1_000_000;
 const MAX_REPLACEMENTS = 500;
 const ANCHOR_LENGTH = 5 * TOKEN_LENGTH;
+const LINES_PER_ANCHOR = 3;
 const HUNK_BREAK = '\n@\n';
 
 /** The print of an edit that deletes its file. */
@@ -73,14 +74,13 @@ export function anchorsIn(keys: readonly string[]): string[] {
   return keys.map((key) => key.slice(0, ANCHOR_LENGTH)).filter((anchor) => wordsIn(anchor) >= 3);
 }
 
-/** Two that lie far apart, since a person may change either line. */
-export function anchorsOf(print: string): [string | null, string | null] {
+/** Some from all through an edit, since any part of it may be moved. Spaces divide them. */
+export function anchorsOf(print: string): string {
   const lines = hunksIn(print)
     .flat()
     .filter(({ mark }) => mark !== '-');
   const anchors = anchorsIn(lines.map(({ text }) => text));
-  const at = (share: number) => anchors[Math.floor(anchors.length * share)] ?? null;
-  return [at(1 / 3), at(2 / 3)];
+  return anchors.filter((_, at) => at % LINES_PER_ANCHOR === 0).join(' ');
 }
 
 /** A patch holds whole lines, and brings its own context. */

@@ -25,7 +25,26 @@ export function diffLines(before: string[], after: string[]): DiffLine[] {
     diffSequences(before.length, after.length, (a, b) => before[a] === after[b], keep);
   }
   keep(0, before.length, after.length);
+  slideInsertions(lines);
   return lines;
+}
+
+/**
+ * A function that is added above another may begin as that one does, with `/**` for example. Of the
+ * equal ways to mark it, the one that ends on a blank line is what was meant.
+ */
+function slideInsertions(lines: DiffLine[]): void {
+  for (let start = 0, end = 0; start < lines.length; start = end + 1) {
+    for (end = start; lines[end]?.mark === '+';) end++;
+    const canSlide = (by: number) =>
+      lines[start - by]?.mark === ' ' && lines[start - by]?.text === lines[end - by]?.text;
+    let by = 0;
+    while (end > start && lines[end - by - 1]?.text !== '' && canSlide(by + 1)) by++;
+    if (by === 0 || lines[end - by - 1]?.text !== '') continue;
+    for (const [at, line] of lines.slice(start - by, end).entries()) {
+      line.mark = at < end - start ? '+' : ' ';
+    }
+  }
 }
 
 function isRewrite(before: string[], after: string[]): boolean {

@@ -8,11 +8,15 @@ const SCHEME = 'tracepane';
 const DEMO_AUTHORITY = 'demo';
 const CALL_PARTS = ['request', 'forwarded', 'response', 'normalised'];
 
+type Side = 'before' | 'after';
+
 /** Where a document's text comes from. It is all in the URI, so nothing need be remembered. */
 export type DocumentSource =
   | { callId: string; part: BodySide | 'normalised' }
   /** One side of one of the edits of a tool call. */
-  | { sessionId: string; toolCallId: string; edit: number; side: 'before' | 'after' };
+  | { sessionId: string; toolCallId: string; edit: number; side: Side }
+  /** One side of a file's net diff. A later edit gives it another address, so the editor reads it anew. */
+  | { sessionId: string; path: string; turn?: string; lastEdit: string; side: Side };
 
 /** A read-only document. `name` labels its tab, and its ending picks the language. */
 export function documentUri(link: EngineLink, name: string, source: DocumentSource): vscode.Uri {
@@ -36,6 +40,10 @@ export async function readDocument(link: EngineLink, source: DocumentSource): Pr
   if ('edit' in source) {
     const { edits } = await toolCallOf(link, source.sessionId, source.toolCallId);
     return edits[source.edit]?.[source.side] ?? '';
+  }
+  if ('path' in source) {
+    const { sessionId: id, path, turn, side } = source;
+    return (await link.api.get('/api/sessions/:id/diff', { id, path, turn }))[side];
   }
   if (!CALL_PARTS.includes(source.part)) throw new Error('This is not a document of Tracepane.');
   return indentedJson(

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import * as vscode from 'vscode';
+import { changedFilesIn } from '../../model/code';
 import { baseName } from '../../model/format';
 import type { BodySide } from '../../model/panel-protocol';
 import { execute } from '../common/commands';
@@ -54,6 +55,22 @@ export async function openEdit(link: EngineLink, sessionId: string, toolCallId: 
     const title = `${first.name} (${toolCall.name})`;
     await execute('vscode.diff', first.before, first.after, title, beside());
   }
+}
+
+export async function openChanges(link: EngineLink, sessionId: string, turn?: string) {
+  const changes = await link.api.get('/api/sessions/:id/changes', { id: sessionId });
+  const resources = changedFilesIn(changes, turn).map(({ name, path, toolCallId: lastEdit }) => {
+    const source = { sessionId, path, turn, lastEdit };
+    const label = name.replace(/^\/+/, '');
+    const before = documentUri(link, label, { ...source, side: 'before' });
+    const after = documentUri(link, label, { ...source, side: 'after' });
+    return [after, before, after];
+  });
+  await execute(
+    'vscode.changes',
+    turn === undefined ? 'Changes of the Session' : 'Changes of the Turn',
+    resources,
+  );
 }
 
 export async function diffRequests(link: EngineLink, beforeCallId: string, afterCallId: string) {

@@ -212,8 +212,7 @@ export interface EditRow extends InSession, FilePrint {
   callId: string;
   /** The file's name in lower case, by which it is found in any worktree. */
   name: string;
-  firstAnchor: string | null;
-  secondAnchor: string | null;
+  anchors: string;
 }
 
 export const edits = new Table<EditRow>('edits', ['sessionId', 'toolCallId', 'place'], {
@@ -223,8 +222,7 @@ export const edits = new Table<EditRow>('edits', ['sessionId', 'toolCallId', 'pl
   callId: 'plain',
   name: 'plain',
   path: 'plain',
-  firstAnchor: 'plain',
-  secondAnchor: 'plain',
+  anchors: 'plain',
   print: 'plain',
 });
 
@@ -265,8 +263,6 @@ export const SCHEMA = [
   'CREATE INDEX callsBySession ON calls (sessionId, startedAt)',
   'CREATE INDEX callsByStart ON calls (startedAt)',
   'CREATE INDEX editsByName ON edits (name)',
-  'CREATE INDEX editsByFirstAnchor ON edits (firstAnchor)',
-  'CREATE INDEX editsBySecondAnchor ON edits (secondAnchor)',
   `CREATE INDEX transcriptCalls ON calls (startedAt) WHERE source = 'transcript'`,
   ...ROLLUP_INDEXES,
 ].join(';\n');

@@ -154,19 +154,9 @@ export class SessionWriter {
         before?.toolCalls[at]?.id === toolCallId && before.facts.toolUses[at]?.prints === prints;
       if (isWritten) continue;
       for (const [place, { path, print }] of prints.entries()) {
-        const [firstAnchor, secondAnchor] = anchorsOf(print);
+        const anchors = anchorsOf(print);
         const name = baseName(path).toLowerCase();
-        edits.put(this.db, {
-          sessionId,
-          toolCallId,
-          place,
-          callId,
-          name,
-          path,
-          firstAnchor,
-          secondAnchor,
-          print,
-        });
+        edits.put(this.db, { sessionId, toolCallId, place, callId, name, path, anchors, print });
       }
     }
   }

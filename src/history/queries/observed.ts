@@ -40,16 +40,19 @@ function comparable(path: string): string {
 export function fileActivity({ db }: History, path: string): FileActivity {
   const name = JSON.stringify(path.split(/[\\/]/).at(-1)).slice(1);
   const rows = db.lists(sql`
-    SELECT sessions.title, ${toolCalls.columns}
+    SELECT sessions.title, coalesce(turns.prompt, ''), ${toolCalls.columns}
     FROM toolCalls JOIN sessions ON sessions.id = toolCalls.sessionId
+      LEFT JOIN calls ON calls.id = toolCalls.callId
+      LEFT JOIN turns ON turns.sessionId = calls.sessionId AND turns.id = calls.turnId
     WHERE instr(lower(files), lower(${name})) > 0 ORDER BY toolCalls.startedAt DESC`);
-  const uses = rows.flatMap(([title, ...values]) => {
+  const uses = rows.flatMap(([title, prompt, ...values]) => {
     const row = toolCalls.decode(values);
     const file = row.files.find((use) => comparable(use.path) === comparable(path));
     if (!file) return [];
     return {
       sessionId: row.sessionId,
       sessionTitle: String(title),
+      prompt: String(prompt),
       toolCall: toToolCall(row),
       file,
     };

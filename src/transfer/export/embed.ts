@@ -17,7 +17,7 @@ import { advance, type ExportJob } from './job';
 import { Packer, type Packed } from './packer';
 
 /** Routes of a session that take no parameter, and that the viewer answers as the engine did. */
-const SESSION_ROUTES = ['findings', 'profile', 'context'] as const;
+const SESSION_ROUTES = ['changes', 'findings', 'profile', 'context'] as const;
 /** Each is as large as its call's history, so a longer session gets evenly spaced ones. */
 const MAX_MAKE_UPS = 200;
 /** The nodes leave in batches of about this length, so that no session is ever whole in memory. */

@@ -2,7 +2,13 @@ import { html, nothing } from 'lit';
 import type { SessionListing } from '../../../src/model/api';
 import { stateOf } from '../../../src/model/attention';
 import { costFigure, tokensFigure } from '../../../src/model/figures';
-import { formatCount, formatDuration, formatWhen, plural } from '../../../src/model/format';
+import {
+  baseName,
+  formatCount,
+  formatDuration,
+  formatWhen,
+  plural,
+} from '../../../src/model/format';
 import { isPartOf, shareOf } from '../../../src/model/shares';
 import type { Session } from '../../../src/model/trace';
 import type { Ms } from '../../../src/model/units';
@@ -30,13 +36,29 @@ function titleCell(row: SessionListing, actions: unknown) {
   </div>`;
 }
 
+/** An agent may work in another worktree than its window's. */
+function workspaceCell({ workspace, workspaceName, repository, worktrees }: SessionListing) {
+  const worktree = worktrees.every((each) => each !== repository) ? worktrees[0] : undefined;
+  if (!worktree || !repository)
+    return html`<span title=${workspace ?? nothing}>${workspaceName}</span>`;
+  return html`<span title="${worktree}, a worktree of ${repository}"
+    >${baseName(worktree)} <span class="muted">${baseName(repository)}</span></span
+  >`;
+}
+
 const FACTS: Column<SessionListing>[] = [
   {
     label: 'Workspace',
     sort: 'workspace',
     width: 130,
     from: 'wide',
-    cell: (row) => html`<span title=${row.workspace ?? nothing}>${row.workspaceName}</span>`,
+    cell: workspaceCell,
+  },
+  {
+    label: 'Branch',
+    width: 130,
+    from: 'wide',
+    cell: (row) => html`<span title=${row.branches.join(', ')}>${row.branches.at(-1)}</span>`,
   },
   { label: 'Client', sort: 'client', width: 104, from: 'wide', cell: (row) => row.client },
   {

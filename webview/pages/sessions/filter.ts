@@ -3,6 +3,7 @@ import type { ChosenSessions } from '../../../src/api/routes';
 import { splitWords, type Word } from '../../../src/filter/words';
 import { NONE } from '../../../src/model/analytics';
 import { localZone } from '../../../src/model/calendar';
+import { CHECKOUT_KEYS } from '../../../src/model/checkout';
 import type { Place } from '../../../src/model/panel-protocol';
 import { dropdown } from '../../controls';
 import type { Navigation } from '../../core/navigation';
@@ -18,7 +19,7 @@ const STATUSES = [
   { value: 'ok', label: 'Finished' },
   { value: 'error', label: 'Failed' },
 ];
-const NAMED = ['workspace', 'client', 'model', 'subagent', 'tool'] as const;
+const NAMED = ['workspace', ...CHECKOUT_KEYS, 'client', 'model', 'subagent', 'tool'] as const;
 
 /** A period that the user chose holds here too, unless a figure led here with times of its own. */
 function followsPeriod({ period, since, until }: Place): boolean {
@@ -27,9 +28,31 @@ function followsPeriod({ period, since, until }: Place): boolean {
 
 /** What narrows the list of sessions, as the API takes it. */
 export function sessionFilterOf(place: Place): ChosenSessions {
-  const { q, since, until, workspace, client, model, subagent, tool } = place;
+  const {
+    q,
+    since,
+    until,
+    workspace,
+    repository,
+    worktree,
+    branch,
+    client,
+    model,
+    subagent,
+    tool,
+  } = place;
   const span = followsPeriod(place) ? spanOf(periodOf(place).days) : { since, until };
-  const selection = { ...span, workspace, client, model, subagent, tool };
+  const selection = {
+    ...span,
+    workspace,
+    repository,
+    worktree,
+    branch,
+    client,
+    model,
+    subagent,
+    tool,
+  };
   const failed = place.failed === 'true' || undefined;
   return { q, scope: 'summary', timeZone: localZone(), failed, ...selection };
 }
