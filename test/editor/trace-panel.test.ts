@@ -12,7 +12,9 @@ import {
   FLAKY_TEST_PROMPT,
   flakyTestScenario,
   parseClaudeCodeResult,
+  skipClaudeCodeOnboarding,
   tracedSubagentTree,
+  writeFile,
 } from '../support/agents';
 import { claudeLine, describeInEditor, eventually, type Workbench } from '../support/editor';
 import { policyPages, startInternet, type Internet } from '../support/internet';
@@ -228,6 +230,52 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     });
     gate.release();
     await run.finished();
+  });
+
+  it('says when an agent needs approval, leads to its terminal, and follows that', async () => {
+    const file = join(workspace, 'cart.ts');
+    writeFile(file, 'const total = 1;\n');
+    const read = { name: 'Read', input: { file_path: file } };
+    const edit = { name: 'Edit', input: { file_path: file, old_string: '1', new_string: '2' } };
+    const gate = createGate();
+    model.play(({ tools, step, firstUserText }) => {
+      const title = firstUserText.includes('the cart') ? 'Fix the cart total' : 'Greet the user';
+      if (tools.length === 0) return { text: JSON.stringify({ title }) };
+      if (!firstUserText.includes('the cart') || step > 1) return { text: 'Done.' };
+      return step === 0 ? { toolCalls: [read] } : { toolCalls: [edit], gate };
+    });
+    const heading = (name: string) => window.panel.getByRole('heading', { name }).waitFor();
+    skipClaudeCodeOnboarding(editor.home, workspace);
+    await window.command('View: Close All Editors');
+    await window.shortcut('Control+KeyP');
+    await window.pick('cart.ts');
+    await window.activeTab.filter({ hasText: 'cart.ts' }).waitFor();
+    const terminal = await window.openTerminal();
+    await terminal.type("claude --permission-mode=default 'Fix the cart'");
+    await gate.reached;
+    await window.command('Tracepane: Open Trace Panel');
+    await heading('Fix the cart total');
+    expect(await window.page.locator('.editor-group-container').count()).toBe(2);
+
+    await (await window.openTerminal()).run(claudeLine(editor, 'Say hello'));
+    await heading('Say hello');
+    gate.release();
+    await window.statusShows(/Needs approval: Edit cart\.ts, \ds/);
+    await window.notification('Needs approval: Edit cart.ts (Fix the cart total)').waitFor();
+    await window.page.getByRole('tab', { name: /Tracepane.*1 agent needs you/ }).waitFor();
+    expect(await window.sessionRows.first().innerText()).toMatch(/^\$[\d.]+ · Fix the cart/);
+
+    await window.statusItem.click();
+    await window.panel.getByRole('button', { name: 'Go to terminal' }).waitFor();
+    await traceRows('tool').filter({ hasText: 'waiting' }).waitFor();
+    await editor.photograph('needs approval');
+    await window.page.keyboard.press('Escape');
+    await traceRows('tool').filter({ hasText: 'declined' }).waitFor();
+    await terminal.type('/clear');
+    await window.panel.getByRole('img', { name: 'ended' }).waitFor();
+    await terminal.type('Good morning');
+    await heading('Greet the user');
+    await window.command('Terminal: Kill All Terminals');
   });
 
   // Last, because VS Code takes its time to restore the terminals and then changes the active one.
