@@ -28,11 +28,16 @@ export function parseFilter(query: string, calendar = localCalendar()): Filter {
   if (words.length > MAX_FILTER_TERMS) {
     throw new FilterError(`A filter may have ${MAX_FILTER_TERMS} terms at most.`, 0, query.length);
   }
-  return words.map((word) => ({ ...readWord(word, calendar), negated: word.negated }));
+  const terms = words.map((word) => ({ ...readWord(word, calendar), negated: word.negated }));
+  const ofTools = terms.flatMap((term) => (term.key === 'tool' && !term.negated ? term.text : []));
+  if (ofTools.length === 0) return terms;
+  return terms.map((term) =>
+    term.key === 'is' || term.key === 'text' ? { ...term, ofTools } : term,
+  );
 }
 
 function readWord({ key, value, start, end }: Word, calendar: Calendar): Condition {
-  if (key === null) return { key: 'text', text: value.toLowerCase() };
+  if (key === null) return { key: 'text', text: value.toLowerCase().replace(/\s+/g, ' ') };
   if (!isFilterKey(key)) {
     // A pasted "Error: not found" is text, not a misspelt key.
     if (value === '') return { key: 'text', text: `${key}:` };

@@ -32,7 +32,7 @@ export const FILTER_WORDS = {
 export type Comparison = '>' | '>=' | '<' | '<=' | '=';
 
 /** Texts are in lower case, since matching ignores case. */
-export type Condition =
+export type Condition = (
   | {
       key: 'text' | 'model' | 'tool' | 'client' | 'workspace' | CheckoutKey | 'header' | 'upstream';
       text: string;
@@ -41,7 +41,11 @@ export type Condition =
   | { key: 'pinned' }
   | { key: 'http-status'; from: number; to: number }
   | { key: 'cost'; comparison: Comparison; usd: Usd }
-  | { key: 'since' | 'until'; time: EpochMs };
+  | { key: 'since' | 'until'; time: EpochMs }
+) & {
+  /** Beside `tool:`, words and `is:` are about that tool's own calls. These are the tools named. */
+  ofTools?: string[];
+};
 
 export type Term = Condition & { negated: boolean };
 

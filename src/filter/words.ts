@@ -9,7 +9,12 @@ export interface Word {
 
 // Phones and word processors turn straight quotes into curly ones.
 const QUOTES = /["“”]/g;
-const WORD = /(?:["“”][^"“”]*["“”]?|[^\s"“”]+)+/g;
+/** Pasted JSON is one word: an object or a list to its last bracket, or else a key with its value. */
+const JSON_WORD =
+  /[{[][\s{[]*"[^"]*"\s*[:,\]](?:.*[}\]]|.*)|"[^"]*": ?(?:"(?:[^"\\]|\\.)*"|[{[].*[}\]]|[^\s"]*),?/s;
+const PLAIN_WORD = /(?:["“”][^"“”]*["“”]?|[^\s"“”]+)+/;
+const WORD = new RegExp(`${JSON_WORD.source}|${PLAIN_WORD.source}`, 'gs');
+const PHRASE = /^["“”][^"“”]*["“”]?$/;
 // Two letters at least and no slash after, so that C:\dir and https://host stay text.
 const KEY = /^([a-z]{2,}):(?!\/\/)/i;
 
@@ -25,7 +30,8 @@ export function splitWords(query: string): Word[] {
       end: start + raw.length,
       negated,
       key: key?.toLowerCase() ?? null,
-      value: value.replace(QUOTES, ''),
+      // Quotes inside free text are part of it, as in `log("done")`.
+      value: key === null && !PHRASE.test(value) ? value : value.replace(QUOTES, ''),
     };
   });
 }

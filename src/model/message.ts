@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../util/json';
+import { readNumberedLines } from './numbered-lines';
 import type { Ms } from './units';
 import type { Metering } from './usage';
 
@@ -142,7 +143,10 @@ export function textOf(blocks: readonly Block[]): string {
 /** What a search looks at in a block. */
 export function searchableText(block: Block): string {
   if (block.type === 'reasoning') return block.text;
-  return block.type === 'tool-use' ? valuesOf(block.input) : textOf([block]);
+  if (block.type === 'tool-use') return valuesOf(block.input);
+  const text = textOf([block]);
+  // A file's line numbers would stand in the middle of any phrase that spans its lines.
+  return block.type === 'tool-result' ? (readNumberedLines(text)?.text ?? text) : text;
 }
 
 /** Arguments as they read, without JSON's escapes. */

@@ -19,6 +19,7 @@ function numberOf(line = ''): number {
 export function readNumberedLines(text: string): NumberedLines | null {
   const sample = text.slice(0, SAMPLE_LENGTH).split('\n', LONGEST_PREAMBLE + 2);
   const start = sample.findIndex((line) => LINE_NUMBER.test(line));
+  if (start < 0) return null;
   let next = numberOf(sample[start]);
   const isOneLine = next === 1 && !sample[start + 1];
   if (!isOneLine && numberOf(sample[start + 1]) !== next + 1) return null;

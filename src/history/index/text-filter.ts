@@ -6,23 +6,30 @@ const SMALLEST_SEGMENT_BYTES = 64;
 /** With two bits a run, this share of set bits lets 9% of absent runs through. */
 const FULL_SHARE = 0.3;
 
+/** The dot that İ leaves behind in lower case, and the white space beyond ASCII. */
+const IGNORED = /[\u0307\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]/g;
+const SPACE = 0x20;
+
 /** Covers both ways that searches ignore case, and maps each character by itself. */
 function bytesOf(text: string): Buffer {
-  return Buffer.from(text.toLowerCase().toUpperCase());
+  return Buffer.from(text.toLowerCase().toUpperCase().replace(IGNORED, ''));
 }
 
-/** Calls `visit` with two bit positions for each run. */
+/** Calls `visit` with two bit positions for each run. White space is skipped, so a phrase may span lines. */
 function forEachRun(bytes: Uint8Array, visit: (position: number) => void): void {
   const visitBoth = (run: number, seed: number) => {
     const mixed = Math.imul(run ^ seed ^ (run >>> 15), 0x9e3779b1);
     visit(mixed >>> 13);
     visit(Math.imul(mixed ^ (mixed >>> 16), 0x85ebca6b) >>> 13);
   };
-  let run = 0;
+  let [run, length] = [0, 0];
   for (let at = 0; at < bytes.length; at++) {
-    run = (run << 8) | (bytes[at] ?? 0);
-    if (at >= 2) visitBoth(run & 0xffffff, 0x5bd1e995);
-    if (at >= 3) visitBoth(run, 0);
+    const byte = bytes[at] ?? 0;
+    if (byte <= SPACE) continue;
+    run = (run << 8) | byte;
+    length++;
+    if (length >= 3) visitBoth(run & 0xffffff, 0x5bd1e995);
+    if (length >= 4) visitBoth(run, 0);
   }
 }
 

@@ -12,8 +12,18 @@ export function sessionFilter(filter: Filter, scanned: Scanned): Sql {
   return translate(filter, scanned, onSession);
 }
 
-/** A condition over `calls` joined with `sessions`. */
+/** A condition over `calls` joined with `sessions`. Words may be in the question that a call works on. */
 export function callFilter(filter: Filter, scanned: Scanned): Sql {
+  return translate(filter, scanned, (condition) => {
+    const own = onCall(condition, scanned);
+    return condition.key === 'text' && !condition.ofTools
+      ? sql`${own} OR ${inQuestion(condition.text)}`
+      : own;
+  });
+}
+
+/** As `callFilter`, for a timeline, which shows a question once and not with each of its calls. */
+export function timelineCallFilter(filter: Filter, scanned: Scanned): Sql {
   return translate(filter, scanned, onCall);
 }
 
@@ -70,11 +80,28 @@ function saidByCall(text: string): Sql {
   return sql`${contains('calls.preview', text)} OR ${contains(remark, text)}`;
 }
 
+/** A subagent's question is its task, and any other call's is the prompt of its turn. */
+function inQuestion(text: string): Sql {
+  const tasked = sql`SELECT sessionId || id FROM agents WHERE description IS NOT NULL`;
+  return sql`iif(calls.sessionId || calls.agentId IN (${tasked}),
+    calls.sessionId || calls.agentId IN (${tasked} AND ${contains('description', text)}),
+    calls.turnId IN (SELECT id FROM turns WHERE ${contains('prompt', text)}))`;
+}
+
+/** The call asked for one of the tools that the filter names, and that tool call meets the term. */
+function byNamedTool(condition: Condition, scanned: Scanned): Sql {
+  const names = (condition.ofTools ?? []).map((name) => contains('toolCalls.name', name));
+  const isNamed = names.reduce((any, name) => sql`${any} OR ${name}`, sql`0`);
+  return sql`calls.id IN (
+    SELECT callId FROM toolCalls WHERE (${isNamed}) AND (${onToolCall(condition, scanned)}))`;
+}
+
 function onSession(condition: Condition, scanned: Scanned): Sql {
   const anyCall = () =>
     sql`sessions.id IN (SELECT sessionId FROM calls WHERE ${onCall(condition, scanned)})`;
   switch (condition.key) {
     case 'text':
+      if (condition.ofTools) return anyCall();
       // Straight from each table to its sessions, with no look-up for every call.
       return sql`${contains('sessions.title', condition.text)} OR sessions.id IN (
         SELECT sessionId FROM turns WHERE ${contains('prompt', condition.text)}
@@ -89,7 +116,7 @@ function onSession(condition: Condition, scanned: Scanned): Sql {
     case 'is':
     case 'state': {
       const isOutcome = ['aborted', 'reset', 'interrupted'].includes(condition.word);
-      return isOutcome ? anyCall() : sql`sessions.status = ${condition.word}`;
+      return isOutcome || condition.ofTools ? anyCall() : sql`sessions.status = ${condition.word}`;
     }
     case 'cost':
       return sql`sessions.costUsd ${raw(condition.comparison)} ${condition.usd}`;
@@ -103,6 +130,7 @@ function onSession(condition: Condition, scanned: Scanned): Sql {
 }
 
 function onCall(condition: Condition, scanned: Scanned): Sql {
+  if (condition.ofTools) return byNamedTool(condition, scanned);
   switch (condition.key) {
     case 'text':
       return sql`${isScanned('calls.id', condition, scanned)}

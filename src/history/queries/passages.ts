@@ -1,3 +1,4 @@
+import { isJsonPhrase } from '../../filter/phrase';
 import type { SearchHit } from '../../model/api';
 import { searchableText, valuesOf, type Block, type Message } from '../../model/message';
 import type { Masker } from '../../secrets/masker';
@@ -78,7 +79,17 @@ function whereOf(block: Block): Passage['where'] | null {
   return block.type === 'tool-result' ? 'tool result' : null;
 }
 
-/** A tool's input is masked while its values still have their names. */
-export function maskedText({ block, text }: Passage, masker: Masker): string {
-  return block.type === 'tool-use' ? valuesOf(masker.value(block.input)) : masker.text(text);
+/**
+ * The text in which to look for a phrase. A tool's input is its values, or its JSON for a phrase
+ * that is JSON. It is masked while its values still have their names.
+ */
+export function textFor({ block, text }: Passage, phrase: string, masker?: Masker): string {
+  if (block.type !== 'tool-use') return masker?.text(text) ?? text;
+  const input = masker?.value(block.input) ?? block.input;
+  if (isJsonPhrase(phrase) && typeof input !== 'string') return JSON.stringify(input);
+  return input === block.input ? text : valuesOf(input);
+}
+
+export function maskedText(passage: Passage, masker: Masker): string {
+  return textFor(passage, '', masker);
 }

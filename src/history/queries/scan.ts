@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { certainParts, patternOf } from '../../filter/phrase';
 import type { Filter } from '../../filter/terms';
 import { CHECKOUT_KEYS } from '../../model/checkout';
 import type { HeaderList } from '../../model/wire';
@@ -6,7 +7,7 @@ import { yieldIfDue } from '../../util/yield';
 import { sql, type Sql } from '../index/database';
 import { sessionFilter, type Scanned } from './filter-sql';
 import { Bodies, callsOf, type History } from './history';
-import { passagesOf } from './passages';
+import { passagesOf, textFor } from './passages';
 
 const MAX_REMEMBERED_IDS = 100_000;
 
@@ -65,10 +66,11 @@ export async function scanJournals(
 }
 
 async function scanText(history: History, sessionId: string, text: string, signal: AbortSignal) {
-  if (!history.sessions.mayHold(sessionId, [text])) return [];
+  if (!history.sessions.mayHold(sessionId, certainParts(text))) return [];
+  const pattern = patternOf(text);
   const ids = new Set<string>();
   for await (const passage of passagesOf(history, sessionId, signal)) {
-    if (!passage.text.toLowerCase().includes(text)) continue;
+    if (!pattern.test(textFor(passage, text))) continue;
     ids.add(passage.call.id);
     if (passage.toolCallId !== null) ids.add(passage.toolCallId);
   }

@@ -1,16 +1,17 @@
 import type { Filter } from '../../filter';
+import { certainParts, isJsonPhrase, patternOf } from '../../filter/phrase';
 import type { SearchHit, SearchSlice } from '../../model/api';
 import { cutText } from '../../model/text';
 import type { Ms } from '../../model/units';
 import type { Masker } from '../../secrets/masker';
-import { sql } from '../index/database';
-import { sessions, type SessionRow } from '../index/schema';
+import { listOf, sql } from '../index/database';
+import { calls, sessions, toolCalls, type SessionRow } from '../index/schema';
 import { readCursor, writeCursor } from './cursor';
-import { callFilter } from './filter-sql';
 import type { History } from './history';
-import { maskedText, passagesOf, type Passage } from './passages';
-import { mayHoldMatches, scanJournals } from './scan';
+import { passagesOf, textFor, type Passage } from './passages';
+import { mayHoldMatches } from './scan';
 import { secretsOf } from './secrets';
+import { matchingWork, sessionMatches } from './session';
 
 /** A slice ends with the session that takes it past this, so that hits show as they come. */
 const SLICE_TIME: Ms = 150;
@@ -71,29 +72,28 @@ async function hitsIn(
 ) {
   const { masker, signal } = options;
   const words = filter.flatMap((term) => {
-    return term.key === 'text' ? { pattern: patternOf(term.text), negated: term.negated } : [];
+    return term.key === 'text' ? { ...term, pattern: patternOf(term.text) } : [];
   });
-  const shown = words.find(({ negated }) => !negated)?.pattern;
-  const phrases = filter.flatMap((term) => (term.key === 'text' && !term.negated ? term.text : []));
-  if (!shown || !history.sessions.mayHold(session.id, phrases)) return [];
+  const wanted = words.filter(({ negated }) => !negated);
+  const shown = wanted.find(({ text }) => isJsonPhrase(text)) ?? wanted[0];
+  if (!shown) return filter.length > 0 ? rowsIn(history, session, filter, options) : [];
+  const parts = wanted.flatMap(({ text }) => certainParts(text));
+  if (!history.sessions.mayHold(session.id, parts)) return [];
 
   const others = filter.filter(({ key }) => key !== 'text');
-  const within = sql`sessions.id = ${session.id}`;
-  const scanned = await scanJournals(history, others, within, { scope: 'all', signal });
-  const callIds = new Set(
-    history.db.texts(sql`
-      SELECT calls.id FROM sessions JOIN calls ON calls.sessionId = sessions.id
-      WHERE ${within} AND ${callFilter(others, scanned)}`),
-  );
+  const work = await matchingWork(history, session.id, others, { scope: 'all', signal });
+  const [callIds, toolCallIds] = [new Set(work.callIds), new Set(work.toolCallIds)];
 
   const hits: SearchHit[] = [];
   let knowsSecrets = !masker.isOn;
   for await (const passage of passagesOf(history, session.id, signal)) {
-    if (!callIds.has(passage.call.id) || !shown.test(passage.text)) continue;
+    const { call, toolCallId } = passage;
+    const meetsOthers = toolCallId === null ? callIds.has(call.id) : toolCallIds.has(toolCallId);
+    if (!meetsOthers || !shown.pattern.test(textFor(passage, shown.text))) continue;
     if (!knowsSecrets) masker.know(await secretsOf(history, session.id, signal));
     knowsSecrets = true;
-    const text = maskedText(passage, masker);
-    const match = shown.exec(text);
+    const text = textFor(passage, shown.text, masker);
+    const match = shown.pattern.exec(text);
     if (match && words.every(({ pattern, negated }) => pattern.test(text) !== negated)) {
       hits.push(toHit(session, { ...passage, text }, match));
     }
@@ -101,8 +101,37 @@ async function hitsIn(
   return hits.reverse();
 }
 
-function patternOf(text: string): RegExp {
-  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
+/** With no words to look for, the hits are the rows that the same filter leaves in the timeline. */
+async function rowsIn(
+  history: History,
+  session: SessionRow,
+  filter: Filter,
+  { masker, signal }: SearchOptions,
+): Promise<SearchHit[]> {
+  const { db } = history;
+  const matches = await sessionMatches(history, session.id, filter, { scope: 'all', signal });
+  const among = (ids: string[]) => sql`WHERE sessionId = ${session.id} AND id IN ${listOf(ids)}`;
+  const said = calls.select(db, among(matches.callIds)).map((call) => {
+    const { id: callId, startedAt, error, preview, toolNames } = call;
+    const text = error ?? (preview || toolNames.join(', '));
+    return { callId, toolCallId: null, startedAt, where: 'reply' as const, text };
+  });
+  const done = toolCalls.select(db, among(matches.toolCallIds)).map((tool) => {
+    const { id: toolCallId, callId, startedAt, name, target } = tool;
+    return {
+      callId,
+      toolCallId,
+      startedAt,
+      where: 'tool input' as const,
+      text: `${name} ${target}`,
+    };
+  });
+  const rows = [...said, ...done].sort((first, second) =>
+    second.startedAt.localeCompare(first.startedAt),
+  );
+  if (rows.length > 0 && masker.isOn) masker.know(await secretsOf(history, session.id, signal));
+  const shared = { sessionId: session.id, sessionTitle: session.title, before: '', match: '' };
+  return rows.map(({ text, ...row }) => ({ ...shared, ...row, after: masker.text(text) }));
 }
 
 function toHit(session: SessionRow, passage: Passage, match: RegExpExecArray): SearchHit {

@@ -1,7 +1,7 @@
 import type { Filter } from '../../filter';
 import type { SessionDetail, SessionMatches } from '../../model/api';
 import { sql } from '../index/database';
-import { callFilter, toolCallFilter } from './filter-sql';
+import { timelineCallFilter, toolCallFilter } from './filter-sql';
 import { requireSession, type History } from './history';
 import { scanJournals, type ScanOptions } from './scan';
 import { toSession, VIEWS } from './views';
@@ -23,8 +23,8 @@ export function sessionDetail(history: History, id: string, since = 0): SessionD
   };
 }
 
-/** The rows of a session's timeline that meet a filter. */
-export async function sessionMatches(
+/** The calls and the tool calls of a session that meet a filter, each judged by itself. */
+export async function matchingWork(
   history: History,
   id: string,
   filter: Filter,
@@ -34,13 +34,27 @@ export async function sessionMatches(
   const scanned = await scanJournals(history, filter, within, options);
   const callIds = history.db.texts(sql`
     SELECT calls.id FROM sessions JOIN calls ON calls.sessionId = sessions.id
-    WHERE ${within} AND ${callFilter(filter, scanned)}`);
+    WHERE ${within} AND ${timelineCallFilter(filter, scanned)}`);
   const toolCallIds = history.db.texts(sql`
     SELECT toolCalls.id FROM sessions JOIN toolCalls ON toolCalls.sessionId = sessions.id
       JOIN calls ON calls.id = toolCalls.callId
     WHERE ${within} AND ${toolCallFilter(filter, scanned)}`);
 
-  // A tool has no cost of its own, and whoever names a tool wants that tool's rows.
-  const asks = (key: string) => filter.some((term) => term.key === key && !term.negated);
-  return { callIds: asks('tool') ? [] : callIds, toolCallIds: asks('cost') ? [] : toolCallIds };
+  // Whoever names a tool wants that tool's rows.
+  return { callIds: asks(filter, 'tool') ? [] : callIds, toolCallIds };
+}
+
+function asks(filter: Filter, key: string): boolean {
+  return filter.some((term) => term.key === key && !term.negated);
+}
+
+/** The rows of a session's timeline that meet a filter. A tool has no cost of its own. */
+export async function sessionMatches(
+  history: History,
+  id: string,
+  filter: Filter,
+  options: ScanOptions,
+): Promise<SessionMatches> {
+  const matches = await matchingWork(history, id, filter, options);
+  return asks(filter, 'cost') ? { ...matches, toolCallIds: [] } : matches;
 }

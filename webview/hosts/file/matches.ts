@@ -1,4 +1,5 @@
 import type { Filter } from '../../../src/filter';
+import { patternOf } from '../../../src/filter/phrase';
 import type { Comparison, Condition } from '../../../src/filter/terms';
 import type { SessionMatches } from '../../../src/model/api';
 import type { EmbeddedSession } from '../../../src/model/embedded';
@@ -82,7 +83,10 @@ class Matcher {
   }
 
   private holds(id: string, text: string): boolean {
-    const found = () => this.session.passages.filter((passage) => contains([passage.text], text));
+    const found = () => {
+      const pattern = patternOf(text);
+      return this.session.passages.filter((passage) => pattern.test(passage.text));
+    };
     const ids = this.holders.get(text) ?? new Set(found().flatMap((passage) => passage.ids));
     this.holders.set(text, ids);
     return ids.has(id);
