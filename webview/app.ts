@@ -6,6 +6,7 @@ import { formatCount, plural } from '../src/model/format';
 import { assistantRail } from './assistant/rail';
 import { button, iconButton, link } from './controls';
 import { PanelElement } from './core/element';
+import { PlaceKeeper } from './core/place-keeper';
 import { Query } from './core/query';
 import { Services, servicesContext } from './core/services';
 import type { Transport } from './core/transport';
@@ -45,6 +46,7 @@ class App extends PanelElement {
 
   constructor() {
     super();
+    new PlaceKeeper(this);
     this.whileConnected(() => this.services.changed.on(() => this.requestUpdate()));
     this.whileConnected(() => this.services.navigation.changed.on(() => this.requestUpdate()));
   }
@@ -60,8 +62,8 @@ class App extends PanelElement {
       return html`<main class="column">${connection === 'down' ? down : loadingState()}</main>`;
     }
     const page = pageOf(navigation.place);
-    const stopped = html`The engine is not running, so nothing is being recorded.
-    ${link('Start engine', start)}`;
+    const stopped = html`The engine is not running, so nothing is being recorded. This page goes on
+    when it is back. ${link('Start engine', start)}`;
     return html`<div class="split">
       <main class="column">
         ${connection === 'down' ? notice('error', stopped) : nothing}

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import type { SessionList } from '../../src/model/api';
 import type { ModelReply } from '../support/model-server';
-import { type App, poll, ScriptedSuite } from './panel-suite';
+import { type App, isInView, poll, ScriptedSuite, textOf } from './panel-suite';
 
 const suite = new ScriptedSuite();
 const planted = new Set<string>();
@@ -169,4 +169,85 @@ it('is stopped by its policy from loading or running whatever did get into the p
   await poll(() => problems.join()).toContain('script-src');
   expect(problems.splice(0).join()).not.toContain('Tried to load');
   expect(await page.evaluate('window.ran')).toBeUndefined();
+});
+
+it('shows tools as the work that they are, exactly, and opens a search hit at its phrase', async () => {
+  const filler = (count: number) =>
+    Array.from({ length: count }, (_, at) => `const line${at} = ${at}; // of a file`);
+  const system = [...filler(900), 'Mind the quokka.'].join('\n');
+  const chat = suite.chat('work', { system });
+  const lines = filler(600).with(519, '// a rare').with(520, 'marmot();');
+  const toolCalls = [
+    { id: 'read', name: 'Read', input: { file_path: '/a.ts' } },
+    { id: 'bash', name: 'Bash', input: { command: 'npm test' } },
+    {
+      id: 'edit',
+      name: 'Edit',
+      input: { file_path: '/a.py', old_string: '        return  1', new_string: '    return 1' },
+    },
+    {
+      id: 'todo',
+      name: 'TodoWrite',
+      input: { todos: [{ content: 'Mend it', status: 'completed' }] },
+    },
+  ];
+  await chat.say('Work', { toolCalls });
+  const results = [
+    lines.map((line, at) => `${at + 1}\t${line}`).join('\n'),
+    '9%\r\x1b[31mFAIL\x1b[0m one',
+    'Done',
+    'Done',
+  ];
+  await chat.say(
+    toolCalls.map(({ id }, at) => ({ type: 'tool_result', tool_use_id: id, content: results[at] })),
+  );
+
+  const app = await suite.open({ place: { view: 'search' }, width: 450 });
+  const { details, page } = app;
+  const mark = details.locator('mark').first();
+  await app.filter.fill('"rare marmot"');
+  await page.locator('.hit').waitFor();
+  await page.keyboard.press('Enter');
+  await page.locator('.hit:focus').press('Enter');
+  await poll(() => isInView(mark)).toBe(true);
+  expect(
+    await details
+      .locator('[data-line]:has(mark)')
+      .evaluateAll((rows) => rows.map((row) => row.dataset.line)),
+  ).toEqual(['520', '521']);
+  await textOf(details.locator('[data-line="1"] .token-keyword')).toBe('const');
+  expect(await page.evaluate(() => document.activeElement?.localName)).not.toBe('body');
+  // The call said nothing, so its cost stands on the row of its first tool.
+  await textOf(app.selectedRow).toMatch(/^Read \/a\.ts \$0\.\d+/);
+
+  await app.press('Back');
+  await app.filter.fill('quokka');
+  await app.press(/^system/);
+  await poll(() => isInView(mark)).toBe(true);
+  await page.reload();
+  await poll(() => isInView(mark)).toBe(true);
+  await textOf(details.getByRole('tab', { selected: true })).toBe('System');
+
+  const show = (toolCallId: string) =>
+    app.go({ view: 'session', sessionId: chat.sessionId, toolCallId });
+  await show('bash');
+  await textOf(details.locator('.command-use')).toBe('npm test FAIL one');
+  expect(await details.getByText('FAIL').getAttribute('style')).toContain('--ansi-red');
+  await show('edit');
+  await poll(() => details.locator('tp-diff .text').allTextContents()).toEqual([
+    '        return  1',
+    '    return 1',
+  ]);
+  await show('todo');
+  await details.getByRole('listitem').getByRole('img', { name: 'Done' }).waitFor();
+
+  await app.go({
+    view: 'session',
+    sessionId: chat.sessionId,
+    tab: 'conversation',
+    q: 'tool:Read marmot',
+  });
+  await page.getByText('1 match').waitFor();
+  await app.filter.press('Enter');
+  await poll(() => isInView(app.messages.locator('mark'))).toBe(true);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { CallList } from '../../src/model/api';
-import { DemoSuite, poll, textOf } from './panel-suite';
+import { formatUsd } from '../../src/model/format';
+import { DemoSuite, isInView, poll, textOf } from './panel-suite';
 
 const demo = new DemoSuite();
 
@@ -33,7 +34,7 @@ describe('the filter box', () => {
   });
 });
 
-it('pages through all calls, each with its question and answer', async () => {
+it('pages through all calls, keeps its place on Back and a reload, and sorts them', async () => {
   const q = 'until:10m';
   const { calls, total } = await demo.engine.api<CallList>(`/api/calls?limit=101&q=${q}`);
   const app = await demo.open({ place: { view: 'calls', q } });
@@ -43,10 +44,20 @@ it('pages through all calls, each with its question and answer', async () => {
   await app.press('Next page');
   await app.page.getByText(`101–200 of ${total}`).waitFor();
   await textOf(firstRow).toContain(calls[100].preview);
-  await firstRow.click();
-  await textOf(app.selectedRow).toContain(calls[100].preview);
+  const row = app.page.locator('tbody tr').nth(70);
+  await row.click();
+  await app.selectedRow.waitFor();
   await app.press('Back');
   await poll(() => app.filter.inputValue()).toBe(q);
+  await poll(() => isInView(row)).toBe(true);
+  await row.locator(':focus').waitFor();
+  await app.page.reload();
+  await app.page.getByText(`101–200 of ${total}`).waitFor();
+  await poll(() => isInView(row)).toBe(true);
+
+  await app.press('Cost');
+  const [highest] = (await demo.engine.api<CallList>(`/api/calls?sort=cost&q=${q}`)).calls;
+  await textOf(firstRow).toContain(formatUsd(highest.costUsd!));
 });
 
 describe('search', () => {
@@ -67,7 +78,7 @@ describe('search', () => {
     await app.filter.fill('return');
     const hits = app.page.locator('.hit');
     await hits.first().waitFor();
-    await textOf(app.page.locator('tp-search h2').first()).toContain(demo.engine.sessions[0].title);
+    await textOf(app.page.locator('tp-hits h2').first()).toContain(demo.engine.sessions[0].title);
     await poll(slices).toHaveLength(2);
 
     await app.press('Cancel');

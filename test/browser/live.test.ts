@@ -189,7 +189,7 @@ it('says when it is loading, when a session is gone, and when the engine is down
   await suite.engine.stop();
   await app.page.getByText('The engine is not running, so nothing is being recorded').waitFor();
   await app.go({ view: 'calls' });
-  await app.page.getByText('This could not be loaded').waitFor();
+  await app.page.getByText('Waiting for the engine').waitFor();
   await app.page.reload();
   await app.page.getByRole('heading', { name: 'The engine is not running' }).waitFor();
   await app.press('Start engine');

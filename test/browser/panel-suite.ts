@@ -18,6 +18,14 @@ export function textOf(locator: Locator) {
   return poll(async () => (await locator.innerText()).replace(/\s+/g, ' '));
 }
 
+/** Whether it can be seen, past every scroller around it. */
+export function isInView(locator: Locator): Promise<boolean> {
+  return locator.evaluate((element) => {
+    const { x, y, width, height } = element.getClientRects()[0];
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+}
+
 /** The parts of the app, as tests name them. */
 function partsOf(page: Page) {
   const tree = page.getByRole('treegrid', { name: 'Trace' });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { CallDetail } from '../../src/model/api';
 import { formatCount } from '../../src/model/format';
-import { DemoSuite, poll, textOf } from './panel-suite';
+import { DemoSuite, isInView, poll, textOf } from './panel-suite';
 
 const demo = new DemoSuite();
 const read = (title: string) => demo.openSession(demo.idOf(title), { tab: 'conversation' });
@@ -51,6 +51,7 @@ describe('the conversation', () => {
     await poll(() => messages.locator('.step').count()).toBe(50);
     await press('Go to the end');
     await textOf(messages).toContain('Make webhooks idempotent');
+    await poll(() => isInView(messages.locator('.step-note').last())).toBe(true);
     await press('Go to the start');
     await textOf(messages.locator('.prompt').first()).toContain('Move billing');
   });

@@ -67,14 +67,24 @@ describe('the tree', () => {
     await poll(() => titleOf('tool')).toMatch(/^Tool time: /);
   });
 
-  it('sorts by cost, and says once that a subscription’s dollars are equivalents', async () => {
+  it('ranks the whole session by cost, and keeps the sort and the range on a reload', async () => {
     const app = await openMessy();
     await app.press('Cost eq.');
     await app.tree.locator('[aria-sort="descending"]').waitFor();
-    const costs = await app.tree.locator('[aria-level="2"] .cost').allInnerTexts();
-    const dollars = costs.map((cost) => Number(cost.replace(/[≥$]/g, '')));
-    expect(dollars).toEqual(dollars.toSorted((first, second) => second - first));
-    expect(dollars[0]).toBeGreaterThan(dollars.at(-1)!);
+    const { calls } = await demo.detail(demo.engine.messy.id);
+    const highest = calls
+      .map(({ costUsd }) => costUsd ?? 0)
+      .sort((first, second) => second - first);
+    const firstCosts = async () =>
+      (await app.tree.locator('.drawn .cost').allInnerTexts()).slice(0, 5);
+    await poll(firstCosts).toEqual(highest.slice(0, 5).map((usd) => formatUsd(usd)));
+
+    await dragMinimap(app, 0.2, 0.3);
+    await textOf(app.totals).toContain('range');
+    const [costs, totals] = [await firstCosts(), await app.totals.innerText()];
+    await app.page.reload();
+    await poll(firstCosts).toEqual(costs);
+    expect(await app.totals.innerText()).toBe(totals);
   });
 });
 
@@ -156,7 +166,9 @@ describe('the charts', () => {
     const inRange = Number(/(\d+) of/.exec(await app.totals.innerText())![1]);
     expect(await app.rowCount()).toBeLessThan(everything / 4);
     await app.page.setViewportSize({ width: 1280, height: 3000 });
-    await poll(() => app.rows('call').count()).toBe(inRange);
+    await poll(() => app.tree.locator('[data-kind="call"], [data-with-call]').count()).toBe(
+      inRange,
+    );
 
     const before = await brushBox(app);
     await app.page.keyboard.down('Shift');

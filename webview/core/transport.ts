@@ -3,11 +3,23 @@ import type { HostAction, Place, ToPanel } from '../../src/model/panel-protocol'
 
 export type HostMessage = Exclude<ToPanel, { type: 'response' | 'text' }>;
 
+/** How far the user had got in a list. */
+export interface Position {
+  /** Scroll offsets, by the tag of the element that has the list. */
+  tops?: Record<string, number>;
+  /** The pages that were turned. */
+  cursors?: string[];
+  /** The `data-id` of the row that last had the focus. */
+  rowId?: string;
+}
+
 /** What outlives a reload: where the user is, and how they got there. */
 export interface SavedState {
   place: Place;
   history?: Place[];
   period?: string;
+  /** By list, the latest last. */
+  positions?: [string, Position][];
 }
 
 /** All that the app knows of whatever it runs in. */
@@ -22,4 +34,6 @@ export interface Transport {
   saveState(state: SavedState, moved: boolean): void;
   /** For a host that keeps the history itself. False when it has nowhere to go back to. */
   back?(): boolean;
+  /** True while such a host tells of its own Back or Forward. */
+  readonly isReturning?: boolean;
 }

@@ -1,24 +1,29 @@
-import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import type { Page } from '../../src/model/api';
 import { formatCount } from '../../src/model/format';
 import { iconButton } from '../controls';
+import type { ControllerHost } from '../core/element';
 
 /** Walks a list of the API, a page at a time. */
 export class Pager {
   private cursors: string[] = [];
   private listKey: unknown;
 
-  /** The pager returns to the first page whenever `keyOf` gives something new. */
+  /**
+   * The pager returns to the first page whenever `keyOf` gives something new. The pager of
+   * a page's own list `isKept`, so that Back and a reload return to the same page.
+   */
   constructor(
-    private readonly host: ReactiveControllerHost,
+    private readonly host: ControllerHost,
     readonly limit: number,
     private readonly keyOf: () => unknown,
+    private readonly isKept = false,
   ) {}
 
   get cursor(): string | undefined {
     if (this.listKey !== this.keyOf()) {
       this.listKey = this.keyOf();
-      this.cursors = [];
+      this.cursors = (this.isKept && this.host.services.navigation.position.cursors) || [];
     }
     return this.cursors.at(-1);
   }
@@ -45,6 +50,8 @@ export class Pager {
 
   private turnTo(cursors: string[]): void {
     this.cursors = cursors;
+    if (this.isKept) this.host.services.navigation.notePosition({ cursors });
+    this.host.querySelector(':scope > .scroll')?.scrollTo(0, 0);
     this.host.requestUpdate();
   }
 }

@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { RefusedError } from '../../src/api/client';
 import { messageOf } from '../../src/util/errors';
 import { button } from '../controls';
 import type { Query } from '../core/query';
@@ -22,7 +23,21 @@ export function loadingState(): TemplateResult {
   return html`<div class="progress" role="progressbar" aria-label="Loading"></div>`;
 }
 
+function isUnanswered(error: unknown): boolean {
+  return error instanceof RefusedError && error.status === 0;
+}
+
 export function errorState(error: unknown, retry: () => void): TemplateResult {
+  if (isUnanswered(error)) {
+    const explanation =
+      'The engine that keeps your history does not answer. This loads by itself when it is back.';
+    return emptyState(
+      'debug-disconnect',
+      'Waiting for the engine',
+      explanation,
+      button('Try again', retry),
+    );
+  }
   const state = emptyState(
     'error',
     'This could not be loaded',
@@ -43,6 +58,10 @@ export function notice(tone: 'info' | 'warning' | 'error', content: unknown): Te
 export function whenLoaded<T>(query: Query<T>, render: (value: T) => unknown): TemplateResult {
   const { value, error } = query;
   if (value === undefined) return error ? errorState(error, () => query.refresh()) : loadingState();
-  const staleness = error ? notice('warning', `Not up to date: ${messageOf(error)}`) : nothing;
+  // The top of the page already says that the engine is down.
+  const staleness =
+    error && !isUnanswered(error)
+      ? notice('warning', `Not up to date: ${messageOf(error)}`)
+      : nothing;
   return html`${staleness}${render(value)}`;
 }

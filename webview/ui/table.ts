@@ -71,8 +71,15 @@ export function listTable<T extends { id: string }>(
   open: (row: T) => void,
   sorting?: Sorting,
 ): TemplateResult {
+  const click = ({ currentTarget }: Event, row: T) => {
+    // Back returns the focus to the row that had it.
+    (currentTarget as Element)
+      .querySelector<HTMLElement>('.row-opener')
+      ?.focus({ preventScroll: true });
+    open(row);
+  };
   const renderRow = (row: T) =>
-    html`<tr @click=${() => open(row)} @keydown=${moveFocus}>
+    html`<tr data-id=${row.id} @click=${(event: Event) => click(event, row)} @keydown=${moveFocus}>
       ${columns.map((column) => html`<td class=${classOf(column)}>${column.cell(row)}</td>`)}
     </tr>`;
   return html`<div class="scroll">

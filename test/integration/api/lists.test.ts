@@ -56,6 +56,8 @@ describe('the list of sessions', () => {
     ['model:HAIKU', ['Write a poem']],
     ['-model:haiku', ['Привет', 'Mend the build']],
     ['tool:bash', ['Mend the build']],
+    ['tool:bash is:error', ['Mend the build']],
+    ['tool:bash poem', []],
     ['client:builder', ['Mend the build']],
     ['workspace:anywhere', []],
     ['header:x-team=poets', ['Write a poem']],
@@ -112,9 +114,14 @@ describe('the list of calls', () => {
     expect(calls[3]).toMatchObject({ question: 'Mend the build', preview: 'It is mended.' });
   });
 
-  it('finds text under the call that first carried it', async () => {
-    const { calls } = await get<CallList>('calls', { q: '"mend the build"' });
-    expect(calls.map(({ toolNames }) => toolNames)).toEqual([['Bash']]);
+  it.each([
+    ['"mend the build"', [[], ['Bash']]],
+    ['符号', [[]]],
+    ['tool:Bash 符号', [['Bash']]],
+    ['tool:Bash is:error', [['Bash']]],
+  ])('finds %s in the question, the text or the tool that is named', async (q, expected) => {
+    const { calls } = await get<CallList>('calls', { q });
+    expect(calls.map(({ toolNames }) => toolNames)).toEqual(expected);
   });
 });
 
@@ -161,6 +168,34 @@ describe('search', () => {
     expect((await search('mend')).map(({ where }) => where)).toEqual(['reply', 'prompt']);
     expect(await search('mend model:haiku')).toEqual([]);
     expect(await search('mend -build')).toHaveLength(1);
+  });
+
+  it('judges a tool’s text by that tool, and lists its calls when no words are given', async () => {
+    expect(await search('tool:Bash 符号')).toMatchObject([{ where: 'tool result' }]);
+    expect(await search('-tool:Bash 符号')).toEqual([]);
+    expect(await search('tool:Bash is:error')).toMatchObject([
+      { toolCallId: 'run', after: 'Bash make all' },
+    ]);
+  });
+
+  it('finds pasted JSON and code, a dotted capital I, and a phrase across lines', async () => {
+    const chat = new Chat(engine, server, 'pasted');
+    const input = { file_path: '/trip.json', options: { depth: -1, note: 'a "b"' } };
+    await chat.say('Fly to İstanbul', { toolCalls: [{ id: 'read', name: 'Read', input }] });
+    await chat.answerTool(
+      'read',
+      '    41\tlog("safe travels") // over\n    42\t  the sea {"id":7}',
+    );
+    const found = async (q: string) => (await search(q)).map(({ match }) => match);
+
+    for (const q of ['İstanbul', 'İSTANBUL', 'istanbul'])
+      expect(await found(q)).toEqual(['İstanbul']);
+    expect(await found('"over the sea"')).toEqual(['over\n  the sea']);
+    expect(await found('log("safe travels")')).toEqual(['log("safe travels")']);
+    expect(await found('{ "id": 7 }')).toEqual(['{"id":7}']);
+    expect(await found('"depth": -1')).toEqual(['"depth":-1']);
+    expect(await found(JSON.stringify(input, null, 2))).toEqual([JSON.stringify(input)]);
+    expect(await found('{"id": 8}')).toEqual([]);
   });
 
   it('carries on through a session with more hits than one slice holds', async () => {

@@ -12,7 +12,7 @@ const OWN_ENTRY = 'tracepane';
 export class AddressBar {
   private unwritten: Place | undefined;
   private timer: number | undefined;
-  private isFollowing = false;
+  isFollowing = false;
 
   get place(): Place {
     return placeOf(location.hash) ?? HOME;

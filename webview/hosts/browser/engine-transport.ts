@@ -1,10 +1,11 @@
 import { createParser } from 'eventsource-parser';
-import { requestOf } from '../../../src/api/client';
+import { requestOf, type ApiRequest, type ApiResponse } from '../../../src/api/client';
 import type { EngineEvent } from '../../../src/model/api';
 import { SECOND } from '../../../src/model/units';
 import type { HostMessage } from '../../core/transport';
 import { follow, requestEngine } from './engine-api';
 import { PageTransport } from './page-transport';
+import { checkSignIn } from './sign-in';
 
 type Listener = (message: HostMessage) => void;
 
@@ -21,8 +22,7 @@ function whenShown(): Promise<unknown> {
 /** Resolves when the engine ends the stream, and rejects when it breaks. */
 async function readEvents(listener: Listener, signal: AbortSignal): Promise<void> {
   const response = await fetch(requestOf('GET /api/events', {}).path, { signal });
-  // The page that comes back asks the user to sign in again.
-  if (response.status === UNAUTHORISED) location.reload();
+  if (response.status === UNAUTHORISED) await checkSignIn();
   if (!response.ok) return;
 
   listener({ type: 'connection', connection: 'up' });
@@ -34,7 +34,11 @@ async function readEvents(listener: Listener, signal: AbortSignal): Promise<void
 
 /** Reaches the engine that served the page. */
 export class EngineTransport extends PageTransport {
-  readonly request = requestEngine;
+  async request(request: ApiRequest, signal?: AbortSignal): Promise<ApiResponse> {
+    const response = await requestEngine(request, signal);
+    if (response.status === UNAUTHORISED) await checkSignIn();
+    return response;
+  }
 
   protected listen(listener: Listener): void {
     void this.stayConnected(listener);

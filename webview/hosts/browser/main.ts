@@ -1,4 +1,5 @@
 import { html, nothing, render } from 'lit';
+import { RefusedError } from '../../../src/api/client';
 import { mountApp } from '../../app';
 import { icon } from '../../ui/icon';
 import { errorState } from '../../ui/states';
@@ -6,7 +7,7 @@ import { acceptDrops } from '../drops';
 import { engineApi } from './engine-api';
 import { EngineTransport } from './engine-transport';
 import { addFrame } from './frame';
-import { showSignIn, signOutButton } from './sign-in';
+import { noteSignedIn, reloadWhen, showSignIn, signOutButton } from './sign-in';
 import { restoreTheme } from './theme';
 import { importFiles } from './transfers';
 
@@ -14,8 +15,9 @@ async function start(): Promise<void> {
   const { allowed, signedIn, isOwner } = await engineApi.get('/api/sign-in');
   if (!allowed) {
     showSignIn();
-    return;
+    return reloadWhen((isAllowed) => isAllowed);
   }
+  noteSignedIn();
   const { readOnly, customDataDir } = await engineApi.get('/api/status');
   addFrame([
     readOnly ? html`<span class="line">${icon('lock')} Read-only</span>` : nothing,
@@ -32,4 +34,5 @@ start().catch((error: unknown) => {
     errorState(error, () => location.reload()),
     document.body,
   );
+  if (error instanceof RefusedError && error.status === 0) void reloadWhen(() => true);
 });

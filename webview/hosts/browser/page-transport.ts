@@ -4,6 +4,26 @@ import type { HostMessage, SavedState, Transport } from '../../core/transport';
 import { perform, type EngineFacts } from './actions';
 import { AddressBar } from './address-bar';
 
+const STATE_KEY = 'tracepane-state';
+
+// A page in a sandbox has no storage, and then only its address outlives a reload.
+
+function storedState(): Partial<SavedState> {
+  try {
+    return JSON.parse(sessionStorage.getItem(STATE_KEY) ?? '{}') as Partial<SavedState>;
+  } catch {
+    return {};
+  }
+}
+
+function storeState(state: Partial<SavedState>): void {
+  try {
+    sessionStorage.setItem(STATE_KEY, JSON.stringify(state));
+  } catch {
+    // See above.
+  }
+}
+
 /** What every host in a browser shares: the place is in the URL, and the page answers actions. */
 export abstract class PageTransport implements Transport {
   private readonly address = new AddressBar();
@@ -42,11 +62,16 @@ export abstract class PageTransport implements Transport {
   }
 
   loadState(): SavedState {
-    return { place: this.address.place };
+    return { ...storedState(), place: this.address.place };
   }
 
-  saveState({ place }: SavedState, moved: boolean): void {
+  saveState({ place, period, positions }: SavedState, moved: boolean): void {
+    storeState({ period, positions });
     this.address.show(place, moved);
+  }
+
+  get isReturning(): boolean {
+    return this.address.isFollowing;
   }
 
   back(): boolean {

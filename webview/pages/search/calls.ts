@@ -1,21 +1,25 @@
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import type { CallSort } from '../../../src/api/routes';
+import { splitWords } from '../../../src/filter/words';
 import type { CallList, CallListing } from '../../../src/model/api';
 import { localZone } from '../../../src/model/calendar';
 import { costFigure, tokensFigure, tallyOf } from '../../../src/model/figures';
 import { formatDuration, formatWhen, shortModel } from '../../../src/model/format';
+import type { Place } from '../../../src/model/panel-protocol';
+import { button } from '../../controls';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
 import { figure } from '../../ui/figures';
 import { howToStart } from '../../ui/how-to-start';
-import { noMatch } from '../../ui/no-match';
 import { Pager } from '../../ui/pager';
 import { ruleSign } from '../../ui/rule-sign';
-import { whenLoaded } from '../../ui/states';
+import { emptyState, loadingState, whenLoaded } from '../../ui/states';
 import { callIcon, callSummary, callVerdict, verdictTag } from '../../ui/status';
-import { listTable, rowOpener, type Column } from '../../ui/table';
+import { listTable, rowOpener, type Column, type Sorting } from '../../ui/table';
 
 const PAGE_SIZE = 100;
+const SORTS: CallSort[] = ['started', 'cost', 'duration'];
 
 const COLUMNS: Column<CallListing>[] = [
   {
@@ -34,9 +38,17 @@ const COLUMNS: Column<CallListing>[] = [
       </div>`,
   },
   { label: 'Model', width: 120, from: 'wide', cell: (call) => shortModel(call.model ?? '') },
-  { label: 'Started', width: 130, from: 'wide', cell: (call) => formatWhen(call.startedAt) },
+  {
+    label: 'Started',
+    sort: 'started',
+    firstOrder: 'desc',
+    width: 130,
+    from: 'wide',
+    cell: (call) => formatWhen(call.startedAt),
+  },
   {
     label: 'Time',
+    sort: 'duration',
     width: 68,
     numeric: true,
     from: 'wide',
@@ -49,42 +61,80 @@ const COLUMNS: Column<CallListing>[] = [
     from: 'medium',
     cell: (call) => figure(tokensFigure(tallyOf([call]))),
   },
-  { label: 'Cost', width: 104, numeric: true, cell: (call) => figure(costFigure(tallyOf([call]))) },
+  {
+    label: 'Cost',
+    sort: 'cost',
+    width: 104,
+    numeric: true,
+    cell: (call) => figure(costFigure(tallyOf([call]))),
+  },
 ];
 
 @customElement('tp-calls')
 export class CallsElement extends PanelElement {
-  @property() q = '';
-  private readonly pager = new Pager(this, PAGE_SIZE, () => this.q);
-  private readonly list = new Query(this, {
-    key: () => [this.q, this.pager.cursor],
-    load: (signal) => {
-      const params = {
-        q: this.q,
-        scope: 'summary',
-        timeZone: localZone(),
-        limit: PAGE_SIZE,
-        cursor: this.pager.cursor,
-      } as const;
-      return this.services.api.get('/api/calls', params, signal);
-    },
-    staleOn: (event) => event.type !== 'status',
-    keepStale: true,
-    restMs: 250,
-  });
+  @property({ attribute: false }) place!: Place;
+  private readonly pager = new Pager(this, PAGE_SIZE, () => this.listKey, true);
+  /** What the index alone can tell comes at once, and stands until all the text has been read. */
+  private readonly quick = this.listOf('summary', () => true);
+  private readonly whole = this.listOf('all', () => this.hasWords);
+
+  private get q(): string {
+    return this.place.q ?? '';
+  }
+
+  private get hasWords(): boolean {
+    return splitWords(this.q).some(({ key }) => key === null);
+  }
+
+  private get sorting() {
+    const sort = SORTS.find((key) => key === this.place.sort) ?? 'started';
+    return { sort, order: this.place.order === 'asc' ? 'asc' : 'desc' } as const;
+  }
+
+  private get listKey(): string {
+    return JSON.stringify([this.q, this.sorting]);
+  }
+
+  private listOf(scope: 'summary' | 'all', isWanted: () => boolean): Query<CallList | null> {
+    return new Query(this, {
+      key: () => [this.listKey, this.pager.cursor],
+      load: async (signal) => {
+        if (!isWanted()) return null;
+        const page = { ...this.sorting, limit: PAGE_SIZE, cursor: this.pager.cursor };
+        const params = { q: this.q, scope, timeZone: localZone(), ...page };
+        return this.services.api.get('/api/calls', params, signal);
+      },
+      staleOn: (event) => event.type !== 'status',
+      keepStale: scope === 'summary',
+      restMs: 250,
+      yields: scope === 'all',
+    });
+  }
 
   protected override render() {
-    return whenLoaded(this.list, (list) => this.renderList(list));
+    const { value, error } = this.whole;
+    const isReading = this.hasWords && !value && !error;
+    const content = whenLoaded(value || error ? this.whole : this.quick, (list) =>
+      !list || (isReading && list.total === 0) ? nothing : this.renderList(list),
+    );
+    return html`${isReading ? loadingState() : nothing}${content}`;
   }
 
   private renderList(list: CallList) {
+    const { navigation } = this.services;
     if (list.total === 0) {
+      const clear = button('Clear filter', () => navigation.update({ q: '' }));
       return this.q
-        ? noMatch('call', this.q, this.services.navigation)
+        ? emptyState('filter', 'No call matches the filter', '', clear)
         : howToStart('pulse', 'No calls yet', this.services);
     }
     const open = ({ id, sessionId }: CallListing) =>
-      this.services.navigation.go({ view: 'session', sessionId, callId: id });
-    return html`${listTable('Calls', COLUMNS, list.calls, open)} ${this.pager.render(list)}`;
+      navigation.go({ view: 'session', sessionId, callId: id, mark: this.q || undefined });
+    const sorting: Sorting = {
+      key: this.sorting.sort,
+      order: this.sorting.order,
+      change: (sort, order) => navigation.update({ sort, order }),
+    };
+    return html`${listTable('Calls', COLUMNS, list.calls, open, sorting)} ${this.pager.render(list)}`;
   }
 }

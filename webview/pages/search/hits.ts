@@ -7,10 +7,21 @@ import { formatCount, formatWhen, oneLine, plural } from '../../../src/model/for
 import { link } from '../../controls';
 import { groupBy } from '../../core/collections';
 import { PanelElement } from '../../core/element';
+import { moveAmongButtons } from '../../ui/roving-focus';
 import { emptyState, errorState, loadingState } from '../../ui/states';
 
 /** A search pauses after about this many more hits, until the user asks for more. */
 const HITS_AT_A_TIME = 300;
+
+/** The tab of the details that shows each kind of text. */
+const PANES: Record<SearchHit['where'], string | undefined> = {
+  prompt: 'messages',
+  system: 'system',
+  reply: undefined,
+  reasoning: undefined,
+  'tool input': undefined,
+  'tool result': 'result',
+};
 
 @customElement('tp-hits')
 export class HitsElement extends PanelElement {
@@ -19,6 +30,15 @@ export class HitsElement extends PanelElement {
   @state() private lastSlice: SearchSlice | undefined;
   @state() private running: AbortController | undefined;
   @state() private error: unknown;
+
+  constructor() {
+    super();
+    const resume = () => this.error !== undefined && void this.search();
+    this.whileConnected(() => this.services.connected.on(resume));
+    // Enter in the search box goes to the hits.
+    const focusFirst = () => this.querySelector<HTMLElement>('.hit')?.focus();
+    this.whileConnected(() => this.services.navigation.stepped.on(focusFirst));
+  }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
@@ -59,16 +79,22 @@ export class HitsElement extends PanelElement {
 
   protected override render() {
     if (!this.q) {
-      const scope = 'Prompts, replies, reasoning, tool input and tool results, newest first.';
+      const scope =
+        'Find words in prompts, replies, reasoning, tool input and tool results. Put a phrase in quotes, and narrow it with terms such as tool:Bash or since:2d.';
       return emptyState('search', 'Search all history', scope);
     }
     if (this.error) return errorState(this.error, () => void this.search());
     if (this.lastSlice?.next === null && this.hits.length === 0) {
-      return emptyState('search', 'Nothing found', `No recorded text holds “${this.q}”.`);
+      return emptyState('search', 'Nothing found', `Nothing in your history matches “${this.q}”.`);
     }
     const sessions = [...groupBy(this.hits, (hit) => hit.sessionId).values()];
     return html`${this.renderProgress()} ${this.running ? loadingState() : nothing}
-      <div class="scroll">${sessions.map((hits) => this.renderSession(hits))}</div>`;
+      <div
+        class="scroll"
+        @keydown=${(event: KeyboardEvent) => moveAmongButtons(event, { ArrowUp: -1, ArrowDown: 1 })}
+      >
+        ${sessions.map((hits) => this.renderSession(hits))}
+      </div>`;
   }
 
   private renderProgress() {
@@ -92,16 +118,22 @@ export class HitsElement extends PanelElement {
         <span class="muted">${formatWhen(first.startedAt)}</span>
         <span class="badge">${hits.length}</span>
       </h2>
-      ${hits.map((hit) => this.renderHit(hit))}`;
+      ${hits.map((hit, at) => this.renderHit(hit, at))}`;
   }
 
-  private renderHit({ sessionId, callId, toolCallId, where, before, match, after }: SearchHit) {
+  private renderHit(
+    { sessionId, callId, toolCallId, where, before, match, after }: SearchHit,
+    at: number,
+  ) {
     const target = toolCallId === null ? { callId } : { toolCallId };
-    const open = () => this.services.navigation.go({ view: 'session', sessionId, ...target });
-    return html`<button class="hit line" @click=${open}>
+    const place = { view: 'session', sessionId, ...target, pane: PANES[where], mark: this.q };
+    const open = () => this.services.navigation.go(place);
+    return html`<button class="hit line" data-id="${sessionId} ${at}" @click=${open}>
       <span class="where muted">${where}</span>
       <span class="before"><bdi>${oneLine(before)}</bdi></span
-      ><mark>${oneLine(match)}</mark><span class="after">${oneLine(after)}</span>
+      >${match ? html`<mark>${oneLine(match)}</mark>` : nothing}<span class="after"
+        >${oneLine(after)}</span
+      >
     </button>`;
   }
 }

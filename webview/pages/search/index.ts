@@ -27,7 +27,7 @@ export class SearchElement extends PanelElement {
       </div>
       ${
         showsCalls
-          ? html`<tp-calls class="column" .q=${q}></tp-calls>`
+          ? html`<tp-calls class="column" .place=${this.place}></tp-calls>`
           : html`<tp-hits class="column" .q=${q}></tp-hits>`
       }`;
   }

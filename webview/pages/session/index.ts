@@ -8,6 +8,7 @@ import { RefusedError } from '../../../src/api/client';
 import type { EngineEvent } from '../../../src/model/api';
 import type { Place } from '../../../src/model/panel-protocol';
 import { SECOND } from '../../../src/model/units';
+import { memo } from '../../core/collections';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
 import { sash } from '../../ui/sash';
@@ -22,14 +23,14 @@ import { costTab } from './profile/cost-tab';
 import { findingsTab } from './profile/findings-tab';
 import { NO_SELECTION, selectionKey } from './selection';
 import { timelineTab } from './timeline/timeline';
-import { loadTrace, type Span, type Trace } from './trace';
+import { loadTrace, readRange, writeRange, type Trace } from './trace';
 import type { SessionView, SessionTab } from './view';
 
 /** Owns one session's live trace and time range, and shares them with its tabs. */
 @customElement('tp-session')
 export class SessionElement extends PanelElement {
   @property({ attribute: false }) place!: Place;
-  @state() private range: Span | null = null;
+  private readonly rangeOf = memo(readRange);
   @state() private now = Date.now();
 
   private readonly trace = new Query<Trace>(this, {
@@ -83,6 +84,12 @@ export class SessionElement extends PanelElement {
     }
   }
 
+  /** The Context tab opens on the selected call, if there is one, and not on an earlier choice. */
+  private showTab(tab: string): void {
+    const { callId, step } = this.place;
+    this.services.navigation.update({ tab, step: callId ? undefined : step });
+  }
+
   private step(by: number): void {
     if (!this.trace.value) return;
     const view = this.viewOf(this.trace.value);
@@ -111,10 +118,10 @@ export class SessionElement extends PanelElement {
       findings: this.findings,
       now: this.now,
       selection: this.place,
-      range: this.range,
+      range: this.rangeOf(this.place.range),
       matches: this.found.value ?? null,
       select: (selection) => this.services.navigation.update({ ...NO_SELECTION, ...selection }),
-      setRange: (range) => (this.range = range),
+      setRange: (range) => this.services.navigation.update({ range: writeRange(range) }),
     };
   }
 
@@ -125,7 +132,7 @@ export class SessionElement extends PanelElement {
       <tp-details role="complementary" aria-label="Details" .view=${view}></tp-details>`;
     return html`${sessionHeader(view, this.services)}
       <div class="bar">
-        ${tabList('Session', tabs, tab.id, (id) => this.services.navigation.update({ tab: id }))}
+        ${tabList('Session', tabs, tab.id, (id) => this.showTab(id))}
         <span class="grow"></span>
         <span class="muted" role="status"
           >${this.found.error ? 'The filter could not be applied' : matchCount(view)}</span

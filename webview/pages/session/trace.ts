@@ -74,6 +74,16 @@ export async function loadTrace(
   return applyDetail(previous, detail);
 }
 
+/** A range as a place holds it. */
+export function writeRange(range: Span | null): string | undefined {
+  return range ? `${range.start}..${range.end}` : undefined;
+}
+
+export function readRange(text = ''): Span | null {
+  const [start = NaN, end = NaN] = text.split('..').map(Number);
+  return start < end ? { start, end } : null;
+}
+
 export function overlaps(span: Span, range: Span | null): boolean {
   return range === null || (span.start <= range.end && span.end >= range.start);
 }

@@ -44,7 +44,7 @@ export class SessionsElement extends PanelElement {
   @property({ attribute: false }) place!: Place;
   /** Makes it a list to choose from, whose rows have no actions. */
   @property({ attribute: false }) onChoose?: (session: Session) => void;
-  private readonly pager = new Pager(this, PAGE_SIZE, () => listKeyOf(this.place));
+  private readonly pager = new Pager(this, PAGE_SIZE, () => listKeyOf(this.place), true);
   private readonly list = new Query(this, {
     key: () => [listKeyOf(this.place), this.pager.cursor],
     load: async (signal) => {

@@ -17,7 +17,7 @@ import { Size } from '../../core/size';
 import { axisLabel, stepLabel } from '../../figures/labels';
 import { swatch } from '../../ui/figures';
 import { icon } from '../../ui/icon';
-import { moveAmongButtons } from './roving-focus';
+import { moveAmongButtons } from '../../ui/roving-focus';
 
 const LABEL_WIDTH = 76;
 const TICKS = 3;

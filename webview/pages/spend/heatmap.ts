@@ -10,7 +10,7 @@ import { Size } from '../../core/size';
 import { meteredUsd } from '../../figures/figures';
 import { section } from '../../figures/figures-page';
 import { stepLabel } from '../../figures/labels';
-import { moveAmongButtons } from './roving-focus';
+import { moveAmongButtons } from '../../ui/roving-focus';
 import { callsSummary } from './spend-chart';
 
 const SMALLEST_WEEK_WIDTH = 13;

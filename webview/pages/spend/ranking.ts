@@ -29,8 +29,19 @@ interface Ranking<Figures> {
 @customElement('tp-ranking')
 export class RankingElement extends PanelElement {
   @property({ attribute: false }) ranking!: Ranking<unknown>;
-  @state() private sorting: Pick<Sorting, 'key' | 'order'> | undefined;
   @state() private showsAll = false;
+
+  /** The place's, where it names a column of this table. */
+  private get sorting(): Pick<Sorting, 'key' | 'order'> | undefined {
+    const { sort: key, order } = this.services.navigation.place;
+    const column = this.ranking.columns.find(({ label }) => label === key);
+    return column && { key: column.label, order: order === 'asc' ? 'asc' : 'desc' };
+  }
+
+  private sortBy(sort: string, order: string): void {
+    this.services.navigation.update({ sort, order });
+    this.requestUpdate();
+  }
 
   protected override render() {
     const { title, noun, columns, breakdown } = this.ranking;
@@ -45,7 +56,7 @@ export class RankingElement extends PanelElement {
       ],
       rows.map((row) => ({ ...row, id: row.key })),
       ({ key }) => this.ranking.open(key),
-      { ...sorting, change: (key, order) => (this.sorting = { key, order }) },
+      { ...sorting, change: (key, order) => this.sortBy(key, order) },
     );
     return section(title, table, this.renderMore());
   }

@@ -32,9 +32,8 @@ function grow({ pieces }: MakeUp): Frame<ContextPiece> {
 @customElement('tp-context')
 export class ContextElement extends PanelElement {
   @property({ attribute: false }) view!: SessionView;
-  /** Its own, since going to where a piece came from must not change the context shown. */
-  @state() private callId: string | undefined;
   @state() private opened: ReadonlySet<string> = new Set();
+  private startedOn: string | undefined;
   private readonly size = new Size(this);
   private readonly grow = memo(grow);
 
@@ -51,8 +50,18 @@ export class ContextElement extends PanelElement {
 
   override connectedCallback(): void {
     const selected = this.view.trace.calls.get(this.view.selection.callId ?? '');
-    if (selected && selected.kind !== 'other') this.callId = selected.id;
+    if (selected && selected.kind !== 'other') this.startedOn = selected.id;
     super.connectedCallback();
+  }
+
+  /** Not the selection, since going to where a piece came from must not change the context shown. */
+  private get callId(): string | undefined {
+    const { step = '' } = this.services.navigation.place;
+    return this.view.trace.calls.has(step) ? step : this.startedOn;
+  }
+
+  private showStep(step: string | undefined): void {
+    this.services.navigation.update({ step });
   }
 
   private choose(frame: Frame<ContextPiece>, root: Frame<ContextPiece>): void {
@@ -82,7 +91,7 @@ export class ContextElement extends PanelElement {
           <h2 class="grow">Context over the session</h2>
           ${this.renderAgentChoice(makeUp.agentId)}
         </div>
-        ${growthChart(own, this.callId ?? makeUp.callId, compacted, (id) => (this.callId = id))}
+        ${growthChart(own, this.callId ?? makeUp.callId, compacted, (id) => this.showStep(id))}
       </section>
       <section>
         <h2>Step ${makeUp.step} <span class="muted">${this.renderFacts(makeUp)}</span></h2>
@@ -112,11 +121,8 @@ export class ContextElement extends PanelElement {
       value: agent.id,
       label: agentLabel(agent),
     }));
-    return dropdown(
-      'Agent',
-      choices,
-      agentId,
-      (id) => (this.callId = storyOf(trace, id).at(-1)?.id),
+    return dropdown('Agent', choices, agentId, (id) =>
+      this.showStep(storyOf(trace, id).at(-1)?.id),
     );
   }
 }

@@ -101,14 +101,14 @@ export function statusOf({ subject }: TreeNode): string | undefined {
 }
 
 export function nameCell(
-  { node, level, expanded }: Row,
+  { node, asker = node, level, expanded }: Row,
   { trace: { session }, findings }: SessionView,
   toggle: () => void,
   open: () => void,
 ): TemplateResult {
   const label = labelOf(node, session);
   const opener = openerOfNode(node, session);
-  const missed = cacheMissesOf(findings.value).has(node.selection?.callId ?? '');
+  const missed = cacheMissesOf(findings.value).has(asker.selection?.callId ?? '');
   // Enter does the same, so the button is for the pointer alone.
   const openButton =
     opener &&
@@ -146,8 +146,12 @@ function timeCell(node: TreeNode, now: EpochMs): TemplateResult {
   </div>`;
 }
 
-export function figureCells(node: TreeNode, session: Session, now: EpochMs): TemplateResult {
-  const { subtree, own } = totalsOfNode(node) ?? {};
+export function figureCells(
+  { node, asker = node }: Row,
+  session: Session,
+  now: EpochMs,
+): TemplateResult {
+  const { subtree, own } = totalsOfNode(asker) ?? {};
   const cost = (of: Totals) =>
     figure(costFigure(isAllEquivalent(session) ? { ...of, subscriptionUsd: null } : of));
   return html`<div role="gridcell" class="numeric tokens">

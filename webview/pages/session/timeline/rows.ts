@@ -1,3 +1,4 @@
+import type { Call } from '../../../../src/model/trace';
 import type { EpochMs } from '../../../../src/model/units';
 import { totalTokens } from '../../../../src/model/usage';
 import { lengthOf, overlaps, spanOf, type Span } from '../trace';
@@ -7,12 +8,15 @@ import { totalsOfNode } from './totals';
 
 export interface Row {
   node: TreeNode;
+  /** The call that did nothing but ask for this tool, and so shares its row. */
+  asker?: TreeNode;
   level: number;
   /** Undefined for a row that has nothing to unfold. */
   expanded: boolean | undefined;
 }
 
-export type SortKey = 'start' | 'tokens' | 'cost' | 'time';
+export const SORT_KEYS = ['start', 'tokens', 'cost', 'time'] as const;
+export type SortKey = (typeof SORT_KEYS)[number];
 
 /** The nodes that the user folded or unfolded, by key. */
 export type Folds = ReadonlyMap<string, boolean>;
@@ -29,7 +33,35 @@ function isMatch({ subject }: TreeNode, matches: Matches): boolean {
   return 'tool' in subject && matches.toolCallIds.has(subject.tool?.id ?? '');
 }
 
-/** The rows to show: what overlaps the range and matches the filter, under its ancestors. */
+export function isRowOf({ node, asker }: Row, key: string | undefined): boolean {
+  return node.key === key || (asker !== undefined && asker.key === key);
+}
+
+/** It said nothing, and nothing happened to it that its own row would show. */
+function onlyAsks({ kind, outcome, preview, retryOf, incomplete, ruleMarks }: Call): boolean {
+  const isPlain = kind === 'step' && outcome === 'ok' && !retryOf && !incomplete;
+  return isPlain && preview === '' && ruleMarks.length === 0;
+}
+
+/** Pairs the first tool of each call that only asks with that call. */
+function askersAmong(siblings: readonly TreeNode[]): Map<TreeNode, TreeNode> {
+  const unpaired = new Map<string, TreeNode>();
+  const askers = new Map<TreeNode, TreeNode>();
+  for (const node of siblings) {
+    const { subject } = node;
+    if (subject.kind === 'call' && onlyAsks(subject.call)) unpaired.set(subject.call.id, node);
+    if (subject.kind !== 'tool') continue;
+    const asker = unpaired.get(subject.tool.callId);
+    if (asker) askers.set(node, asker);
+    unpaired.delete(subject.tool.callId);
+  }
+  return askers;
+}
+
+/**
+ * The rows to show: what overlaps the range and matches the filter, under its ancestors. A sort
+ * ranks the whole session in one list, where a group takes part only if the user has folded it.
+ */
 export function rowsOf(
   tree: Tree,
   folds: Folds,
@@ -39,6 +71,7 @@ export function rowsOf(
 ): Row[] {
   const now = Date.now();
   const isAllSide = tree.roots.every((root) => root.subject.kind === 'side');
+  const isRanked = sort !== 'start';
   const rows: Row[] = [];
   const isShown = (node: TreeNode): boolean => {
     const standsAlone = matches ? isMatch(node, matches) : node.subject.kind !== 'side';
@@ -46,24 +79,27 @@ export function rowsOf(
   };
   const visit = (nodes: TreeNode[], level: number) => {
     const shown = nodes.filter(isShown);
-    if (sort !== 'start') {
-      shown.sort((first, second) => weightOf(second, sort, now) - weightOf(first, sort, now));
-    }
+    // By time, a call and its tool each have a rank of their own.
+    const askers = askersAmong(sort === 'time' ? [] : shown);
+    const sharing = new Set(askers.values());
     for (const node of shown) {
-      const startsOpen = node.subject.kind !== 'side' || matches !== null || isAllSide;
+      if (sharing.has(node)) continue;
+      const startsOpen = node.subject.kind !== 'side' || matches !== null || isAllSide || isRanked;
       const expanded = node.children.length > 0 ? (folds.get(node.key) ?? startsOpen) : undefined;
-      rows.push({ node, level, expanded });
-      if (expanded) visit(node.children, level + 1);
+      if (!isRanked || !expanded) rows.push({ node, asker: askers.get(node), level, expanded });
+      if (expanded) visit(node.children, isRanked ? level : level + 1);
     }
   };
   visit(tree.roots, 1);
-  return rows;
+  if (!isRanked) return rows;
+  const weights = new Map(rows.map((row) => [row, weightOf(row.asker ?? row.node, sort, now)]));
+  return rows.sort((first, second) => (weights.get(second) ?? 0) - (weights.get(first) ?? 0));
 }
 
 /** The time that rows cover. An open group is left out, since most of it may be elsewhere. */
 export function spanOfRows(rows: readonly Row[]): Span | null {
   const bars = rows.filter(({ node, expanded }) => !expanded && node.subject.kind !== 'side');
-  return bars.length > 0 ? spanOf(bars.map((row) => row.node)) : null;
+  return bars.length > 0 ? spanOf(bars.flatMap(({ node, asker = node }) => [asker, node])) : null;
 }
 
 /** The groups above a node, outermost first. */

@@ -15,8 +15,10 @@ import { ROW_HEIGHT, RowWindow, withSpareRows, type Arrival } from './row-window
 import {
   ancestorsOf,
   foldingAll,
+  isRowOf,
   revealing,
   rowsOf,
+  SORT_KEYS,
   spanOfRows,
   type Folds,
   type Row,
@@ -38,7 +40,6 @@ export class TraceTree extends PanelElement {
   @property({ attribute: false }) fitRows!: (fitsRows: boolean) => void;
   @property({ attribute: false }) onRowsInView!: (span: Span | null) => void;
   @state() private folds: Folds = new Map();
-  @state() private sort: SortKey = 'start';
   /** The row with the keyboard. It is the selected one, except on a group, which has no details. */
   @state() private cursor: string | undefined;
   private readonly size = new Size(this);
@@ -50,6 +51,7 @@ export class TraceTree extends PanelElement {
   /** Set while the cursor's row has yet to be brought into view. */
   private arrival: Arrival | undefined;
   private waterfallWidth = 0;
+  private lastHeight = 0;
 
   constructor() {
     super();
@@ -70,7 +72,8 @@ export class TraceTree extends PanelElement {
     const index = this.cursorIndex;
     const ahead =
       by > 0 ? this.rows.slice(index + 1) : this.rows.slice(0, Math.max(0, index)).reverse();
-    this.activate(ahead.find((row) => row.node.subject.kind === 'call')?.node);
+    const next = ahead.find(({ node, asker }) => asker ?? node.subject.kind === 'call');
+    this.activate(next?.asker ?? next?.node);
   }
 
   enter(): void {
@@ -119,7 +122,18 @@ export class TraceTree extends PanelElement {
   }
 
   private get cursorIndex(): number {
-    return this.rows.findIndex((row) => row.node.key === this.cursor);
+    return this.rows.findIndex((row) => isRowOf(row, this.cursor));
+  }
+
+  private get sort(): SortKey {
+    return SORT_KEYS.find((key) => key === this.services.navigation.place.sort) ?? 'start';
+  }
+
+  private sortBy(sort: SortKey): void {
+    this.services.navigation.update({ sort: sort === 'start' ? undefined : sort });
+    this.follow(false);
+    if (sort === 'start') this.arrival = 'jump';
+    else this.scrollTop = 0;
   }
 
   private get inView() {
@@ -192,6 +206,9 @@ export class TraceTree extends PanelElement {
       if (!overlaps(selected, range)) this.view.setRange(null);
     }
     this.selectedKey = selected?.key;
+    // The details take room from the tree, and the row that opened them must stay in view.
+    if (selected && this.size.height < this.lastHeight) this.arrival ??= 'step';
+    this.lastHeight = this.size.height;
     const rows = this.rowsOf(tree, this.folds, range, matches, this.sort);
     if (tree !== this.tree && !this.following) this.window.anchor(this.rows, rows);
     this.tree = tree;
@@ -216,12 +233,12 @@ export class TraceTree extends PanelElement {
     const { viewport, inView } = this;
     const { first, end } = withSpareRows(inView);
     const drawn = this.rows.slice(first, end);
-    const cursorAt = drawn.findIndex((row) => row.node.key === this.cursor);
+    const cursorAt = drawn.findIndex((row) => isRowOf(row, this.cursor));
     const { waterfallWidth } = this;
     const header = treeHeader({
       sort: this.sort,
-      onSort: (key) => (this.sort = key),
-      trail: ancestorsOf(this.rows[inView.first]?.node),
+      onSort: (key) => this.sortBy(key),
+      trail: this.sort === 'start' ? ancestorsOf(this.rows[inView.first]?.node) : [],
       isEquivalent: isAllEquivalent(this.view.trace.session),
       viewport,
       waterfallWidth,
@@ -257,25 +274,28 @@ export class TraceTree extends PanelElement {
     const { session } = this.view.trace;
     const toggle = () => this.toggle(row);
     const open = () => this.open(node);
-    const click = () => {
-      this.activate(node);
+    const click = ({ target }: Event) => {
+      // On a shared row, the tokens and the cost are the call's.
+      const isOnFigure = (target as Element).closest('.tokens, .cost') !== null;
+      this.activate(isOnFigure ? (row.asker ?? node) : node);
       if (!node.selection) toggle();
     };
     return html`<div
       role="row"
       id="row-${index}"
-      class=${node.key === this.cursor ? 'cursor' : ''}
+      class=${isRowOf(row, this.cursor) ? 'cursor' : ''}
       aria-rowindex=${index + 2}
       aria-level=${row.level}
       aria-expanded=${row.expanded ?? nothing}
-      aria-selected=${node.key === this.selectedKey}
+      aria-selected=${isRowOf(row, this.selectedKey)}
       data-kind=${node.subject.kind}
+      ?data-with-call=${row.asker !== undefined}
       data-status=${statusOf(node) ?? nothing}
       @click=${click}
       @dblclick=${this.fit}
     >
-      ${nameCell(row, this.view, toggle, open)} ${figureCells(node, session, now)}
-      ${waterfallCell(node, viewport, now)}
+      ${nameCell(row, this.view, toggle, open)} ${figureCells(row, session, now)}
+      ${waterfallCell(row, viewport, now)}
     </div>`;
   }
 }

@@ -4,6 +4,7 @@ import { hasFailed, type Call, type ToolCall } from '../../../../src/model/trace
 import { MINUTE, SECOND, type EpochMs } from '../../../../src/model/units';
 import { lengthOf, type Span, type Timed } from '../trace';
 import type { TreeNode } from './nodes';
+import type { Row } from './rows';
 import { placeOver, type Viewport } from './viewport';
 
 const TICK_SPACING_PX = 72;
@@ -39,8 +40,12 @@ function phasesOf({ subject, start, end }: TreeNode): Phase[] {
   return [{ start, end, label: toolTimeLabel(subject.tool), colour }];
 }
 
-export function waterfallCell(node: TreeNode, viewport: Viewport, now: EpochMs): TemplateResult {
-  const phases = phasesOf(node);
+export function waterfallCell(
+  { node, asker }: Row,
+  viewport: Viewport,
+  now: EpochMs,
+): TemplateResult {
+  const phases = [...(asker ? phasesOf(asker) : []), ...phasesOf(node)];
   const breakdown = phases.map(
     (phase) => `${phase.label}: ${formatDuration(lengthOf(phase, now))}`,
   );
