@@ -10,7 +10,7 @@ export function noMatch(noun: string, q: string, navigation: Navigation): Templa
   const clear = button('Clear filter', () => navigation.update({ q: '' }));
   if (splitWords(q).every((word) => word.key !== null))
     return emptyState('filter', title, '', clear);
-  return emptyState('filter', title, 'Words are looked for in titles, prompts and first lines.', [
+  return emptyState('filter', title, 'This filter looks only at titles, prompts and first lines.', [
     button('Search all text', () => navigation.go({ view: 'search', q }), 'primary'),
     clear,
   ]);

@@ -39,6 +39,6 @@ export function openerOf({ id, files }: ToolCall, sessionId: string): Opener | u
 }
 
 export function missingResult(status: ToolCallStatus | undefined): TemplateResult {
-  const text = status === 'running' ? 'No result yet' : 'No request carried a result';
+  const text = status === 'running' ? 'No result yet' : 'The agent sent no result to the model';
   return html`<p class="unsure">${text}</p>`;
 }

@@ -71,7 +71,7 @@ export class ConversationElement extends PanelElement {
     const none = emptyState(
       'comment-discussion',
       'No conversation',
-      'This session holds only side calls. The timeline lists them.',
+      'This session made only background calls, such as for a title. The timeline lists them.',
     );
     return html`<div class="reading">${threads.length > 0 ? threads : none}</div>`;
   }

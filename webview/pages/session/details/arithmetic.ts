@@ -26,7 +26,7 @@ const BASES: Record<PriceBasis, string> = {
   reported: 'As charged, by the provider’s own report.',
   local: 'A local model, which costs nothing.',
   replay: 'Replayed from a recording, which costs nothing.',
-  estimate: 'An estimate, which no total counts.',
+  estimate: 'This is an estimate, and is left out of every total.',
 };
 
 /** Always as many places, so that the sums line up. Finer ones are given in full. */
@@ -74,7 +74,7 @@ export function costArithmetic({ call, detail: { price }, services }: CallView):
     const text =
       call.outcome === 'running' ? 'No usage yet.' : 'Unknown: the provider reported no usage.';
     return html`<p class="unsure">
-      ${call.kind === 'other' ? 'Not a generation, so it has no usage.' : text}
+      ${call.kind === 'other' ? 'This request generates no text, so it uses no tokens.' : text}
     </p>`;
   }
   const notes = [

@@ -105,7 +105,9 @@ export class BodyElement extends PanelElement {
     if (body.json !== undefined) return jsonTree(body.json);
     const { reply } = this.detail;
     if (this.side !== 'response' || !reply) return longText(body.text, 'code');
-    return html`<p class="muted">The stream, put together in Tracepane’s own terms.</p>
+    return html`<p class="muted">
+        The streamed reply, put together. Raw and Events show it as it arrived.
+      </p>
       ${jsonTree(reply as unknown as Json, 1)}`;
   }
 }

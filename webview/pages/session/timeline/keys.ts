@@ -50,10 +50,10 @@ const SHORTCUTS: Shortcut[] = [
 ];
 
 const OTHER_GESTURES: [keys: string[], label: string][] = [
-  [['Ctrl+F'], 'Filter; then Enter or Shift+Enter steps through the matches'],
-  [['Drag'], 'On a chart, pick a range; with Shift, pan'],
+  [['Ctrl+F'], 'Filter. Enter and Shift+Enter step through the matches'],
+  [['Drag'], 'Pick a range on a chart. Hold Shift to pan'],
   [['Ctrl+Wheel'], 'Zoom at the pointer'],
-  [['Double-click'], 'Fit a row; on a chart, show everything'],
+  [['Double-click'], 'Zoom to a row, or show the whole of a chart'],
   [['?'], 'Show these keys'],
 ];
 
