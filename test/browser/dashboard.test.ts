@@ -75,14 +75,26 @@ it('signs in one browser with the link that start prints, and others with the ac
   await field.fill(ACCESS_TOKEN);
   await button('Sign in', own).click();
   await title(demo.messy.title, own);
+
+  const cookies = await own.context().cookies();
+  await own.context().clearCookies();
+  await own.getByRole('tab', { name: 'Conversation' }).click();
+  await own.getByText('You are signed out').waitFor();
+  await own.context().addCookies(cookies);
+  await title(demo.messy.title, own);
   await own.close();
 });
 
 it('has every page and tab of the panel, under its own policy', async () => {
-  for (const place of [{ view: 'sessions' }, inMessy({})]) {
+  const lists: [Place, string][] = [
+    [{ view: 'sessions' }, 'Pages'],
+    [{ view: 'data' }, 'Set-up'],
+    [inMessy({}), 'Session'],
+  ];
+  for (const [place, name] of lists) {
     await loadAt(place);
-    const tabs = page.getByRole('tablist').first().getByRole('tab');
-    await tabs.nth(4).waitFor();
+    const tabs = page.getByRole('tablist', { name }).getByRole('tab');
+    await tabs.nth(1).waitFor();
     for (const tab of await tabs.all()) {
       await tab.click();
       await page.locator('.progress').first().waitFor({ state: 'detached' });
@@ -111,7 +123,7 @@ it('keeps the place in the URL, through Back, Forward and a reload', async () =>
 it('leads from a deep link into the app, and not back out of it', async () => {
   await loadAt(inMessy({}));
   await button('Back').click();
-  await page.getByRole('tablist', { name: 'Pages' }).waitFor();
+  await sessionList();
 });
 
 it("follows the system's theme until the user picks one, and remembers that", async () => {

@@ -96,7 +96,9 @@ function split(block: Wire): [Wire, Wire[]] {
     const signature = { type: 'signature_delta', signature: block.signature };
     return [{ ...block, thinking: '', signature: '' }, [...deltas, signature]];
   }
-  const deltas = deltasOf(JSON.stringify(block.input)).map((json) => ({
+  const deltas = deltasOf(
+    typeof block.input === 'string' ? block.input : JSON.stringify(block.input),
+  ).map((json) => ({
     type: 'input_json_delta',
     partial_json: json,
   }));

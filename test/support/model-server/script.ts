@@ -37,7 +37,7 @@ export interface ModelRequest {
 
 export interface ScriptedToolCall {
   name: string;
-  /** Text makes a free-form (custom) tool call in the Responses dialect. */
+  /** Text makes a free-form (custom) tool call in the Responses dialect. Anthropic's streams it as it is. */
   input: Record<string, unknown> | string;
   id?: string;
   namespace?: string;

@@ -40,7 +40,7 @@ function toolBody(
     link('Details', () => view.select({ toolCallId: tool.id })),
   ];
   return html`<div class="blocks">
-    ${toolView({ ...entry, workspace: session.workspace }, missingResult(tool?.status))}
+    ${toolView({ ...entry, isError: tool ? tool.status === 'error' : entry.isError, workspace: session.workspace }, missingResult(tool?.status))}
     <p class="actions">${actions}</p>
   </div>`;
 }
@@ -76,8 +76,10 @@ function renderTool(entry: ToolEntry, context: Context): TemplateResult {
   const selected = tool !== undefined && tool.id === selection.toolCallId;
   const matched = tool !== undefined && Boolean(matches?.toolCallIds.has(tool.id));
   const target = relativePath(tool?.target ?? inputSummary(entry.input), trace.session.workspace);
-  const summary = html`${tool ? toolIcon(tool) : icon('tools')} ${foldLabel(entry.name, target)}
-  ${verdictTag(entry.isError ? 'failed' : '')}`;
+  const untracedVerdict = entry.isError ? 'failed' : '';
+  const verdict = tool ? toolVerdict(tool, trace.session) : untracedVerdict;
+  const summary = html`${tool ? toolIcon(tool, trace.session) : icon('tools')}
+  ${foldLabel(entry.name, target)} ${verdictTag(verdict)}`;
   const text = () => `${valuesOf(entry.input)}\n${textOf(entry.result ?? [])}`;
   const body = () => toolBody(entry, tool, context);
   const content =
@@ -93,10 +95,14 @@ function renderTool(entry: ToolEntry, context: Context): TemplateResult {
 }
 
 function renderEntry(entry: ConversationEntry, step: Call, context: Context): TemplateResult {
+  const turn = context.view.trace.turns.get(step.turnId ?? '');
   switch (entry.type) {
     case 'prompt':
       return html`<div class="prompt">
-        <p class="line muted">${icon('account', 'Prompt')} ${formatWhen(step.startedAt)}</p>
+        <p class="line muted">
+          ${icon('account', 'Prompt')} ${formatWhen(step.startedAt)}
+          ${verdictTag(turn?.rewound ? 'rewound' : '')}
+        </p>
         ${renderBlocks(entry.blocks, 'prose')}
       </div>`;
     case 'injected': {

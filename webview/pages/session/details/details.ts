@@ -34,7 +34,12 @@ function paneOf(view: SessionView): Pane {
       .view=${view}
       .tool=${tool}
     ></tp-tool-details>`;
-    return { icon: toolIcon(tool), title: tool.name, verdict: toolVerdict(tool), body };
+    return {
+      icon: toolIcon(tool, trace.session),
+      title: tool.name,
+      verdict: toolVerdict(tool, trace.session),
+      body,
+    };
   }
   const call = trace.calls.get(selection.callId ?? '');
   if (call) {
@@ -51,7 +56,12 @@ function paneOf(view: SessionView): Pane {
   const turn = trace.turns.get(selection.turnId ?? '');
   if (turn) {
     const title = `Turn ${[...trace.turns.keys()].indexOf(turn.id) + 1}`;
-    return { icon: icon('account'), title, body: groupDetails(view, turn) };
+    return {
+      icon: icon('account'),
+      title,
+      verdict: turn.rewound ? 'rewound' : '',
+      body: groupDetails(view, turn),
+    };
   }
   return { icon: '', title: 'Details', body: emptyState('question', 'This is not in the session') };
 }
