@@ -4,6 +4,7 @@
 const ON_DEMAND = {
   chat: 'src/extension/assistant/chat.ts',
   report: 'src/launch/report/index.ts',
+  review: 'src/extension/savings/review.ts',
   'yaml-file': 'src/config/yaml-file.ts',
 };
 

@@ -47,6 +47,7 @@ import type { Comparison } from '../model/comparison';
 import type { NetworkSettings } from '../model/origin';
 import type { ContextProfile, FindingKind, Findings, Profile, Waste } from '../model/profile';
 import type { Quota } from '../model/quota';
+import type { Savings } from '../model/savings';
 import type { SettingChange } from '../model/settings';
 import type { Deletion, SessionChange, Storage } from '../model/storage';
 import type { CacheTtl, SetupChange, Subjects, WhatIf } from '../model/subjects';
@@ -175,6 +176,7 @@ export interface Routes {
   'GET /api/sessions/:id/context': { query: { call?: string }; answer: ContextProfile };
   'PUT /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
   'DELETE /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
+  'GET /api/savings': { query: { workspace?: string }; answer: Savings };
   'GET /api/waste': { query: { workspace?: string; days?: number }; answer: Waste };
   'GET /api/sessions/:id/what-if': { query: Supposed; answer: WhatIf };
   'GET /api/subjects': { query: Span; answer: Subjects };

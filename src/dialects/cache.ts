@@ -29,6 +29,10 @@ export function minimumPrefix(model: string | null): Tokens {
   return rulesOf(model)?.minimumPrefix?.(model ?? '') ?? USUAL_MINIMUM_PREFIX;
 }
 
+export function lookBackOf(model: string | null): number {
+  return rulesOf(model)?.lookBack ?? Infinity;
+}
+
 export function implicitTtl(prompt: Pick<Prompt, 'model' | 'settings'>): Ms | null {
   return RULES.map((rules) => rules.implicitTtl?.(prompt)).find(Boolean) ?? null;
 }

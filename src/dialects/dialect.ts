@@ -41,6 +41,8 @@ export interface CacheRules {
   settings: string[];
   /** The shortest prefix that a model is sure to cache. */
   minimumPrefix?(model: string): Tokens;
+  /** How many blocks, from a marker back, are searched for a cached prefix. */
+  lookBack?: number;
   /** How long a prefix with no marker is promised to live. */
   implicitTtl?(prompt: Pick<Prompt, 'model' | 'settings'>): Ms | null;
 }

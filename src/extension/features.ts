@@ -17,6 +17,7 @@ import { panelActions } from './panel/actions';
 import { panelCommands, dashboardCommand } from './panel/commands';
 import { apiKeys } from './rules/api-keys';
 import { ruleControls } from './rules/controls';
+import { fixes } from './savings/fixes';
 import type { Feature } from './services';
 import { priceAsCommand, updatePricesCommand } from './sessions/prices';
 import { statusBar } from './sessions/status-bar';
@@ -63,6 +64,7 @@ export const FEATURES: Feature[] = [
   linePrompt,
   agentGutter,
   copySummaryCommand,
+  fixes,
   exportCommand,
   importCommand,
   assistant,

@@ -1,5 +1,6 @@
 import type { Selection } from './analytics';
 import type { EngineEvent } from './api';
+import type { AcceptedFix, OfferedFix, Saving } from './savings';
 import type { Limit } from './settings';
 import type { DroppedFile, SessionChoice } from './transfer';
 
@@ -17,6 +18,9 @@ export type HostAction =
   | { type: 'price-as'; model: string }
   | { type: 'set-limit'; key: Limit; value: number }
   | { type: 'keep-figures-only'; folder: string; on: boolean }
+  /** `edit` is for a host that cannot make it, and shows it instead. */
+  | { type: 'review-fix'; offered: OfferedFix; edit: NonNullable<Saving['edit']> }
+  | { type: 'undo-fix'; accepted: AcceptedFix }
   | { type: 'copy'; text: string }
   | { type: 'export'; selection: SessionChoice; title: string }
   /** With no file, the host asks for one. */
@@ -67,6 +71,8 @@ export interface HostFacts {
   workspace: string | null;
   /** The launches whose terminal this window can reveal. */
   terminalOriginIds: string[];
+  /** Those that this editor can undo. */
+  acceptedFixes?: AcceptedFix[];
   /** There is no editor around the app. */
   inBrowser?: boolean;
   /** The app is an exported page, with no engine behind it. */

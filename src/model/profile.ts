@@ -67,6 +67,7 @@ export const MISS_CAUSES = {
   rewound: 'the conversation was rewound',
   'model-changed': 'the model changed',
   'settings-changed': 'a setting changed',
+  'look-back': 'one step added too many blocks',
   expired: 'it had expired',
   unknown: 'cause unknown',
 } as const;

@@ -52,7 +52,7 @@ const system: Comparison = (before, after) => {
   const shared = sharedLength(old, now);
   const piece = now[shared] ?? old[shared];
   if (!piece) return null;
-  const firstDifference = `system block ${(piece.place?.[0] ?? 0) + 1}: ${piece.name ?? ''}`;
+  const firstDifference = `system block ${(piece.place?.[0] ?? 0) + 1}`;
   return { cause: 'system-changed', firstDifference, details: [] };
 };
 

@@ -3,6 +3,7 @@ import { comparePage } from './compare';
 import { connectPage } from './connect';
 import { dataPage } from './data';
 import type { PageDefinition } from './page';
+import { savingsPage } from './savings';
 import { searchPage } from './search';
 import { sessionPage } from './session';
 import { sessionsPage } from './sessions';
@@ -11,7 +12,12 @@ import { modelPage } from './spend/model';
 import { toolPage } from './spend/tool';
 
 /** The tabs of the top bar, in order. */
-export const MAIN_PAGES: readonly PageDefinition[] = [sessionsPage, spendPage, searchPage];
+export const MAIN_PAGES: readonly PageDefinition[] = [
+  sessionsPage,
+  spendPage,
+  savingsPage,
+  searchPage,
+];
 
 /** Behind the gear. */
 export const SET_UP_PAGES: readonly PageDefinition[] = [connectPage, dataPage];

@@ -15,6 +15,8 @@ import { Digests } from './digests';
 import { Dismissals, KINDS } from './dismissals';
 import { MeasuredSessions } from './measured-sessions';
 import { MAX_DAYS, Quotas } from './quota';
+import { Quotes } from './quotes';
+import { findSavings } from './savings';
 import { whatIfRoutes } from './what-if-routes';
 
 const contextParameters = z.object({ call: z.string().optional() });
@@ -41,11 +43,16 @@ export function profileRoutes(store: Store): Handlers {
   const dismissals = new Dismissals(dataDir);
   const findingsIn = async (id: string) =>
     withoutDismissed(await sessions.findings(id), dismissals.kinds());
+  const quotes = new Quotes(history);
+  async function quotedFindingsIn(id: string, signal: AbortSignal) {
+    const found = await findingsIn(id);
+    return { ...found, findings: await quotes.addTo(found.findings, id, signal) };
+  }
 
   return {
     ...whatIfRoutes(history, digests),
     'GET /api/sessions/:id/profile': async (request) => {
-      const findings = await findingsIn(request.params.id);
+      const findings = await quotedFindingsIn(request.params.id, request.signal);
       const session = await sessions.measure(request.params.id);
       return {
         ...findings,
@@ -54,7 +61,7 @@ export function profileRoutes(store: Store): Handlers {
         compactions: compactionsOf(session),
       };
     },
-    'GET /api/sessions/:id/findings': ({ params }) => findingsIn(params.id),
+    'GET /api/sessions/:id/findings': ({ params, signal }) => quotedFindingsIn(params.id, signal),
     'GET /api/sessions/:id/context': async (request) => {
       const { call } = queryOf(request, contextParameters);
       const session = await sessions.measure(request.params.id);
@@ -87,6 +94,10 @@ export function profileRoutes(store: Store): Handlers {
         found.push({ sessionId, findings: findings.filter(({ at }) => Date.parse(at) >= start) });
       }
       return wasteOf(found);
+    },
+    'GET /api/savings': (request) => {
+      const { workspace = null } = queryOf(request, wasteParameters.pick({ workspace: true }));
+      return findSavings({ history, digests, quotas }, workspace, request.signal);
     },
     'GET /api/quota': (request) => {
       const start = Date.now() - queryOf(request, quotaParameters).hours * HOUR;

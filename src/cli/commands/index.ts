@@ -11,6 +11,7 @@ import { openCommand } from './open';
 import { pricesCommand } from './prices';
 import { replayCommand } from './replay';
 import { runCommand } from './run';
+import { savingsCommand } from './savings';
 import { sessionsCommand } from './sessions';
 import { showCommand } from './show';
 import { startCommand } from './start';
@@ -30,6 +31,7 @@ export const COMMANDS: (() => Command)[] = [
   showCommand,
   blameCommand,
   costCommand,
+  savingsCommand,
   exportCommand,
   importCommand,
   transcriptsCommand,

@@ -7,7 +7,7 @@ import type { Fix } from '../../model/savings';
 import { asObject, type JsonObject } from '../../util/json';
 import { CannotFix, isSameServer, type Edit, type Fixer, type Site } from '../fixer';
 
-const CHEAPER = { model: 'gpt-6.2-sol', replaces: /-astra/ };
+const CHEAPER = { model: 'gpt-6.1-sol', replaces: /-astra/ };
 
 interface Layer extends Pick<Edit, 'file' | 'reach'> {
   config: JsonObject;

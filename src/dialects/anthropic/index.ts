@@ -15,6 +15,7 @@ const cache: CacheRules = {
   caching: 'explicit',
   models: /claude/,
   settings: ['speed', 'tool_choice', 'thinking', 'output_config'],
+  lookBack: 20,
   minimumPrefix(model) {
     if (/(opus|fable)-5/.test(model)) return 512;
     if (/opus-4[-.][56]|haiku/.test(model)) return 4096;

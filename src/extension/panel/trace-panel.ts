@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Connection, FromPanel, HostAction, Place, ToPanel } from '../../model/panel-protocol';
+import type { AcceptedFix } from '../../model/savings';
 import { chatOnFirstUse } from '../assistant/load';
 import type { LaunchedTerminals } from '../capture/launched-terminals';
 import { Service } from '../common/service';
@@ -23,6 +24,7 @@ export class TracePanel extends Service {
   private readonly requests: PanelRequests;
   private view: vscode.WebviewPanel | null = null;
   private isReady = false;
+  private acceptedFixes: AcceptedFix[] = [];
   /** Where to go once the page is ready. */
   private destination: Place | undefined;
 
@@ -66,6 +68,11 @@ export class TracePanel extends Service {
   moveOn(from: Place, place: Place): void {
     if (this.destination === from) this.destination = place;
     else this.post({ type: 'go', place, from });
+  }
+
+  showAcceptedFixes(fixes: AcceptedFix[]): void {
+    this.acceptedFixes = fixes;
+    this.postFacts();
   }
 
   /** Takes a new tab, or one that VS Code restored. */
@@ -116,7 +123,11 @@ export class TracePanel extends Service {
 
   private postFacts(): void {
     const facts = { workspace: currentWorkspace(), terminalOriginIds: this.terminals.originIds };
-    this.post({ type: 'host', facts: { ...facts, readOnly: this.link.status?.readOnly } });
+    const { acceptedFixes, link } = this;
+    this.post({
+      type: 'host',
+      facts: { ...facts, acceptedFixes, readOnly: link.status?.readOnly },
+    });
   }
 
   private postConnection(): void {

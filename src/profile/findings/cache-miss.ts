@@ -1,4 +1,4 @@
-import { cachingIn, cachingOf, minimumPrefix } from '../../dialects/cache';
+import { cachingIn, cachingOf, lookBackOf, minimumPrefix } from '../../dialects/cache';
 import { formatCount, formatDuration } from '../../model/format';
 import { MISS_CAUSES, type MissCause } from '../../model/profile';
 import { MINUTE, type Ms, type Tokens } from '../../model/units';
@@ -23,6 +23,8 @@ const ADVICE: Record<MissCause, string> = {
   rewound: 'Nothing is wrong. The further back a rewind goes, the more may be paid for again.',
   'model-changed': 'Switch models at the start of a session or just after a compaction.',
   'settings-changed': 'Change this setting at the start of a session or just after a compaction.',
+  'look-back':
+    'Run fewer tools at once. In your own program, also mark the end of the previous request.',
   expired: 'Compact before a long break, or ask for a longer cache lifetime.',
   unknown:
     'If this recurs, check whether a gateway spreads calls over several accounts or regions.',
@@ -55,6 +57,11 @@ function askedToCache(before: MeasuredCall, { call, reading }: MeasuredCall, usa
 function movedMarkerBack({ reading: before }: MeasuredCall, { reading: after }: MeasuredCall) {
   const keepsMessages = after.messageCount >= before.messageCount;
   return keepsMessages && (after.terms?.lastMarker ?? -1) < (before.terms?.lastMarker ?? -1);
+}
+
+function addedBlocks({ reading: before }: MeasuredCall, { reading: after }: MeasuredCall): number {
+  const added = after.pieces.slice(before.pieces.length);
+  return new Set(added.map(({ key, place }) => `${key} ${String(place)}`)).size;
 }
 
 /** A side call that reads the same prefix keeps it alive too. */
@@ -94,15 +101,17 @@ function findMiss(
   const hasLapsed = idleMs > (ttlMs ?? SHORTEST_LIFETIME);
   const isExpired =
     hasLapsed && (!change || (ttlMs !== null && cachingIn(after.call.dialect) === 'explicit'));
-  const changed = change?.cause ?? 'unknown';
+  const [added, lookBack] = [addedBlocks(before, after), lookBackOf(after.call.model)];
+  const changed = change?.cause ?? (added >= lookBack ? 'look-back' : 'unknown');
   const isRewind = after.rewinds && (changed === 'history-changed' || changed === 'unknown');
   const cause = isExpired ? 'expired' : isRewind ? 'rewound' : changed;
   if (!change && !sessionCaches) return null;
-  if (cause === 'unknown' && movedMarkerBack(before, after)) return null;
+  const isAddition = cause === 'unknown' || cause === 'look-back';
+  if (isAddition && movedMarkerBack(before, after)) return null;
 
   const opensTurn = after.call.turnId !== before.call.turnId;
   const unstripped =
-    cause === 'unknown' && opensTurn ? tokensBeforeReasoning(before, session.sizes) : Infinity;
+    isAddition && opensTurn ? tokensBeforeReasoning(before, session.sizes) : Infinity;
   const reach = Math.round(
     Math.min(cached, reuse.tokens, askedToCache(before, after, usage), unstripped),
   );
@@ -111,12 +120,18 @@ function findMiss(
 
   const lifetime =
     ttlMs === null ? 'the provider promises no lifetime' : `it lives for ${formatDuration(ttlMs)}`;
-  const explanation = {
+  const explanations: Partial<Record<MissCause, string[]>> = {
     expired: [`The cache had been idle for ${formatDuration(idleMs)}, and ${lifetime}.`],
     unknown: [`The request only adds to the one ${formatDuration(idleMs)} before it.`],
     rewound: ['Its prompt took the place of the turns that the user went back on.'],
-    changed: [`First difference: ${change?.firstDifference ?? ''}`, ...(change?.details ?? [])],
+    'look-back': [
+      `The request adds ${added} blocks to the one before it, and the provider looks back only ${lookBack} blocks from a cache marker.`,
+    ],
   };
+  const difference = [
+    `First difference: ${change?.firstDifference ?? ''}`,
+    ...(change?.details ?? []),
+  ];
   return {
     kind: 'cache-miss',
     key: after.call.id,
@@ -126,9 +141,7 @@ function findMiss(
     title: `Cache missed: ${MISS_CAUSES[cause]}`,
     evidence: [
       `Step ${after.step} of ${session.agentName(after.call.agentId)} read ${formatCount(usage.cacheRead)} tokens from the cache, and paid again for ${formatCount(missed)}.`,
-      ...explanation[
-        cause === 'expired' || cause === 'unknown' || cause === 'rewound' ? cause : 'changed'
-      ],
+      ...(explanations[cause] ?? difference),
     ],
     advice: ADVICE[cause],
     calls: [after],

@@ -4,6 +4,7 @@ import type { Detector, Draft } from './finding';
 
 /** The size at which Claude Code warns of an MCP tool's output. */
 const LARGE: Tokens = 10_000;
+const ADVICE = 'Ask for the part that is needed, with a line range or a filter';
 
 export const largeResult: Detector = (session, ledger) => {
   const large = session.toolCalls.flatMap((toolCall) => {
@@ -29,8 +30,9 @@ export const largeResult: Detector = (session, ledger) => {
         `It came in at step ${source.step} of ${session.agentName(toolCall.agentId)}, and ${plural(calls.length, 'call')} carried it.`,
         'The amount is the cost of carrying all of it, less what other findings count.',
       ],
-      advice:
-        'Ask for the part that is needed, with a line range or a filter, or let a subagent read it.',
+      advice: session.agents.some(({ id, parentId }) => id === toolCall.agentId && parentId)
+        ? `${ADVICE}.`
+        : `${ADVICE}, or let a subagent read it.`,
       calls: [session.call(toolCall.callId) ?? [], carrier].flat(),
       toolCallIds: [toolCall.id],
     }));

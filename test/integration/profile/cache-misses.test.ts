@@ -56,6 +56,36 @@ test.each(CHANGES)(
   },
 );
 
+test('a miss quotes the words that changed, wherever they stand, and no secret', async () => {
+  const program = new Program(tracing);
+  const { system } = program.fields;
+  const key = 'sk-ant-api03-made-up-for-tests-0123456789abcdefghijklmnopqrstuvwxyz0123456789';
+  for (const ending of ['10:41 today.', '10:42 today.', `10:42 today. Use ${key}`]) {
+    program.fields.system = `${String(system)} The time is ${ending}`;
+    await program.say(prose('more', 2000));
+  }
+
+  const { findings } = await onlyProfile(tracing);
+  const misses = findings.filter(({ kind }) => kind === 'cache-miss');
+  expect(misses.map(({ evidence }) => evidence.at(-1)).sort()).toEqual([
+    expect.stringMatching(/^After “is 10:42 today.”, “Use sk-ant-[^”]*” was added.$/),
+    'After “rule The time is”, “10:41” became “10:42”.',
+  ]);
+  expect(JSON.stringify(misses)).not.toContain('made-up-for');
+});
+
+test.each([
+  [18, []],
+  [19, ['cache-miss look-back']],
+])('a reply and %i more blocks in one step give %j', async (blocks, expected) => {
+  const { program } = await warmedUp();
+  const content = Array.from({ length: blocks - 1 }, () => ({ type: 'text', text: 'A note.' }));
+  program.messages.push({ role: 'user', content });
+  await program.say('And then?');
+
+  expect(causesOf(await onlyProfile(tracing))).toEqual(expected);
+});
+
 test('a miss that nothing explains is unknown, and its cost is exact', async () => {
   const { program, cached } = await warmedUp();
   tracing.model.advanceClock(6 * MINUTE);

@@ -1,5 +1,6 @@
 import type { Api } from '../../../src/api/client';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
+import { editText } from '../../../src/model/savings';
 import { messageOf } from '../../../src/util/errors';
 import { indentedJson } from '../../../src/util/exact-json';
 import { commandIn, usualShell } from '../../pages/connect/recipes';
@@ -68,6 +69,13 @@ const ANSWERS: Answers = {
   'set-limit': ({ key, value }, api) => saveSetting(api, { key, value }),
   'keep-figures-only': ({ folder, on }, api) =>
     saveSetting(api, { key: 'figuresOnly', folder, on }),
+  'review-fix': ({ offered, edit }) => {
+    const advice = `${editText(edit)} Add it by hand, or accept the fix in VS Code.`;
+    showAdvice(offered.title, advice, edit.text);
+  },
+  'undo-fix': () => {
+    throw new Error('Only the editor that made a fix can undo it.');
+  },
   copy: ({ text }) => copy(text),
   export: ({ selection, title }, _, { readOnly }) => showExport(selection, title, readOnly),
   import: (_action, _api, { go }) => pickFiles((files) => importFiles(files, go)),
