@@ -6,13 +6,15 @@ import type { ChatTool } from '../model/assistant';
 import { plural } from '../model/format';
 import type { Place } from '../model/panel-protocol';
 import { sumText } from '../model/shares';
+import { CACHE_TTLS } from '../model/subjects';
 import { SECOND } from '../model/units';
 import { DIMENSIONS, ranking, series } from './answers/spend';
+import { costBySubject, whatIf } from './answers/subjects';
 import { why } from './answers/why';
 import { pageOf, type Slice } from './pages';
 import { readPeriod } from './question/periods';
 import { normalise } from './question/words';
-import { ALL_HISTORY, periodScope, type Scope, sessionScope } from './scopes';
+import { ALL_HISTORY, narrowed, periodScope, type Scope, sessionScope } from './scopes';
 import { dotted, type Section, sectionLines } from './section';
 import { sessionIdOf } from './session-id';
 import { callText, outlineLines, sessionLine, toolCallText } from './trace-text';
@@ -208,6 +210,53 @@ const getSpend = tool({
   },
 });
 
+const coverage = {
+  session: z.optional(session),
+  period: optionalText(
+    'In place of a session: today, last week, last 7 days. Default: last 30 days',
+  ),
+  workspace: optionalText("With a period: the whole path of a project's folder. Default: all"),
+};
+
+async function askedOf(api: Api, given: { session?: string; period?: string; workspace?: string }) {
+  const { session: id, period, workspace } = given;
+  if (id === undefined) {
+    const scope = scopeOf(period ?? 'last 30 days');
+    const [within = scope] = workspace ? narrowed([scope], 'workspace', [workspace]) : [];
+    return { api, scope: within, limit: MOST_ROWS };
+  }
+  if (period ?? workspace) throw new Error('Give a session, or else a period and a workspace.');
+  return { api, scope: sessionScope((await detailOf(api, id)).session), limit: MOST_ROWS };
+}
+
+const getSubjects = tool({
+  name: 'get_subjects',
+  description:
+    'Cost by file, command, heading of an instruction file, skill, subagent type, MCP server and hook.',
+  input: coverage,
+  async read(api, given) {
+    return sliceOf(await costBySubject(await askedOf(api, given)));
+  },
+});
+
+const priceChange = tool({
+  name: 'what_if',
+  description: 'Price a change before making it, by replaying the recorded calls with it.',
+  input: {
+    ...coverage,
+    model: optionalText('The id of another model, such as claude-haiku-4-5'),
+    cacheTtl: z.optional(z.enum(CACHE_TTLS)),
+    compactAt: z.optional(
+      z.int().check(z.describe('The size of context, in tokens, to compact at')),
+    ),
+    subagent: optionalText('Confines those three to one subagent type, or to "main"'),
+    without: optionalText('Subjects to leave out, named as get_subjects does, one a line'),
+  },
+  async read(api, { session, period, workspace, ...supposed }) {
+    return sliceOf(await whatIf(await askedOf(api, { session, period, workspace }), supposed));
+  },
+});
+
 export const TOOLS = [
   listSessions,
   search,
@@ -216,6 +265,8 @@ export const TOOLS = [
   getToolCall,
   getFindings,
   getSpend,
+  getSubjects,
+  priceChange,
 ];
 
 /** With only the keywords that every provider takes. */

@@ -52,7 +52,12 @@ export interface Subject extends Amount {
   useCount: number;
   sessionCount: number;
   /** Where to see it: its largest use, or else a call that carried it. */
-  example: { sessionId: string; callId: string; toolCallId: string | null };
+  example: {
+    workspace: string | null;
+    sessionId: string;
+    callId: string;
+    toolCallId: string | null;
+  };
 }
 
 /** `GET /api/subjects?workspace&days`. The subjects are costliest first, and sum to the whole. */
@@ -119,6 +124,8 @@ export interface SetupChange {
   after: { usdPerCall: number | null; callCount: number };
   /** What a call would have cost had the earlier sessions run with the new set-up. */
   predictedUsdPerCall: number | null;
+  /** These dollars are, at least in part, the API-price equivalent of a subscription. */
+  isSubscription: boolean;
   /** Too few calls were made on one side of it to tell whether it helped. */
   isTooEarly: boolean;
 }

@@ -93,6 +93,9 @@ function changesAmong(sessions: Digest[], pricer: Pricer): SetupChange[] {
         before,
         after,
         predictedUsdPerCall: predicted === null ? null : predicted / before.callCount,
+        isSubscription: [...earlier, ...later].some(({ tariffs }) =>
+          tariffs.some(({ dollars }) => dollars === 'subscription'),
+        ),
         isTooEarly: Math.min(before.callCount, after.callCount) < LEAST_CALLS,
       };
     });

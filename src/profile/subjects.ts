@@ -142,7 +142,12 @@ function newSubject(id: string, owner: Owner, digest: Digest, isAmongSeveral: bo
     billedTokens: 0,
     useCount: 0,
     sessionCount: 0,
-    example: { sessionId: digest.sessionId, callId: '', toolCallId: null },
+    example: {
+      workspace: digest.workspace,
+      sessionId: digest.sessionId,
+      callId: '',
+      toolCallId: null,
+    },
   };
 }
 
@@ -170,7 +175,12 @@ export function subjectsOf(digests: readonly Digest[], period: Period = ALL_TIME
       const { tokens, callId, toolCallId } = subject.example;
       if (tokens < (largestUses.get(row) ?? 0)) continue;
       largestUses.set(row, tokens);
-      row.example = { sessionId: digest.sessionId, callId, toolCallId };
+      row.example = {
+        workspace: digest.workspace,
+        sessionId: digest.sessionId,
+        callId,
+        toolCallId,
+      };
     }
   }
   const subjects = [...rows.values()].sort(

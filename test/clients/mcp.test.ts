@@ -44,7 +44,7 @@ async function pagesOf(name: string, given: Record<string, unknown>): Promise<st
 describe('tracepane mcp', () => {
   it('offers only tools that read, and the skill names each', async () => {
     const { tools } = await client.listTools();
-    expect(tools).toHaveLength(7);
+    expect(tools).toHaveLength(9);
     for (const { name, annotations } of tools) {
       expect(annotations?.readOnlyHint).toBe(true);
       expect(SKILL).toContain(`\`${name}\``);

@@ -1,15 +1,9 @@
 import { amountFigure, byAmount, rankOf, sumAmounts, type Amount } from '../../model/amount';
 import { costFigure } from '../../model/figures';
-import { formatShare, formatTokens, plural } from '../../model/format';
+import { formatShare, plural } from '../../model/format';
 import type { Place } from '../../model/panel-protocol';
-import {
-  COST_KINDS,
-  FINDING_KINDS,
-  type Charge,
-  type Finding,
-  type FindingKind,
-  type Findings,
-} from '../../model/profile';
+import { FINDING_KINDS, type Finding, type FindingKind, type Findings } from '../../model/profile';
+import { SUBJECT_KINDS, type Subject } from '../../model/subjects';
 import { groupBy } from '../../util/group-by';
 import { isWithin } from '../scopes';
 import { dotted, quoted, type Row, type Section } from '../section';
@@ -23,6 +17,7 @@ import {
   type Asked,
 } from './parts';
 import { ranking } from './spend';
+import { subjectRows, SUBJECTS_NOTE } from './subjects';
 
 const TITLE = 'Where the money went';
 const NONE_FOUND = 'The profiler found none.';
@@ -36,28 +31,16 @@ function amountText(amount: Amount): string {
   return amountFigure(amount).text;
 }
 
-/** "Tool results 61%, Output 20%, System prompt 9%" */
-function sharesOf(attribution: Charge[]): string {
-  const whole = rankOf(sumAmounts(attribution));
+/** "File 61%, Client 20%, Command 9%" */
+function sharesOf(subjects: Subject[]): string {
+  const whole = rankOf(sumAmounts(subjects));
   if (whole === 0) return '';
-  return [...groupBy(attribution, ({ kind }) => kind)]
-    .map(([kind, charges]) => ({ kind, share: rankOf(sumAmounts(charges)) / whole }))
+  return [...groupBy(subjects, ({ kind }) => kind)]
+    .map(([kind, group]) => ({ kind, share: rankOf(sumAmounts(group)) / whole }))
     .sort((a, b) => b.share - a.share)
     .slice(0, MOST_KINDS)
-    .map(({ kind, share }) => `${COST_KINDS[kind]} ${formatShare(share)}`)
+    .map(({ kind, share }) => `${SUBJECT_KINDS[kind]} ${formatShare(share)}`)
     .join(', ');
-}
-
-function chargeRow(charge: Charge, place: Place): Row {
-  const { kind, group, name, source, step, tokens, callCount, callId, toolCallId } = charge;
-  const isCarried = kind !== 'output' && kind !== 'server';
-  const carried = `~${formatTokens(tokens)} tokens from step ${step}, paid for on ${plural(callCount, 'call')}`;
-  return {
-    label: dotted(group, name) || source,
-    figure: amountText(charge) || 'unpriced',
-    detail: dotted((group ?? name) && COST_KINDS[kind], isCarried && carried),
-    place: { ...place, ...(toolCallId ? { toolCallId } : { callId }) },
-  };
 }
 
 function findingRow(finding: Finding, place: Place): Row {
@@ -113,9 +96,9 @@ async function explain(asked: Asked, sessionId: string, label: string): Promise<
   const sources: Section = {
     title: TITLE,
     scope: label,
-    summary: dotted(cost, tokensText(total), sharesOf(profile.attribution)),
-    rows: profile.attribution.slice(0, asked.limit).map((charge) => chargeRow(charge, place)),
-    notes: [...costFigure(total).notes, 'The parts are estimates that add up to the whole'],
+    summary: dotted(cost, tokensText(total), sharesOf(profile.subjects)),
+    rows: subjectRows(profile.subjects, asked.limit),
+    notes: [...costFigure(total).notes, SUBJECTS_NOTE],
     more: { label: 'Show the whole cost', place: { ...place, tab: 'cost' } },
   };
   return [sources, findingsSection(profile, place, asked.limit)];

@@ -3,6 +3,7 @@ import { latency, sessionsByLength } from '../answers/latency';
 import { quota, sessionState } from '../answers/now';
 import type { Answerer } from '../answers/parts';
 import { costliestSteps, ranking, series, type Dimension } from '../answers/spend';
+import { costBySubject, whatIf } from '../answers/subjects';
 import { toolFailures, toolLatency, toolTokens, toolUse } from '../answers/tools';
 import { waste, why } from '../answers/why';
 import type { NameKey } from './qualifiers';
@@ -82,6 +83,16 @@ export const FORMS: Form[] = [
   form('What was wasted?', waste(), PROFILE)`
     [how much [money]|any] (waste|findings)
     how can (save money|spend less|make cheaper|(cut|reduce) costs)`,
+  form('Which subjects cost the most?', costBySubject, PROFILE)`
+    ${costliest('subjects')} ${costBy('subjects')}`,
+  form('What if the cache lasted an hour?', (asked) => whatIf(asked, { cacheTtl: '1h' }), PROFILE)`
+    if (1h|1-hour|hour) cache`,
+  form(
+    'What if the cache lasted five minutes?',
+    (asked) => whatIf(asked, { cacheTtl: '5m' }),
+    PROFILE,
+  )`
+    if (5m|5-minute) cache`,
   ...rankings('session', HISTORY, 'sessions', RUN),
   ...rankings('model', CALLS),
   form('Which steps cost the most?', costliestSteps, CALLS)`${costliest(CALL)}`,

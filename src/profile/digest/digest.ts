@@ -39,7 +39,7 @@ export interface DigestSubject extends Owner {
   standingEstimate: Tokens;
   /** Of a section of an instruction file: equal for the same text. */
   fingerprint?: string;
-  example: Omit<Subject['example'], 'sessionId'> & { tokens: Tokens };
+  example: Pick<Subject['example'], 'callId' | 'toolCallId'> & { tokens: Tokens };
 }
 
 export interface DigestAgent {

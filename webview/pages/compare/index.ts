@@ -15,6 +15,7 @@ import { whenLoaded } from '../../ui/states';
 import type { PageDefinition } from '../page';
 import { backButton } from '../session/header';
 import { sessionsPage } from '../sessions';
+import { causesSection } from './causes';
 import { deltaTable } from './deltas';
 import { setupSections } from './setup-difference';
 
@@ -43,9 +44,9 @@ export class ComparisonElement extends PanelElement {
               ${this.renderSide('A', comparison.first, comparison.second)}
               ${this.renderSide('B', comparison.second, comparison.first)}
             </div>
-            ${deltaTable(comparison)}
-            <tp-aligned-steps .comparison=${comparison}></tp-aligned-steps>
+            ${deltaTable(comparison)} ${causesSection(comparison)}
             ${setupSections(comparison.setup)}
+            <tp-aligned-steps .comparison=${comparison}></tp-aligned-steps>
           </div>
         </div>`,
     );

@@ -4,7 +4,9 @@ import { plural } from '../../../src/model/format';
 import { section } from '../../figures/figures-page';
 
 const SIGNS = { same: ' ', removed: '−', added: '+' };
-const TOOL_CHANGES = { removed: 'only in A', added: 'only in B', changed: 'changed' };
+/** A diff of up to this many lines starts unfolded. */
+const SHORT_LINES = 30;
+const CHANGES = { removed: 'only in A', added: 'only in B', changed: 'changed' };
 
 function remark(text: string): TemplateResult {
   return html`<p class="prose muted">${text}</p>`;
@@ -16,9 +18,10 @@ function renderHunks(hunks: Hunk[]): TemplateResult[] {
   return hunks.map((hunk) => html`<div class="hunk mono">${hunk.map(renderLine)}</div>`);
 }
 
-function renderTool({ name, change, hunks }: TextDifference): TemplateResult {
-  return html`<details class="tool-difference">
-    <summary>${name} <span class="tag">${TOOL_CHANGES[change]}</span></summary>
+function renderText({ name, change, hunks }: TextDifference): TemplateResult {
+  const isShort = hunks.flat().length <= SHORT_LINES && change === 'changed';
+  return html`<details class="tool-difference" ?open=${isShort}>
+    <summary>${name} <span class="tag">${CHANGES[change]}</span></summary>
     ${renderHunks(hunks)}
   </details>`;
 }
@@ -28,10 +31,15 @@ export function setupSections(setup: SetupDifference | null): TemplateResult[] {
     const why = 'They cannot be compared, because the text of a first request is not stored.';
     return [section('System prompt and tools', remark(why))];
   }
-  const { system, tools, sameToolCount } = setup;
+  const { system, instructions, listings, tools, sameToolCount } = setup;
+  const same = remark('The same in both.');
   const sameTools = remark(`${plural(sameToolCount, 'tool')} the same in both.`);
   return [
-    section('System prompt', system.length > 0 ? renderHunks(system) : remark('The same in both.')),
-    section('Tools', [sameTools, ...tools.map(renderTool)]),
+    section('Instruction files', instructions.length > 0 ? instructions.map(renderText) : same),
+    section('System prompt', system.length > 0 ? renderHunks(system) : same),
+    section('Tools', [sameTools, ...tools.map(renderText)]),
+    ...(listings.length > 0
+      ? [section('Skills, subagents, servers and hooks', listings.map(renderText))]
+      : []),
   ];
 }

@@ -1,3 +1,4 @@
+import './subjects';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { Place } from '../../../src/model/panel-protocol';
@@ -29,6 +30,11 @@ function groupsTab(by: Dimension, label: string, noun: string): BreakdownTab {
 
 const BREAKDOWNS: readonly BreakdownTab[] = [
   groupsTab('model', 'Models', 'Model'),
+  {
+    id: 'subject',
+    label: 'Subjects',
+    render: (place) => html`<tp-period-subjects .place=${place}></tp-period-subjects>`,
+  },
   groupsTab('session', 'Sessions', 'Session'),
   groupsTab('tool', 'Tools', 'Tool'),
   groupsTab('subagent', 'Subagents', 'Type'),

@@ -18,6 +18,7 @@ import { whenLoaded } from '../../ui/states';
 import { listTable } from '../../ui/table';
 import type { PageDefinition } from '../page';
 import { sessionColumns } from '../sessions/columns';
+import { setupChangesQuery, setupMarks } from './setup-changes';
 import { loadSpend, spendChart } from './spend-chart';
 
 const RECENT_SESSIONS = 5;
@@ -30,6 +31,7 @@ export class SpendPage extends FiguresPage {
   private readonly calendar = this.figures(10_000, (ask) =>
     ask.calls({ ...spanOf(lastDays(CALENDAR_DAYS)), by: 'day' }),
   );
+  private readonly setupChanges = setupChangesQuery(this);
   private readonly sessions = new Query(this, {
     key: () => [this.place.period, this.place.workspace],
     load: (signal) => this.loadSessions(signal),
@@ -81,12 +83,15 @@ export class SpendPage extends FiguresPage {
       }
       const narrow = (part: Selection) => this.showSessions({ ...selection, ...part });
       const showAll = link('Show all', () => this.showSessions(selection));
+      const changes = this.setupChanges.value ?? [];
+      const chart = spendChart(spend, narrow, setupMarks(changes, this.services));
       const days = this.calendar.value?.groups;
       return html`<div class="scroll">
         <div class="report">
           ${tiles(callTiles(total, latency), (behind) => this.showSessions(selection, behind))}
-          ${section(`Spend per ${step}`, spendChart(spend, narrow), figure(costFigure(total)))}
+          ${section(`Spend per ${step}`, chart, figure(costFigure(total)))}
           <tp-breakdowns data-part="breakdown" .place=${place}></tp-breakdowns>
+          ${changes.length > 0 ? html`<tp-setup-changes .changes=${changes}></tp-setup-changes>` : nothing}
           ${limits} ${this.renderSessions('Running', open)}
           ${this.renderSessions('Recent', recent, showAll)}
           <tp-waste .workspace=${place.workspace ?? null}></tp-waste>

@@ -1,26 +1,21 @@
+import '../../../subjects/table';
+import '../../../subjects/what-if';
 import './profile.css';
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { amountFigure, rankOf, sumAmounts } from '../../../../src/model/amount';
 import { costFigure } from '../../../../src/model/figures';
-import { formatCount, formatShare, formatTokens, plural } from '../../../../src/model/format';
-import { COST_KINDS, type Charge } from '../../../../src/model/profile';
+import { formatShare, formatTokens, plural } from '../../../../src/model/format';
+import type { Charge, Profile } from '../../../../src/model/profile';
 import { SECOND } from '../../../../src/model/units';
-import { link } from '../../../controls';
 import { memo } from '../../../core/collections';
 import { PanelElement } from '../../../core/element';
 import { Query } from '../../../core/query';
-import { swatch } from '../../../ui/figures';
 import { emptyState, notice, whenLoaded } from '../../../ui/states';
-import { listTable, rowOpener, type Column } from '../../../ui/table';
 import { agentLabel, type Trace } from '../trace';
 import type { SessionTab, SessionView } from '../view';
 import { flameGraph } from './flame-graph';
-import { growFrames, levelsOf, nameOf, originOf, paintOf, pathTo, type Frame } from './frames';
-
-const MAX_ROWS = 100;
-
-type Row = Charge & { id: string };
+import { growFrames, levelsOf, nameOf, originOf, pathTo, type Frame } from './frames';
 
 function agentName({ agents }: Pick<Trace, 'agents'>, id: string): string {
   const agent = agents.get(id);
@@ -56,7 +51,7 @@ function describe(frame: Frame<Charge>, graph: Graph): string {
   return `${frame.label}: ${graph.figureOf(frame.items)}, ${share} of the session`;
 }
 
-/** Where the session's dollars went: by agent, kind, tool and file. */
+/** Where the session's dollars went: by subject, and by agent and kind of content. */
 @customElement('tp-cost')
 export class CostElement extends PanelElement {
   @property({ attribute: false }) view!: SessionView;
@@ -83,82 +78,50 @@ export class CostElement extends PanelElement {
   }
 
   protected override render() {
-    return whenLoaded(this.profile, ({ attribution }) =>
-      attribution.length === 0
+    return whenLoaded(this.profile, (profile) =>
+      profile.subjects.length === 0
         ? emptyState(
             'flame',
             'No cost to explain',
             'No call of this session has reported its usage.',
           )
-        : this.renderGraph(this.grow(attribution, this.view.trace.agents)),
+        : this.renderCost(profile),
     );
   }
 
-  private renderGraph(graph: Graph) {
-    const path = pathTo(graph.root, this.zoomedId);
-    const zoomed = path.at(-1) ?? graph.root;
-    const { notes, text: total } = costFigure(this.view.trace.session);
-    const caveats = graph.isPriced ? notes : [...notes, 'Widths show tokens billed'];
+  private renderCost({ subjects, attribution }: Profile) {
+    const { session, agents } = this.view.trace;
+    const graph = this.grow(attribution, agents);
+    const { notes, text: total } = costFigure(session);
+    const caveats = graph.isPriced ? notes : [...notes, 'Shares and widths show tokens billed'];
+    const whatIf = html`<tp-what-if
+      .scope=${{ id: session.id }}
+      .subjects=${subjects}
+    ></tp-what-if>`;
     return html`${caveats.length > 0 ? notice('info', `${caveats.join('. ')}.`) : nothing}
       <div class="scroll profile">
         <section>
           <h2>
             Where the money went
             <span class="muted"
-              >Each piece is paid for by every call that carries it. The split is an estimate.</span
+              >Each thing is paid for when it is written, and by every call that carries it. The
+              split is an estimate.</span
             >
           </h2>
-          ${flameGraph(path, {
+        </section>
+        <tp-subject-table .subjects=${subjects}></tp-subject-table>
+        ${this.services.facts.inFile ? nothing : whatIf}
+        <section>
+          <h2>By agent and kind of content</h2>
+          ${flameGraph(pathTo(graph.root, this.zoomedId), {
             figureOf: (frame) => (frame === graph.root ? total : graph.figureOf(frame.items)),
             describe: (frame) => describe(frame, graph),
             choose: (frame) => this.choose(frame),
             point: (frame) => (this.pointed = frame),
           })}
-          <p class="caption">
-            ${this.pointed ? describe(this.pointed, graph) : this.renderCostliest(zoomed, graph)}
-          </p>
+          <p class="caption">${this.pointed ? describe(this.pointed, graph) : nothing}</p>
         </section>
-        ${this.renderTable(zoomed, graph)}
       </div>`;
-  }
-
-  private renderCostliest({ items }: Frame<Charge>, graph: Graph) {
-    const costliest = items.find(({ toolCallId }) => toolCallId !== null);
-    if (!costliest) return nothing;
-    return html`Costliest tool call:
-    ${link(story(costliest, graph), () => this.view.select(originOf(costliest)))}`;
-  }
-
-  private renderTable({ items, label }: Frame<Charge>, graph: Graph) {
-    const { trace } = this.view;
-    const columns: Column<Row>[] = [
-      {
-        label: 'Source',
-        cell: (row) =>
-          html`<span class="line">${swatch(paintOf(row.kind), '')}${rowOpener(nameOf(row))}</span>`,
-      },
-      { label: 'Kind', cell: (row) => COST_KINDS[row.kind], width: 130, from: 'wide' },
-      { label: 'Agent', cell: (row) => agentName(trace, row.agentId), width: 140, from: 'wide' },
-      { label: 'Step', cell: (row) => row.step, width: 50, numeric: true, from: 'medium' },
-      {
-        label: 'Tokens',
-        cell: (row) => formatTokens(row.tokens),
-        width: 70,
-        numeric: true,
-        from: 'medium',
-      },
-      { label: 'Calls', cell: (row) => formatCount(row.callCount), width: 56, numeric: true },
-      {
-        label: graph.isPriced ? 'Cost' : 'Billed',
-        cell: (row) => graph.figureOf([row]),
-        width: 104,
-        numeric: true,
-      },
-    ];
-    const rows = items.slice(0, MAX_ROWS).map((charge, at) => ({ ...charge, id: String(at) }));
-    const rest = items.slice(MAX_ROWS);
-    return html`${listTable(`Costliest in ${label}`, columns, rows, (row) => this.view.select(originOf(row)))}
-    ${rest.length > 0 ? html`<p class="caption foot">${plural(rest.length, 'smaller source')}: ${graph.figureOf(rest)}. Choose a frame to see its own.</p>` : nothing}`;
   }
 }
 
