@@ -1,4 +1,5 @@
 import type { Message, Prompt, StreamEvent, ToolUseBlock } from '../model/message';
+import type { Owner } from '../model/subjects';
 import type { CallKind } from '../model/trace';
 import type { Ms } from '../model/units';
 import { headerValue, type HeaderList } from '../model/wire';
@@ -109,6 +110,8 @@ export interface Client {
   instructionFile?: { heading: RegExp; ending?: string };
   /** The texts that it adds to a prompt for a skill, a server, a hook and the like. */
   passages?: readonly Passage[];
+  /** The files below a workspace or the home that may define one, and the words that show it. */
+  definitionsOf?(owner: Owner): { file: string; mention?: string }[];
   /** The MCP servers that it adds by itself. */
   builtInServers?: readonly string[];
   plan?: Plan;

@@ -9,7 +9,7 @@ import {
   readTaskTool,
   withoutElements,
 } from '../prompt-text';
-import { passages } from './passages';
+import { definitionsOf, passages } from './passages';
 import { claudePlan } from './plan';
 
 const SPAWNING_TOOLS = ['Agent', 'Task'];
@@ -139,6 +139,7 @@ export const claudeCode: Client = {
     ending: '</system-reminder>',
   },
   passages,
+  definitionsOf,
   // In an editor's terminal.
   builtInServers: ['ide'],
   plan: claudePlan,

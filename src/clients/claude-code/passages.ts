@@ -72,3 +72,19 @@ export const passages: Passage[] = [
       /^(?:<\/system-reminder>|# Environment$|Today's date is|<total_tokens>|When you launch multiple agents)/,
   },
 ];
+
+export function definitionsOf({ kind, name }: Owner) {
+  const mentioning = (...files: string[]) => files.map((file) => ({ file, mention: `"${name}"` }));
+  switch (kind) {
+    case 'skill':
+      return [{ file: `.claude/skills/${name}/SKILL.md` }, { file: `.claude/commands/${name}.md` }];
+    case 'subagent':
+      return [{ file: `.claude/agents/${name}.md` }];
+    case 'mcp-server':
+      return mentioning('.mcp.json', '.claude.json');
+    case 'hook':
+      return mentioning('.claude/settings.local.json', '.claude/settings.json');
+    default:
+      return [];
+  }
+}

@@ -3,7 +3,7 @@ import { headerValue, type HeaderList } from '../../model/wire';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../util/json';
 import type { Client, Reading, Spawn } from '../client';
 import { argumentOf, findInOpening, withoutElements } from '../prompt-text';
-import { passages } from './passages';
+import { definitionsOf, passages } from './passages';
 import { chatGptPlan } from './plan';
 
 const TURN_METADATA = 'x-codex-turn-metadata';
@@ -83,6 +83,7 @@ export const codex: Client = {
     ending: '</INSTRUCTIONS>',
   },
   passages,
+  definitionsOf,
   plan: chatGptPlan,
   recipe: ({ OpenAI }) => ({ variables: {}, command: `codex -c "openai_base_url=${OpenAI}"` }),
 };

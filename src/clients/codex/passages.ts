@@ -17,3 +17,10 @@ export const passages: Passage[] = [
   },
   { opening: /^(?:<\/(?:skills_instructions|tools|skill)>|### How to use skills)/ },
 ];
+
+export function definitionsOf({ kind, name }: Owner) {
+  if (kind === 'mcp-server')
+    return [{ file: '.codex/config.toml', mention: `mcp_servers.${name}` }];
+  const folders = kind === 'skill' ? ['.agents', '.codex'] : [];
+  return folders.map((folder) => ({ file: `${folder}/skills/${name}/SKILL.md` }));
+}
