@@ -97,6 +97,8 @@ export interface WhatIf {
   changedCalls: number;
   /** Calls with no price or no usage, which neither figure counts. */
   unpricedCalls: number;
+  /** Calls whose cost is only a lower bound, as both figures then are. */
+  partialCalls: number;
   /** In whole sentences. */
   assumptions: string[];
 }
@@ -110,6 +112,13 @@ export interface SetupEdit {
   tokens: Tokens;
 }
 
+export interface MeanCost {
+  usdPerCall: number | null;
+  callCount: number;
+  /** It is, at least in part, the API-price equivalent of a subscription. */
+  isSubscription: boolean;
+}
+
 /** `GET /api/setup-changes?workspace&days`, latest first. */
 export interface SetupChange {
   at: Timestamp;
@@ -119,13 +128,10 @@ export interface SetupChange {
   beforeSessionId: string;
   afterSessionId: string;
   edits: SetupEdit[];
-  /** The mean cost of a call, and how many calls it is the mean of. */
-  before: { usdPerCall: number | null; callCount: number };
-  after: { usdPerCall: number | null; callCount: number };
+  before: MeanCost;
+  after: MeanCost;
   /** What a call would have cost had the earlier sessions run with the new set-up. */
   predictedUsdPerCall: number | null;
-  /** These dollars are, at least in part, the API-price equivalent of a subscription. */
-  isSubscription: boolean;
   /** Too few calls were made on one side of it to tell whether it helped. */
   isTooEarly: boolean;
 }

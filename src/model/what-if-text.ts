@@ -17,10 +17,11 @@ function shareChange(before: Usd, after: Usd): string {
 export function whatIfText(result: WhatIf): string {
   const { costUsd, actualUsd, subscriptionUsd, actualSubscriptionUsd } = result;
   if (costUsd === null || actualUsd === null) return 'None of these calls has a price.';
-  const would = amountFigure({ costUsd, subscriptionUsd, estimatedUsd: null }).text;
+  const bound = result.unpricedCalls + result.partialCalls > 0 ? '≥' : '';
+  const would = bound + amountFigure({ costUsd, subscriptionUsd, estimatedUsd: null }).text;
   if (result.changedCalls === 0) return `${would}, as it was.`;
   const did = { costUsd: actualUsd, subscriptionUsd: actualSubscriptionUsd, estimatedUsd: null };
-  return `${would} instead of ${amountFigure(did).text}, ${shareChange(actualUsd, costUsd)}.`;
+  return `${would} instead of ${bound}${amountFigure(did).text}, ${shareChange(actualUsd, costUsd)}.`;
 }
 
 export function whatIfNotes({ unpricedCalls, assumptions }: WhatIf): string[] {
@@ -33,12 +34,12 @@ export function outcomeText(change: SetupChange): string {
   const { before, after, predictedUsdPerCall: predicted } = change;
   const [was, is] = [before.usdPerCall, after.usdPerCall];
   if (was === null) return 'The calls before it have no price.';
-  const usd = (amount: Usd) => `${formatUsd(amount)}${change.isSubscription ? ' eq.' : ''}`;
+  const usd = (amount: Usd, { isSubscription } = before) => `${formatUsd(amount)}${isSubscription ? ' eq.' : ''}`;
   const prediction =
     predicted === null
       ? ''
       : ` Predicted: ${usd(predicted)} a call, ${shareChange(was, predicted)}.`;
   const counts = `${plural(before.callCount, 'call')} before, ${plural(after.callCount, 'call')} since`;
   if (is === null || change.isTooEarly) return `Too early to tell (${counts}).${prediction}`;
-  return `A call went from ${usd(was)} to ${usd(is)}, ${shareChange(was, is)} (${counts}).${prediction}`;
+  return `A call went from ${usd(was)} to ${usd(is, after)}, ${shareChange(was, is)} (${counts}).${prediction}`;
 }

@@ -26,18 +26,22 @@ function isWhollyPriced({ calls, tariffs, uncounted }: Digest): boolean {
  */
 export function costCausesOf(first: Digest, second: Digest, pricer: Pricer): CostCauses | null {
   if (!isWhollyPriced(first) || !isWhollyPriced(second)) return null;
-  const { text, cache, models } = alterationsBetween(setupOf(first), setupOf(second));
+  const after = setupOf(second);
+  const { text, cache } = alterationsBetween(setupOf(first), after);
+  // Either session may have changed model on the way, so both are put on the second's usual ones.
+  const models = [...after.models].map(([agent, model]): Alteration => ({ agent, model }));
   try {
     const start = evenCostOf(first, [], pricer);
     const withCache = evenCostOf(first, cache, pricer);
     const withSetup = evenCostOf(first, [...cache, ...text], pricer);
     const withModels = evenCostOf(first, [...cache, ...text, ...models], pricer);
+    const withSteps = evenCostOf(second, models, pricer);
     const end = evenCostOf(second, [], pricer);
-    const output = end.outputUsd - withModels.outputUsd;
+    const output = withSteps.outputUsd - withModels.outputUsd;
     return {
       setup: withSetup.usd - withCache.usd,
-      model: withModels.usd - withSetup.usd,
-      steps: end.usd - withModels.usd - output,
+      model: withModels.usd - withSetup.usd + end.usd - withSteps.usd,
+      steps: withSteps.usd - withModels.usd - output,
       output,
       cache: end.actualUsd - end.usd - (start.actualUsd - withCache.usd),
     };

@@ -1,4 +1,4 @@
-import type { SetupChange, SetupEdit } from '../model/subjects';
+import type { MeanCost, SetupChange, SetupEdit } from '../model/subjects';
 import { toTimestamp, type Tokens, type Usd } from '../model/units';
 import type { Pricer } from '../pricing';
 import { groupBy } from '../util/group-by';
@@ -45,17 +45,18 @@ function findChanges(sessions: Digest[]): Found[] {
   return found;
 }
 
-function meanOf(sessions: Digest[]): SetupChange['before'] {
-  let [usd, callCount] = [0, 0];
+function meanOf(sessions: Digest[]): MeanCost {
+  let [usd, callCount, isSubscription] = [0, 0, false];
   for (const { calls, tariffs } of sessions) {
     for (const call of calls) {
       const { dollars } = itemAt(tariffs, call.tariff);
       if (dollars !== 'metered' && dollars !== 'subscription') continue;
       usd += call.usd;
       callCount++;
+      isSubscription ||= dollars === 'subscription';
     }
   }
-  return { usdPerCall: callCount > 0 ? usd / callCount : null, callCount };
+  return { usdPerCall: callCount > 0 ? usd / callCount : null, callCount, isSubscription };
 }
 
 function predictedUsd(sessions: Digest[], { before, after }: Found, pricer: Pricer): Usd | null {
@@ -93,9 +94,6 @@ function changesAmong(sessions: Digest[], pricer: Pricer): SetupChange[] {
         before,
         after,
         predictedUsdPerCall: predicted === null ? null : predicted / before.callCount,
-        isSubscription: [...earlier, ...later].some(({ tariffs }) =>
-          tariffs.some(({ dollars }) => dollars === 'subscription'),
-        ),
         isTooEarly: Math.min(before.callCount, after.callCount) < LEAST_CALLS,
       };
     });

@@ -1,8 +1,8 @@
 import './subjects.css';
 import { html } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { amountFigure, rankOf, sumAmounts } from '../../src/model/amount';
-import { formatCount, formatShare, formatTokens } from '../../src/model/format';
+import { sumAmounts, type Amount } from '../../src/model/amount';
+import { formatCount, formatShare, formatTokens, formatUsd } from '../../src/model/format';
 import type { Place } from '../../src/model/panel-protocol';
 import { SUBJECT_KINDS, type Subject, type SubjectKind } from '../../src/model/subjects';
 import { PanelElement } from '../core/element';
@@ -24,6 +24,15 @@ const ICONS: Record<SubjectKind, string> = {
 };
 /** These have a file that is or defines them. The others are seen where they were used. */
 const DEFINED: SubjectKind[] = ['file', 'instructions', 'skill', 'subagent', 'mcp-server', 'hook'];
+
+/** Money that was charged, money that would have been, and a guess are never one figure. */
+const DOLLARS: { label: string; note?: string; of(amount: Amount): number }[] = [
+  { label: 'Cost', of: ({ costUsd, subscriptionUsd }) => (costUsd ?? 0) - (subscriptionUsd ?? 0) },
+  { label: 'Cost, eq.', note: 'The API-price equivalent of calls on a subscription', of: ({ subscriptionUsd }) => subscriptionUsd ?? 0 },
+  { label: 'Cost, est.', note: "An estimate that borrows a related model's rates", of: ({ estimatedUsd }) => estimatedUsd ?? 0 },
+];
+/** What two sums of the same prices may differ by. */
+const ROUNDING_USD = 1e-9;
 
 function sumOf({ subjects }: Row, field: 'useCount' | 'standingTokens' | 'billedTokens'): number {
   return subjects.reduce((sum, subject) => sum + subject[field], 0);
@@ -92,33 +101,28 @@ export class SubjectTableElement extends PanelElement {
         width: 54,
         numeric: true,
       },
-      this.costColumn(),
+      ...this.costColumns(),
     ];
   }
 
-  /** A mark that holds for every row stands once, in the heading. */
-  private costColumn(): Column<Row> {
+  private costColumns(): Column<Row>[] {
     const total = sumAmounts(this.subjects);
-    if (rankOf(total) === 0 && total.costUsd === null) {
+    const kinds = DOLLARS.filter((kind) => kind.of(total) > ROUNDING_USD);
+    if (kinds.length === 0) {
       const cell = (row: Row) => formatTokens(sumOf(row, 'billedTokens'));
-      return { label: 'Tokens billed', cell, width: 104, numeric: true };
+      return [{ label: 'Tokens billed', cell, width: 104, numeric: true }];
     }
-    const { text } = amountFigure(total);
-    const isMixed = text.includes('+');
-    const isEquivalent = !isMixed && !!total.subscriptionUsd;
-    const cell = ({ subjects }: Row) => {
-      const amount = sumAmounts(subjects);
-      return (
-        amountFigure(isEquivalent ? { ...amount, subscriptionUsd: null } : amount).text ||
-        'unpriced'
-      );
-    };
-    return {
-      label: isEquivalent ? 'Cost, eq.' : 'Cost',
-      cell,
-      width: isMixed ? 170 : 88,
+    return kinds.map((kind, at) => ({
+      label: kind.label,
+      note: kind.note,
+      cell({ subjects }) {
+        const usd = kind.of(sumAmounts(subjects));
+        return usd > ROUNDING_USD ? formatUsd(usd) : '';
+      },
+      width: 80,
       numeric: true,
-    };
+      from: at > 1 ? 'medium' : undefined,
+    }));
   }
 
   private open({ id, subjects: [subject], isFold, isHeading }: Row): void {

@@ -5,7 +5,7 @@ import type { Metering, Usage } from '../../model/usage';
 import type { Rates } from '../rates';
 
 /** Raise it when a digest would come out otherwise, so that stored ones are made again. */
-export const DIGEST_VERSION = 1;
+export const DIGEST_VERSION = 2;
 
 /**
  * A session cut down to what subjects, what-if and set-up changes need. It is plain JSON and
@@ -45,7 +45,7 @@ export interface DigestSubject extends Owner {
 export interface DigestAgent {
   /** `main`, or the subagent's type. */
   name: string;
-  /** That of its first step. */
+  /** That of most of its steps. */
   model: string | null;
   /** The pieces of its first request that come before any reply. */
   opening: [from: number, to: number];
@@ -72,6 +72,8 @@ export interface DigestCall extends Usage {
   tariff: number;
   /** All that it cost, in its tariff's kind of dollar. */
   usd: Usd;
+  /** That is only a lower bound. */
+  isPartial?: true;
   /** Its prompt, as the first piece of each run and the piece after the run's last. */
   runs: number[];
   /** Turns the sizes of its pieces into ones that add up to its count. */

@@ -83,6 +83,7 @@ class CallList {
       model: call.model,
       tariff: this.tariffOf(measured, meter),
       usd: call.costUsd ?? call.estimatedUsd ?? 0,
+      isPartial: call.partial || undefined,
       runs: placed.runs,
       scale,
       wrote: this.outputOf(measured, usage.output),

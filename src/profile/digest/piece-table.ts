@@ -1,3 +1,4 @@
+import { groupBy } from '../../util/group-by';
 import type { Piece } from '../piece';
 import type { MeasuredCall, MeasuredSession } from '../session';
 import type { Digest, DigestAgent } from './digest';
@@ -55,7 +56,7 @@ export class PieceTable {
     }
     this.agents.push({
       name: type ?? 'main',
-      model: first.call.model,
+      model: usualModelOf(calls.filter(isStep)) ?? first.call.model,
       opening: [from, from + opening.length],
       subject: type === undefined ? NONE : this.subjects.ofRest('system', first),
     });
@@ -92,6 +93,11 @@ export class PieceTable {
     }
     return number;
   }
+}
+
+function usualModelOf(steps: MeasuredCall[]): string | null | undefined {
+  const byModel = [...groupBy(steps, ({ call }) => call.model)];
+  return byModel.sort(([, first], [, second]) => second.length - first.length)[0]?.[0];
 }
 
 function openingOf({ reading: { pieces } }: MeasuredCall): Piece[] {

@@ -75,9 +75,11 @@ export function whatIf(
     callCount: 0,
     changedCalls: 0,
     unpricedCalls: uncounted.filter((at) => isWithin(at, period)).length,
+    partialCalls: 0,
     assumptions: [],
   };
   let compactions = 0;
+  const largest = new Map<string | null, Tokens>();
   for (const { call, digest, bill } of replayed(digests, changes, pricer)) {
     if (!isWithin(call.at, period)) continue;
     if (!bill) {
@@ -87,8 +89,10 @@ export function whatIf(
     const isChanged = Math.abs(bill.usd - call.usd) > ROUNDING_USD;
     const usd: Usd = isChanged ? bill.usd : call.usd;
     result.callCount++;
+    if (call.isPartial) result.partialCalls++;
     if (isChanged) result.changedCalls++;
     if (bill.compacted) compactions++;
+    if (bill.model !== call.model) largest.set(bill.model, Math.max(bill.tokens, largest.get(bill.model) ?? 0));
     result.costUsd = (result.costUsd ?? 0) + usd;
     result.actualUsd = (result.actualUsd ?? 0) + call.usd;
     if (itemAt(digest.tariffs, call.tariff).dollars !== 'subscription') continue;
@@ -96,6 +100,13 @@ export function whatIf(
     result.actualSubscriptionUsd = (result.actualSubscriptionUsd ?? 0) + call.usd;
   }
   result.assumptions = assumptionsOf(changes, compactions, summaryTokensOf(digests));
+  for (const [model, tokens] of largest) {
+    const window = (model === null ? null : pricer.contextWindow(model, '')) ?? Infinity;
+    if (tokens <= window) continue;
+    result.assumptions.push(
+      `The longest prompt, of ${formatCount(Math.round(tokens))} tokens, is priced as if it fitted that model's window of ${formatCount(window)}.`,
+    );
+  }
   return result;
 }
 

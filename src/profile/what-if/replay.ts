@@ -14,6 +14,9 @@ const USUAL_TTL: Ms = 5 * MINUTE;
 export interface Bill {
   usd: Usd;
   outputUsd: Usd;
+  model: string | null;
+  /** The size of its prompt. */
+  tokens: Tokens;
   compacted: boolean;
 }
 
@@ -62,7 +65,7 @@ export class Replay {
       this.recorded.write(call, call.model, call.ttlMs ?? USUAL_TTL);
     const plan = scenario.planOf(call);
     if (plan.isRemoved || tariff.dollars === 'replayed')
-      return { usd: 0, outputUsd: 0, compacted: false };
+      return { usd: 0, outputUsd: 0, model: call.model, tokens: 0, compacted: false };
 
     const earlier = previous && this.sent.get(previous);
     let dropped = earlier?.dropped ?? 0;
@@ -101,7 +104,8 @@ export class Replay {
     if (request.cachedEnd > 0) {
       this.changed.write(call, request.model, hasEvenCache ? Infinity : request.ttlMs);
     }
-    return { usd, outputUsd: output * rates.output, compacted };
+    const { model, tokens } = request;
+    return { usd, outputUsd: output * rates.output, model, tokens, compacted };
   }
 
   private requestOf(
