@@ -34,7 +34,8 @@ export function outcomeText(change: SetupChange): string {
   const { before, after, predictedUsdPerCall: predicted } = change;
   const [was, is] = [before.usdPerCall, after.usdPerCall];
   if (was === null) return 'The calls before it have no price.';
-  const usd = (amount: Usd, { isSubscription } = before) => `${formatUsd(amount)}${isSubscription ? ' eq.' : ''}`;
+  const usd = (amount: Usd, { isSubscription } = before) =>
+    `${formatUsd(amount)}${isSubscription ? ' eq.' : ''}`;
   const prediction =
     predicted === null
       ? ''

@@ -22,14 +22,20 @@ const ICONS: Record<SubjectKind, string> = {
   client: 'gear',
   conversation: 'comment-discussion',
 };
-/** These have a file that is or defines them. The others are seen where they were used. */
-const DEFINED: SubjectKind[] = ['file', 'instructions', 'skill', 'subagent', 'mcp-server', 'hook'];
 
 /** Money that was charged, money that would have been, and a guess are never one figure. */
 const DOLLARS: { label: string; note?: string; of(amount: Amount): number }[] = [
   { label: 'Cost', of: ({ costUsd, subscriptionUsd }) => (costUsd ?? 0) - (subscriptionUsd ?? 0) },
-  { label: 'Cost, eq.', note: 'The API-price equivalent of calls on a subscription', of: ({ subscriptionUsd }) => subscriptionUsd ?? 0 },
-  { label: 'Cost, est.', note: "An estimate that borrows a related model's rates", of: ({ estimatedUsd }) => estimatedUsd ?? 0 },
+  {
+    label: 'Cost, eq.',
+    note: 'The API-price equivalent of calls on a subscription',
+    of: ({ subscriptionUsd }) => subscriptionUsd ?? 0,
+  },
+  {
+    label: 'Cost, est.',
+    note: "An estimate that borrows a related model's rates",
+    of: ({ estimatedUsd }) => estimatedUsd ?? 0,
+  },
 ];
 /** What two sums of the same prices may differ by. */
 const ROUNDING_USD = 1e-9;
@@ -125,7 +131,7 @@ export class SubjectTableElement extends PanelElement {
     }));
   }
 
-  private open({ id, subjects: [subject], isFold, isHeading }: Row): void {
+  private open({ id, subjects: [subject], isFold }: Row): void {
     if (isFold) {
       this.unfolded = new Map(this.unfolded).set(
         id,
@@ -135,8 +141,8 @@ export class SubjectTableElement extends PanelElement {
     }
     if (!subject) return;
     const { navigation, facts } = this.services;
-    const { kind, name, path, example } = subject;
-    const { sessionId, callId, toolCallId, workspace } = example;
+    const { path, example } = subject;
+    const { sessionId, callId, toolCallId } = example;
     const { place: here } = navigation;
     const place: Place = {
       view: 'session',
@@ -144,19 +150,10 @@ export class SubjectTableElement extends PanelElement {
       tab: here.sessionId === sessionId ? here.tab : undefined,
       ...(toolCallId === null ? { callId } : { toolCallId }),
     };
-    if (facts.inBrowser || facts.inFile || !DEFINED.includes(kind)) {
+    if (facts.inBrowser || facts.inFile || path === null) {
       navigation.go(place);
       return;
     }
-    const heading = isHeading ? subject.heading : null;
-    this.services.act({
-      type: 'open-subject',
-      kind,
-      name,
-      path,
-      heading,
-      workspace,
-      otherwise: place,
-    });
+    this.services.act({ type: 'open-file', path, line: null });
   }
 }

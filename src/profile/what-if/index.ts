@@ -92,7 +92,8 @@ export function whatIf(
     if (call.isPartial) result.partialCalls++;
     if (isChanged) result.changedCalls++;
     if (bill.compacted) compactions++;
-    if (bill.model !== call.model) largest.set(bill.model, Math.max(bill.tokens, largest.get(bill.model) ?? 0));
+    if (bill.model !== call.model)
+      largest.set(bill.model, Math.max(bill.tokens, largest.get(bill.model) ?? 0));
     result.costUsd = (result.costUsd ?? 0) + usd;
     result.actualUsd = (result.actualUsd ?? 0) + call.usd;
     if (itemAt(digest.tariffs, call.tariff).dollars !== 'subscription') continue;

@@ -34,7 +34,9 @@ async function withEngine<T>(dataDir: string, work: (engine: TestEngine) => Prom
 }
 
 async function round() {
-  const dataDir = storedSessions(`profile-${CALLS}`, () => [longSession(CALLS, Date.now() - 2 * DAY)]);
+  const dataDir = storedSessions(`profile-${CALLS}`, () => [
+    longSession(CALLS, Date.now() - 2 * DAY),
+  ]);
   const [freshMs, againMs] = await withEngine(dataDir, async (engine) => {
     return [await timeWhatIf(engine), await timeWhatIf(engine)];
   });
@@ -45,7 +47,11 @@ export async function whatIf(): Promise<Figure[]> {
   const { freshMs, againMs, restartedMs } = await medianOfRounds(round);
   const target = { atMost: 300 };
   return [
-    { measure: `What-if on ${CALLS} calls, the moment they are indexed (ms)`, value: freshMs, target },
+    {
+      measure: `What-if on ${CALLS} calls, the moment they are indexed (ms)`,
+      value: freshMs,
+      target,
+    },
     { measure: 'The same as the first request after a restart (ms)', value: restartedMs, target },
     { measure: 'The same again (ms)', value: againMs, target },
   ];

@@ -22,7 +22,9 @@ export function causesSection({ causes, first, second }: Comparison) {
     </tr>`;
   });
   const isEquivalent = first.subscriptionUsd ?? second.subscriptionUsd;
-  const isPartial = first.partialCalls + second.partialCalls + first.unknownUsageCalls + second.unknownUsageCalls > 0;
+  const isPartial =
+    first.partialCalls + second.partialCalls + first.unknownUsageCalls + second.unknownUsageCalls >
+    0;
   const covered = isPartial ? ' They cover only the usage that was reported.' : '';
   return section(
     `Why the cost differs${isEquivalent ? ', at API prices' : ''}`,
@@ -31,6 +33,8 @@ export function causesSection({ causes, first, second }: Comparison) {
           ${rows}
         </tbody>
       </table>
-      <p class="prose muted">The parts are estimates that add up to the change from A to B.${covered}</p>`,
+      <p class="prose muted">
+        The parts are estimates that add up to the change from A to B.${covered}
+      </p>`,
   );
 }
