@@ -18,7 +18,9 @@ export const CLI = path.join(DIST, 'cli.js');
 const NO_UPSTREAM = 'http://127.0.0.1:9';
 const TIMEOUT = 50_000;
 /** V8's helper threads are a third of a short-lived engine's work, and pay off only in a benchmark. */
-const NODE_FLAGS = process.env.VITEST ? ['--liftoff-only', '--no-opt', '--single-threaded-gc'] : [];
+const FRUGAL_FLAGS = ['--liftoff-only', '--no-opt', '--single-threaded-gc'];
+const COMPILE_CACHE = fileURLToPath(new URL('compile-cache.cjs', import.meta.url));
+const NODE_FLAGS = process.env.VITEST ? [...FRUGAL_FLAGS, '--require', COMPILE_CACHE] : [];
 
 const running = new Set<ChildProcess>();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
@@ -122,7 +124,7 @@ export async function startTestEngine(options: TestEngineOptions = {}): Promise<
   const upstreams = options.upstreamVariables === false ? {} : upstreamVariables(options.upstream);
   const env = cleanEnvironment(home, { ...upstreams, ...options.env });
   const child = spawn(process.execPath, [...NODE_FLAGS, CLI, 'start', ...flags], {
-    env,
+    env: { ...env, TEST_COMPILE_CACHE: process.env.TRACEPANE_TEST_ROOT },
     cwd: home,
   });
   running.add(child);

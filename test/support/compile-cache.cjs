@@ -1,0 +1,31 @@
+// Loaded into test engines. Hundreds of them start in a run, and compiling the same bundles is a
+// large part of each start. Node 22 has this built in, as NODE_COMPILE_CACHE.
+
+const { randomUUID } = require('node:crypto');
+const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
+const Module = require('node:module');
+const path = require('node:path');
+const { Script } = require('node:vm');
+
+/** By then the functions that a start needs have been compiled too. */
+const WARM_AFTER_MS = 1000;
+
+const DIST = path.resolve(__dirname, '../../dist');
+const load = Module._extensions['.js'];
+
+Module._extensions['.js'] = (module, file) => {
+  if (path.dirname(file) !== DIST) return load(module, file);
+  const cacheFile = path.join(process.env.TEST_COMPILE_CACHE, `${path.basename(file)}.compiled`);
+  const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
+  const source = Module.wrap(readFileSync(file, 'utf8').replace(/^#!/, '//'));
+  const script = new Script(source, { filename: file, cachedData });
+  if (!cachedData) {
+    setTimeout(() => {
+      const unfinished = `${cacheFile}.${randomUUID()}`;
+      writeFileSync(unfinished, script.createCachedData());
+      renameSync(unfinished, cacheFile);
+    }, WARM_AFTER_MS).unref();
+  }
+  const run = script.runInThisContext();
+  run(module.exports, Module.createRequire(file), module, file, path.dirname(file));
+};
