@@ -18,6 +18,7 @@ import { panelCommands, dashboardCommand } from './panel/commands';
 import { apiKeys } from './rules/api-keys';
 import { ruleControls } from './rules/controls';
 import { fixes } from './savings/fixes';
+import { instructionLens } from './savings/instruction-lens';
 import type { Feature } from './services';
 import { priceAsCommand, updatePricesCommand } from './sessions/prices';
 import { statusBar } from './sessions/status-bar';
@@ -65,6 +66,7 @@ export const FEATURES: Feature[] = [
   agentGutter,
   copySummaryCommand,
   fixes,
+  instructionLens,
   exportCommand,
   importCommand,
   assistant,

@@ -46,6 +46,8 @@ export interface Subject extends Amount {
   heading: string | null;
   /** What it adds to every call before any work is done, in the latest session that had it. */
   standingTokens: Tokens;
+  /** The same from the length of its text alone, against which an edited text can be sized. */
+  standingEstimate: Tokens;
   /** Its size summed over the calls that carried or wrote it. */
   billedTokens: Tokens;
   /** How many tool calls read, wrote, ran or started it. */

@@ -139,6 +139,7 @@ function newSubject(id: string, owner: Owner, digest: Digest, isAmongSeveral: bo
     path,
     heading,
     standingTokens: 0,
+    standingEstimate: 0,
     billedTokens: 0,
     useCount: 0,
     sessionCount: 0,
@@ -168,6 +169,7 @@ export function subjectsOf(digests: readonly Digest[], period: Period = ALL_TIME
       rows.set(id, Object.assign(row, sumAmounts([row, share])));
       row.path ??= subject.path ?? null;
       row.standingTokens = Math.round(subject.standingTokens) || row.standingTokens;
+      row.standingEstimate = subject.standingEstimate || row.standingEstimate;
       row.billedTokens += Math.round(share.tokens);
       row.useCount += share.useCount;
       row.sessionCount++;
