@@ -102,10 +102,11 @@ class Attribution<Edit extends PrintedEdit> {
   }
 
   /** Null for a run that anyone might have typed. */
-  private rankOf(hunk: Hunk<Edit>, { pairs, words, wordedLines }: Run): number | null {
+  private rankOf(hunk: Hunk<Edit>, run: Run): number | null {
+    const { pairs, words, wordedLines } = run;
     const { keys } = hunk.tokenLines;
     const isWhole = pairs.reduce((count, pair) => count + pair.hunkLines, 0) === keys.length;
-    if (hunk.edit.isForeign) return wordedLines >= 3 && words >= 10 ? RANKS.foreign : null;
+    if (hunk.edit.isForeign) return this.wasMoved(hunk, run) ? RANKS.foreign : null;
     if (wordedLines >= 2 && words >= 4) return isWhole ? RANKS.inPlace : RANKS.own;
 
     const isUnlikely = pairs.some(({ inHunk }) => {
@@ -114,6 +115,17 @@ class Attribution<Edit extends PrintedEdit> {
       return wordsIn(key) > 0 && (wasRemoved || this.finder.countOf(key) > 1);
     });
     return !isUnlikely && words >= (isWhole ? 1 : 3) ? RANKS.lone : null;
+  }
+
+  /** Code is moved in whole blocks. A few lines in the midst of others are more likely an idiom. */
+  private wasMoved({ tokenLines }: Hunk<Edit>, { pairs, words, wordedLines }: Run): boolean {
+    const [first, last] = [pairs[0], pairs.at(-1)];
+    if (!first || !last) return false;
+    const opensBlock =
+      tokenLines.hasBreakBefore(first.inHunk) && this.text.hasBreakBefore(first.inText);
+    if (!opensBlock) return wordedLines >= 8 && words >= 30;
+    const closesBlock = this.text.hasBreakBefore(last.inText + last.textLines);
+    return closesBlock ? wordedLines >= 2 && words >= 6 : wordedLines >= 3 && words >= 10;
   }
 
   private linesOf(hunk: Hunk<Edit>, { inHunk, hunkLines }: Pair) {
@@ -152,6 +164,7 @@ class Attribution<Edit extends PrintedEdit> {
         const inHunk = from + step;
         const key = tokenLines.keys[inHunk];
         if (key === undefined || found.has(inHunk)) continue;
+        if (wordsIn(key) === 0 && isApart(tokenLines, from, inHunk)) continue;
         const drifts = wordsIn(key) > 0 ? DRIFTS : [0];
         const pair = drifts
           .map((drift) => ({
@@ -208,6 +221,13 @@ class Attribution<Edit extends PrintedEdit> {
       }
     }
   }
+}
+
+function isApart(lines: TokenLines, one: number, other: number): boolean {
+  for (let at = Math.max(one, other); at > Math.min(one, other); at--) {
+    if (lines.hasBreakBefore(at)) return true;
+  }
+  return false;
 }
 
 function holdsTokens(key: string, part: string): boolean {

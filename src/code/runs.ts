@@ -19,6 +19,12 @@ export class TokenLines {
     }
   }
 
+  /** Whether a blank line, or the start or the end of all, comes just before a line. */
+  hasBreakBefore(at: number): boolean {
+    const [above, place] = [this.places[at - 1], this.places[at]];
+    return above === undefined || place === undefined || this.all.slice(above, place).includes('');
+  }
+
   /** The first few tokens from a line on, which are the same however the lines are wrapped. */
   openingAt(at: number): string {
     let opening = '';
@@ -79,13 +85,18 @@ export class RunFinder {
 
   private runFrom(hunk: TokenLines, inHunk: number, inText: number): Run | null {
     if (!this.pairAt(hunk, inHunk, inText)) return null;
-    while (inHunk > 0 && hunk.keys[inHunk - 1] === this.text.keys[inText - 1]) {
+    // Beyond a blank line, a `}` or a `/**` may be that of any other function.
+    while (
+      !this.text.hasBreakBefore(inText) &&
+      hunk.keys[inHunk - 1] === this.text.keys[inText - 1]
+    ) {
       inHunk--;
       inText--;
     }
     const run: Run = { pairs: [], words: 0, wordedLines: 0 };
     for (let pair; (pair = this.pairAt(hunk, inHunk, inText));) {
       const words = wordsIn(hunk.keys.slice(inHunk, inHunk + pair.hunkLines).join(''));
+      if (words === 0 && this.isStray(hunk, pair)) break;
       run.pairs.push(pair);
       run.words += words;
       run.wordedLines += Math.sign(words);
@@ -93,6 +104,12 @@ export class RunFinder {
       inText += pair.textLines;
     }
     return run;
+  }
+
+  private isStray(hunk: TokenLines, { inHunk, hunkLines, inText, textLines }: Pair): boolean {
+    const isLast = inHunk + hunkLines === hunk.keys.length;
+    const goesOn = isLast || this.pairAt(hunk, inHunk + hunkLines, inText + textLines) !== null;
+    return !goesOn && this.text.hasBreakBefore(inText);
   }
 
   /** Takes lines from whichever side is behind, until both end at the same token. */

@@ -101,6 +101,7 @@ export class Stage {
       headers: [['content-type', 'application/json'], ...persona.requestHeaders(occasion)],
       transport: 'http',
       origin: { id: 'demo', kind: 'window', workspace: project.workspace },
+      checkout: project.checkout,
     };
   }
 }

@@ -1,3 +1,5 @@
+import type { Checkout } from '../../model/checkout';
+
 export interface Task {
   prompt: string;
   title: string;
@@ -8,6 +10,8 @@ export interface Task {
 
 export interface Project {
   workspace: string;
+  /** Where a session does its work. Without one, it is outside any repository. */
+  checkout?: Checkout;
   language: 'typescript' | 'python';
   files: string[];
   nouns: string[];

@@ -6,7 +6,7 @@ import type { EngineLink } from '../engine/link';
 import { keepFiguresOnly, setLimit } from '../history/commands';
 import type { Feature, Services } from '../services';
 import { priceAs } from '../sessions/prices';
-import { diffRequests, openBody, openEdit, openFile } from '../ties/open';
+import { diffRequests, openBody, openChanges, openEdit, openFile } from '../ties/open';
 import { exportSessions } from '../transfer/export';
 import { importInto } from '../transfer/import';
 
@@ -16,6 +16,8 @@ function perform(action: HostAction, link: EngineLink, { terminals, panel }: Ser
       return openFile(action.path, action.line);
     case 'open-edit':
       return openEdit(link, action.sessionId, action.toolCallId);
+    case 'open-changes':
+      return openChanges(link, action.sessionId, action.turn);
     case 'diff-requests':
       return diffRequests(link, action.beforeCallId, action.afterCallId);
     case 'open-body':

@@ -29,7 +29,13 @@ export class Repository {
     const date = `${Math.ceil((this.clock?.now ?? Date.now()) / SECOND)} +0000`;
     const identity = ['-c', 'user.name=Person', '-c', 'user.email=person@example.com'];
     const env = cleanEnvironment(this.folder, { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
-    const options = { cwd: this.folder, env, encoding: 'utf8', stdio: 'pipe' } as const;
+    const options = {
+      cwd: this.folder,
+      env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+      maxBuffer: Infinity,
+    } as const;
     return execFileSync('git', [...identity, ...args], options).trim();
   }
 

@@ -15,6 +15,7 @@ import { sash } from '../../ui/sash';
 import { emptyState, whenLoaded } from '../../ui/states';
 import { tabList } from '../../ui/tabs';
 import type { PageDefinition } from '../page';
+import { changesTab } from './changes/changes-tab';
 import { conversationTab } from './conversation/conversation';
 import { backButton, sessionHeader } from './header';
 import { loadMatches, matchCount, nextMatch } from './matches';
@@ -160,6 +161,7 @@ export const sessionPage: PageDefinition = {
 export const SESSION_TABS: readonly SessionTab[] = [
   timelineTab,
   conversationTab,
+  changesTab,
   costTab,
   contextTab,
   findingsTab,
