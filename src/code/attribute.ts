@@ -196,18 +196,17 @@ class Attribution<Edit extends PrintedEdit> {
     }
   }
 
-  /** Blank lines, and those of punctuation alone, go with the found line that they follow or precede. */
+  /** Blank lines, and those of punctuation alone, go with the claimed line that they follow or precede. */
   private claimGaps(hunk: Hunk<Edit>): void {
     const { all, places } = this.text;
     for (const step of [1, -1]) {
       for (const [inHunk, inText] of hunk.found) {
         let written = (hunk.tokenLines.places[inHunk] ?? 0) + step;
         let place = (places[inText] ?? 0) + step;
-        // Pass over the rest of a line that was wrapped.
         const own = this.claims[place - step];
-        while (
-          own &&
-          this.claims[place]?.edit === own.edit &&
+        if (own?.edit !== hunk.edit) continue;
+        // Pass over the rest of a line that was wrapped.
+        while (this.claims[place]?.edit === own.edit &&
           this.claims[place]?.line === own.line
         )
           place += step;

@@ -102,7 +102,8 @@ export async function rangeCost(
 }
 
 function workOf(turns: PlacedTurn[]): Work {
-  return { ...sumOf(turns), turns: turns.map((turn) => without(turn, 'branch')) };
+  const prompted = turns.filter(({ turnId }) => turnId !== null);
+  return { ...sumOf(turns), turns: prompted.map((turn) => without(turn, 'branch')) };
 }
 
 /** Oldest first. */

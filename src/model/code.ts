@@ -64,7 +64,7 @@ export interface CostedTurn extends Tally {
   startedAt: Timestamp;
 }
 
-/** Some turns, oldest first, and their sum. */
+/** Some turns, oldest first. Their sum also has the calls of no turn, such as that for a session's title. */
 export interface Work extends Tally {
   turns: CostedTurn[];
 }

@@ -132,9 +132,5 @@ test('the lines of all four agents name their prompts, and their commit has thei
     sessions.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0),
     9,
   );
-  console.log(
-    await tracepane('blame', 'prices.js'),
-    await tracepane('cost'),
-    await tracepane('cost', '--prompts'),
-  );
+  expect(await tracepane('cost')).toMatch(/^main\.\.HEAD: \S+ for 4 turns in 1 commit\.$/m);
 });

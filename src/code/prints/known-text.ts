@@ -84,5 +84,6 @@ function withoutLineNumbers(shown: string): string | null {
     expected = Number(number) + 1;
     text += `${rest}\n`;
   }
-  return text;
+  // Some clients number the nothing that follows a file's last newline.
+  return text.replace(/\n\n$/, '\n');
 }
