@@ -48,7 +48,7 @@ const text = (description: string) =>
 const optionalText = (description: string) => z.optional(z.string().check(z.describe(description)));
 const session = text('Its id, the start of its id, or "last" for the latest active');
 
-function tool<Shape extends z.core.$ZodShape>(definition: {
+export function tool<Shape extends z.core.$ZodShape>(definition: {
   name: string;
   description: string;
   input: Shape;

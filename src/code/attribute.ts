@@ -206,9 +206,7 @@ class Attribution<Edit extends PrintedEdit> {
         const own = this.claims[place - step];
         if (own?.edit !== hunk.edit) continue;
         // Pass over the rest of a line that was wrapped.
-        while (this.claims[place]?.edit === own.edit &&
-          this.claims[place]?.line === own.line
-        )
+        while (this.claims[place]?.edit === own.edit && this.claims[place]?.line === own.line)
           place += step;
         for (; ; written += step, place += step) {
           const line = hunk.lines[written];

@@ -12,6 +12,8 @@ export type HostAction =
   | { type: 'open-file'; path: string; line: number | null }
   /** Shows a tool call's edits as a diff. */
   | { type: 'open-edit'; sessionId: string; toolCallId: string }
+  /** Shows the net diff of each file that a session, or one turn of it, changed. */
+  | { type: 'open-changes'; sessionId: string; turn?: string }
   | { type: 'diff-requests'; beforeCallId: string; afterCallId: string }
   | { type: 'open-body'; callId: string; side: BodySide }
   | { type: 'reveal-terminal'; originId: string }

@@ -44,11 +44,21 @@ async function pagesOf(name: string, given: Record<string, unknown>): Promise<st
 describe('tracepane mcp', () => {
   it('offers only tools that read, and the skill names each', async () => {
     const { tools } = await client.listTools();
-    expect(tools).toHaveLength(9);
+    expect(tools).toHaveLength(10);
     for (const { name, annotations } of tools) {
       expect(annotations?.readOnlyHint).toBe(true);
       expect(SKILL).toContain(`\`${name}\``);
     }
+  });
+
+  it('says which lines of a file agents wrote, and what it cannot see', async () => {
+    expect((await call('blame', { path: import.meta.filename, line: 1 })).text).toBe(
+      'No recorded agent wrote these lines. Edits made through a shell command are not seen.',
+    );
+    expect(await call('blame', { path: 'nothing.ts' })).toEqual({
+      text: 'There is no file nothing.ts.',
+      isError: true,
+    });
   });
 
   it("keeps the SDK out of the engine's bundle", () => {

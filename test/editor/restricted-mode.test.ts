@@ -21,6 +21,8 @@ describeInEditor('a folder that is not trusted', (editor) => {
     expect(await window.statusItem.innerText()).not.toContain('Capture off');
     await window.command('Tracepane: Open Trace Panel');
     await window.panel.getByRole('button', { name: 'Show Demo' }).waitFor();
+    await window.command('Tracepane: Copy Summary for Pull Request');
+    await window.notification('does not run git in Restricted Mode').waitFor();
 
     await restricted.click();
     await window.page

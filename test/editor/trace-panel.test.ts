@@ -166,11 +166,11 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
 
     await window.command('Tracepane: Show Agent Activity for This File');
     await window.pickerRow('Edit').waitFor();
-    const rows = window.page.locator('.quick-input-list .label-name');
-    expect((await rows.allInnerTexts()).filter((text) => /^(Read|Edit)$/.test(text))).toEqual([
-      'Read',
-      'Edit',
-      'Read',
+    const rows = window.page.locator('.quick-input-list .monaco-list-row');
+    expect(await rows.allInnerTexts()).toEqual([
+      expect.stringMatching(/^Explain line two.*Read · line 2/s),
+      expect.stringMatching(new RegExp(`^${FLAKY_TEST_PROMPT}.*Edit · lines? \\d`, 's')),
+      expect.stringMatching(new RegExp(`^${FLAKY_TEST_PROMPT}.*Read`, 's')),
     ]);
     await window.pickerRow('Edit').click();
     await window.panel.getByRole('heading', { name: FLAKY_TEST_PROMPT }).waitFor();

@@ -8,6 +8,7 @@ import { searchPage } from './search';
 import { sessionPage } from './session';
 import { sessionsPage } from './sessions';
 import { spendPage } from './spend';
+import { branchPage } from './spend/branch';
 import { modelPage } from './spend/model';
 import { toolPage } from './spend/tool';
 
@@ -22,7 +23,7 @@ export const MAIN_PAGES: readonly PageDefinition[] = [
 /** Behind the gear. */
 export const SET_UP_PAGES: readonly PageDefinition[] = [connectPage, dataPage];
 
-const LINKED_PAGES = [sessionPage, comparePage, modelPage, toolPage];
+const LINKED_PAGES = [sessionPage, comparePage, modelPage, toolPage, branchPage];
 
 export function pageOf({ view }: Place): PageDefinition {
   const pages = [...MAIN_PAGES, ...SET_UP_PAGES, ...LINKED_PAGES];

@@ -15,7 +15,8 @@ export function mcpCommand(): Command {
     .summary('serve the history to an agent, read-only, over MCP')
     .description(
       'Run a Model Context Protocol server on standard input and output. Its tools list and ' +
-        "search sessions, and read a session's outline, its calls, its findings and the spend. " +
+        "search sessions, and read a session's outline, its calls, its findings and the spend, and " +
+        'tell which prompt wrote a line. ' +
         'Add it with: claude mcp add tracepane -- tracepane mcp',
     )
     .action(mcp);

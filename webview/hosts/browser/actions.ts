@@ -1,4 +1,5 @@
 import type { Api } from '../../../src/api/client';
+import { changedFilesIn } from '../../../src/model/code';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
 import { editText } from '../../../src/model/savings';
 import { messageOf } from '../../../src/util/errors';
@@ -43,6 +44,13 @@ const ANSWERS: Answers = {
     const { toolCall, edits } = await api.get('/api/sessions/:id/tool-calls/:toolCallId', params);
     if (edits.length === 0) throw new Error(`This ${toolCall.name} call changes no file.`);
     showDiff(toolCall.name, edits);
+  },
+  'open-changes': async ({ sessionId: id, turn }, api) => {
+    const files = changedFilesIn(await api.get('/api/sessions/:id/changes', { id }), turn);
+    const diffs = files.map(async ({ name, path }) => {
+      return { path: name, ...(await api.get('/api/sessions/:id/diff', { id, path, turn })) };
+    });
+    showDiff('Changes', await Promise.all(diffs));
   },
   'diff-requests': async ({ beforeCallId, afterCallId }, api) => {
     const sides = [normalised(api, beforeCallId), normalised(api, afterCallId)] as const;

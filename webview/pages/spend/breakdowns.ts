@@ -1,6 +1,8 @@
 import './subjects';
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import { NONE } from '../../../src/model/analytics';
+import type { CheckoutKey } from '../../../src/model/checkout';
 import type { Place } from '../../../src/model/panel-protocol';
 import { Query } from '../../core/query';
 import { FiguresPage, questions } from '../../figures/figures-page';
@@ -19,7 +21,7 @@ interface BreakdownTab {
   render(place: Place): unknown;
 }
 
-type Dimension = 'model' | 'session' | 'tool' | 'subagent' | 'client' | 'workspace';
+type Dimension = 'model' | 'session' | 'tool' | 'subagent' | 'client' | 'workspace' | CheckoutKey;
 
 /** A table of the groups that analytics makes `by` one dimension. */
 function groupsTab(by: Dimension, label: string, noun: string): BreakdownTab {
@@ -36,10 +38,12 @@ const BREAKDOWNS: readonly BreakdownTab[] = [
     render: (place) => html`<tp-period-subjects .place=${place}></tp-period-subjects>`,
   },
   groupsTab('session', 'Sessions', 'Session'),
+  groupsTab('branch', 'Branches', 'Branch'),
   groupsTab('tool', 'Tools', 'Tool'),
   groupsTab('subagent', 'Subagents', 'Type'),
   groupsTab('client', 'Clients', 'Client'),
   groupsTab('workspace', 'Workspaces', 'Workspace'),
+  groupsTab('repository', 'Repositories', 'Repository'),
 ];
 
 @customElement('tp-groups')
@@ -68,7 +72,8 @@ export class GroupsElement extends FiguresPage {
 
   private open(key: string): void {
     const { by } = this;
-    if (by === 'model' || by === 'tool') this.showPage({ view: by, [by]: key });
+    const hasPage = by === 'model' || by === 'tool' || (by === 'branch' && key !== NONE);
+    if (hasPage) this.showPage({ view: by, [by]: key });
     else if (by === 'session') this.services.navigation.go({ view: 'session', sessionId: key });
     else this.showSessions({ ...selectionOf(this.place), [by]: key });
   }
