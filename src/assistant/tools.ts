@@ -8,6 +8,7 @@ import type { Place } from '../model/panel-protocol';
 import { sumText } from '../model/shares';
 import { CACHE_TTLS } from '../model/subjects';
 import { SECOND } from '../model/units';
+import { savingsSection } from './answers/savings';
 import { DIMENSIONS, ranking, series } from './answers/spend';
 import { costBySubject, whatIf } from './answers/subjects';
 import { why } from './answers/why';
@@ -257,6 +258,18 @@ const priceChange = tool({
   },
 });
 
+const getSavings = tool({
+  name: 'get_savings',
+  description:
+    'The changes that would save most, by the last 30 days, each with its evidence and its exact ' +
+    'setting. Ask the user before you make one.',
+  input: { workspace: optionalText("The whole path of a project's folder. Default: all") },
+  async read(api, { workspace }) {
+    const found = await api.get('/api/savings', { workspace });
+    return sliceOf([savingsSection(found, workspace, { withEdits: true })]);
+  },
+});
+
 export const TOOLS = [
   listSessions,
   search,
@@ -267,6 +280,7 @@ export const TOOLS = [
   getSpend,
   getSubjects,
   priceChange,
+  getSavings,
 ];
 
 /** With only the keywords that every provider takes. */

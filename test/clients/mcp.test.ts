@@ -44,7 +44,7 @@ async function pagesOf(name: string, given: Record<string, unknown>): Promise<st
 describe('tracepane mcp', () => {
   it('offers only tools that read, and the skill names each', async () => {
     const { tools } = await client.listTools();
-    expect(tools).toHaveLength(10);
+    expect(tools).toHaveLength(11);
     for (const { name, annotations } of tools) {
       expect(annotations?.readOnlyHint).toBe(true);
       expect(SKILL).toContain(`\`${name}\``);
@@ -85,6 +85,9 @@ describe('tracepane mcp', () => {
   it('searches, and gives findings and spend', async () => {
     expect((await call('search', { query: 'E401' })).text).toContain('tool toolu_test');
     expect((await call('get_findings', { session: 'last' })).text).toContain('build.log');
+    expect((await call('get_savings', { workspace: '/nowhere' })).text).toContain(
+      'No agent has run',
+    );
     const { text } = await call('get_spend', { period: 'last 7 days', by: 'session' });
     expect(text).toContain('$0.95 for 5 calls in 2 sessions');
     expect(text).toContain(`session ${recorded.dear.sessionId}`);

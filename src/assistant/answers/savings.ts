@@ -9,6 +9,7 @@ import {
   type Savings,
 } from '../../model/savings';
 import { dotted, type Row, type Section } from '../section';
+import type { Answerer } from './parts';
 
 function rowOf(saving: Saving, isAmongSeveral: boolean, withEdit: boolean): Row {
   const { title, client, workspace, evidence, advice, edit, sessionId } = saving;
@@ -22,7 +23,11 @@ function rowOf(saving: Saving, isAmongSeveral: boolean, withEdit: boolean): Row 
 }
 
 /** `withEdits` adds the text of each setting, for an agent that may make it. */
-export function savingsSection(found: Savings, workspace?: string, withEdits = false): Section {
+export function savingsSection(
+  found: Savings,
+  workspace?: string,
+  { withEdits = false } = {},
+): Section {
   const { savings, monthly, saved, actual, days, sessionCount } = found;
   const heading = { title: 'Savings', scope: workspace ?? 'All workspaces' };
   if (sessionCount === 0) return { ...heading, summary: 'No agent has run here lately.', rows: [] };
@@ -35,3 +40,9 @@ export function savingsSection(found: Savings, workspace?: string, withEdits = f
     notes: savings.length > 0 ? basisOf(found) : basisOf(found).slice(0, 1),
   };
 }
+
+export const savings: Answerer = async ({ api, scope }) => {
+  const { workspace } = scope.selection;
+  const section = savingsSection(await api.get('/api/savings', { workspace }), workspace);
+  return [{ ...section, more: { label: 'Open Savings', place: { view: 'savings', workspace } } }];
+};

@@ -2,6 +2,7 @@ import { errorsBy, failuresOfBothKinds, rateLimits } from '../answers/errors';
 import { latency, sessionsByLength } from '../answers/latency';
 import { quota, sessionState } from '../answers/now';
 import type { Answerer } from '../answers/parts';
+import { savings } from '../answers/savings';
 import { costliestSteps, ranking, series, type Dimension } from '../answers/spend';
 import { costBySubject, whatIf } from '../answers/subjects';
 import { toolFailures, toolLatency, toolTokens, toolUse } from '../answers/tools';
@@ -81,7 +82,9 @@ export const FORMS: Form[] = [
     (where [all] (money|tokens|quota) go|why quota vanish)
     [a] ${COST} breakdown`,
   form('What was wasted?', waste(), PROFILE)`
-    [how much [money]|any] (waste|findings)
+    [how much [money]|any] (waste|findings)`,
+  form('How can I spend less?', savings, ['workspace'])`
+    [any] savings
     how can (save money|spend less|make cheaper|(cut|reduce) costs)`,
   form('Which subjects cost the most?', costBySubject, PROFILE)`
     ${costliest('subjects')} ${costBy('subjects')}`,

@@ -25,7 +25,7 @@ function sharePerUsd({ shares, resetsAt }: QuotaLimit, digests: readonly Digest[
 
 /** It takes a plan to count calls in proportion to their API prices, which no provider promises. */
 export function weeklyQuotaOf(
-  { saved, client }: Saving,
+  { saved, client }: Pick<Saving, 'saved' | 'client'>,
   days: number,
   limits: readonly QuotaLimit[],
   digests: readonly Digest[],
