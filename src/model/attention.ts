@@ -1,6 +1,6 @@
 import { baseName, formatDuration, formatShare, formatTokens } from './format';
-import type { Attention, Session, SessionStatus, ToolCall } from './trace';
-import { MINUTE, SECOND, type EpochMs } from './units';
+import type { Attention, Call, Session, SessionStatus, ToolCall } from './trace';
+import { MINUTE, SECOND, type EpochMs, type Tokens } from './units';
 
 // The words for a session's state, which are the same in the status bar, the views and the panel.
 
@@ -36,6 +36,11 @@ export function waitText({ since }: Attention, now: EpochMs): string {
   const waited = Math.max(SECOND, now - Date.parse(since));
   const unit = waited < 10 * MINUTE ? SECOND : MINUTE;
   return formatDuration(Math.floor(waited / unit) * unit);
+}
+
+/** The point holds for the model that the agent is on now. */
+export function compactionPointOf(call: Call, session: Session): Tokens | null {
+  return call.model === session.model ? session.compactsAt : null;
 }
 
 /** How full the context is: against the point at which the client compacts, or else the window. */

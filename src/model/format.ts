@@ -121,8 +121,15 @@ export function oneLine(text: string): string {
 }
 
 /** How full the context was: "118k of 200k (59%)". */
-export function contextText({ contextTokens, contextWindow }: Call): string {
+export function contextText(
+  { contextTokens, contextWindow }: Call,
+  compactsAt: Tokens | null = null,
+): string {
   if (contextTokens === null) return '';
+  if (compactsAt !== null) {
+    const share = formatShare(contextTokens / compactsAt);
+    return `${formatTokens(contextTokens)}, compacts at ${formatTokens(compactsAt)} (${share})`;
+  }
   if (contextWindow === null) return `${formatTokens(contextTokens)}, window unknown`;
   const share = formatShare(contextTokens / contextWindow);
   return `${formatTokens(contextTokens)} of ${formatTokens(contextWindow)} (${share})`;

@@ -41,7 +41,8 @@ export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
   const { facts, thread, turn, continues } = placed;
   const agent = sources.tree.places.get(thread.id);
   const subagent = agent?.parentId ? agent.name : null;
-  const isLeft = sources.isOver || !!agent?.isStopped;
+  const isReplaced = facts.startedAt < (agent?.replacedAt ?? 0);
+  const isLeft = sources.isOver || !!agent?.isStopped || isReplaced;
   const stops = sources.tree.isAwaited(thread.id) ? sources.stops : [];
   return {
     facts,

@@ -1,3 +1,4 @@
+import { CLIENTS } from '../clients';
 import { firstWords } from '../model/text';
 import type { Agent } from '../model/trace';
 import { toTimestamp, type EpochMs } from '../model/units';
@@ -20,6 +21,8 @@ export interface AgentPlace extends Omit<Agent, keyof Totals> {
   hasFailedSpawn: boolean;
   /** It has made no call since then, or an agent above it has not. */
   isStopped: boolean;
+  /** When a coding agent went on in another conversation, as after it dropped a refused turn. */
+  replacedAt: EpochMs | null;
 }
 
 type Match = (tool: TracedTool, child: Thread) => boolean;
@@ -108,7 +111,17 @@ export class AgentTree {
       firstTurnId: parent && this.firstTurnIdOf(branch),
       hasFailedSpawn: spawnedBy?.answer?.result.isError ?? false,
       isStopped: isStopped(branch),
+      replacedAt: parent ? null : this.replacedAt(thread),
     };
+  }
+
+  /** Any other program may hold several conversations at once. */
+  private replacedAt(thread: Thread): EpochMs | null {
+    const { client, identity } = openingOf(thread).request;
+    if (identity !== null || !CLIENTS.some(({ name }) => name === client)) return null;
+    const roots = [...this.branches.values()].filter(({ parent }) => !parent);
+    const next = roots[roots.findIndex((root) => root.thread === thread) + 1];
+    return next?.thread.firstStep?.facts.startedAt ?? null;
   }
 
   private linkByHeaders(): void {

@@ -119,6 +119,7 @@ const randomCall = fc.record({
     historyHash: key,
     parentKey: key,
     typed: few(text),
+    mayRewind: fc.boolean(),
     taskTexts: few(text),
     results: few(result),
   }),

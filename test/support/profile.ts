@@ -41,6 +41,7 @@ export class Program {
     // The model's cache outlives a test, so each program has a prompt of its own.
     system: `${crypto.randomUUID()} ${prose('rule', 2000)}`,
   };
+  headers: Record<string, string> = {};
   private readonly name = crypto.randomUUID();
   private results: unknown[] = [];
 
@@ -53,7 +54,7 @@ export class Program {
     this.tracing.model.play(() => reply);
     const response = await fetch(`${this.tracing.engine.baseUrl('anthropic')}/v1/messages`, {
       method: 'POST',
-      headers: { 'x-tracepane-session': this.name, 'x-api-key': 'made-up' },
+      headers: { 'x-tracepane-session': this.name, 'x-api-key': 'made-up', ...this.headers },
       body: JSON.stringify({ ...this.fields, messages }),
     });
     const answer = await response.text();

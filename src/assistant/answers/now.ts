@@ -1,3 +1,4 @@
+import { requestText } from '../../model/attention';
 import { formatShare, formatWhen } from '../../model/format';
 import { isCurrent, quotaText } from '../../model/quota';
 import type { SessionStatus } from '../../model/trace';
@@ -26,13 +27,18 @@ export const sessionState: Answerer = async (asked) => {
     }));
   const times = `It spans ${lengthOf(session)}, and was last active at ${formatWhen(session.lastActiveAt)}.`;
   const approval = 'An open tool may be waiting for your approval, which its calls do not show';
+  const { attention } = session;
+  const asking = toolCalls.find(({ id }) => id === attention?.toolCallId);
+  const state = attention
+    ? `It has been waiting for you since ${formatWhen(attention.since)} (${requestText(attention, asking)}).`
+    : STATES[session.status];
   return [
     {
       title,
       scope: scope.label,
-      summary: `${STATES[session.status]} ${times}`,
+      summary: `${state} ${times}`,
       rows,
-      notes: rows.length > 0 ? [approval] : [],
+      notes: session.noResultYet ? [approval] : [],
       more: { label: 'Open the session', place: placeOf({ session: session.id }) },
     },
   ];

@@ -6,6 +6,7 @@ import { KIB, MIB, SECOND, type Tokens } from '../../model/units';
 import { tryParseJson } from '../../util/json';
 import { isAlive, namesIn, tailOf } from '../presence';
 import type { PresenceQuery, PresenceReader, Sighting } from '../presence';
+import { claudeFolderOf } from './home';
 
 /** `sessions/<pid>.json`, which it rewrites in place at every change and deletes as it exits. */
 const liveSession = z.object({
@@ -100,7 +101,8 @@ function wasLeft(transcript: string | undefined): boolean {
 
 function read(query: PresenceQuery): Sighting {
   const { identity, homes, previous } = query;
-  const home = homes.CLAUDE_CONFIG_DIR ?? join(homes.HOME ?? homes.USERPROFILE ?? '', '.claude');
+  const home = claudeFolderOf(homes);
+  if (home === null) return { presence: null, paths: [] };
   const folder = join(home, 'sessions');
   const sessions = liveSessionsIn(folder);
   if (!sessions) return previous ?? { presence: null, paths: [folder] };

@@ -5,6 +5,7 @@ import { DAY, KIB, type Tokens } from '../../model/units';
 import { asObject, asString, tryParseJson } from '../../util/json';
 import { namesIn, tailOf } from '../presence';
 import type { PresenceQuery, PresenceReader, Sighting } from '../presence';
+import { codexFolderOf } from './home';
 
 const TAIL_BYTES = 64 * KIB;
 const TURN_EVENT =
@@ -41,7 +42,8 @@ function compactsAt(tail: string, { compaction, previous }: PresenceQuery): Toke
 /** It writes when a turn begins and ends, but nothing when it asks for approval. */
 function read(query: PresenceQuery): Sighting {
   const { identity, homes, previous } = query;
-  const home = homes.CODEX_HOME ?? join(homes.HOME ?? homes.USERPROFILE ?? '', '.codex');
+  const home = codexFolderOf(homes);
+  if (!home) return { presence: null, paths: [] };
   const rollout = previous?.paths[0] ?? rolloutOf(home, identity);
   if (rollout === undefined) return { presence: null, paths: [] };
 

@@ -149,3 +149,21 @@ test('a cache that was idle for longer than it lives has expired', async () => {
   expect(causesOf(profile)).toEqual(['cache-miss expired']);
   expect(profile.lost.costUsd).toBeCloseTo(cached * (SONNET.write - SONNET.read), 9);
 });
+
+test('a miss after a rewind names the rewind, and an edit is no rewind', async () => {
+  const program = new Program(tracing);
+  program.headers = { 'user-agent': 'claude-cli/2.1.358' };
+  for (const word of ['first', 'second', 'third']) await program.say(prose(word, 3000));
+  program.messages = program.messages.slice(0, 2);
+  await program.say('Another way.', { text: 'Yes.', usage: { cacheRead: 0, cacheWrite: 6500 } });
+  await program.say(prose('fourth', 3000));
+  program.messages[2]!.content = 'Another way, edited.';
+  await program.say('And then?');
+
+  const { turns } = await tracing.onlySession();
+  expect(turns.map(({ rewound }) => rewound)).toEqual([false, true, true, false, false, false]);
+  expect(causesOf(await onlyProfile(tracing)).sort()).toEqual([
+    'cache-miss history-changed',
+    'cache-miss rewound',
+  ]);
+});

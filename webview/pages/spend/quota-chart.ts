@@ -28,7 +28,10 @@ export function quotaChart(limit: QuotaLimit, now: EpochMs): TemplateResult {
     const until = isCurrent(point, next) ? next : Math.max(from, Date.parse(point.resetsAt ?? ''));
     return `H${xOf(from)}V${yOf(point.used)}H${xOf(until)}${until < next ? `V${HEIGHT}` : ''}`;
   });
-  const line = `M0,${HEIGHT}${steps.join('')}`;
+  // What was used before the first reading is not known.
+  const [first = limit] = history;
+  const left = xOf(Date.parse(first.at));
+  const line = `M${left},${yOf(first.used)}${steps.join('')}`;
 
   const forecast = forecastOf(limit, now);
   const projection =
@@ -48,7 +51,7 @@ export function quotaChart(limit: QuotaLimit, now: EpochMs): TemplateResult {
         aria-label="Use of ${limit.id} over time"
       >
         <path class="guide" d="M0,0H${WIDTH}${end > now ? `V${HEIGHT}` : ''}" />
-        <path class="area" d="${line}V${HEIGHT}z" />
+        <path class="area" d="${line}V${HEIGHT}H${left}z" />
         <path class="cursor" d=${line} />
         ${projection ?? nothing}
       </svg>

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { nothingSkipped } from '../../../model/transcript';
 import { DAY, KIB } from '../../../model/units';
 import { asNumber, asObject, asString, type JsonObject } from '../../../util/json';
-import { userHomeOf } from '../../transcripts/common';
+import { codexFolderOf } from '../home';
 import { RowFile } from '../../transcripts/rows';
 import type { TranscriptSource } from '../../transcripts/source';
 import { Rollout, timeOfId } from './rollout';
@@ -50,8 +50,7 @@ async function inherit(rollout: Rollout, row: JsonObject, file: string, visited:
 export const codexTranscripts: TranscriptSource = {
   command: 'codex',
   foldersOf(homes) {
-    const userHome = userHomeOf(homes);
-    const home = homes.CODEX_HOME ?? (userHome && join(userHome, '.codex'));
+    const home = codexFolderOf(homes);
     return home ? [join(home, LIVE), join(home, ARCHIVED)] : [];
   },
   depth: 3,

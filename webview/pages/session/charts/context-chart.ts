@@ -1,6 +1,7 @@
 import './charts.css';
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { compactionPointOf } from '../../../../src/model/attention';
 import { contextText, formatTokens } from '../../../../src/model/format';
 import type { Call } from '../../../../src/model/trace';
 import type { Tokens } from '../../../../src/model/units';
@@ -58,9 +59,12 @@ function windowLine(stacks: readonly Stack[], ceiling: Tokens, width: number): s
 }
 
 function draw(trace: Trace, agentId: string, range: Span | null, width: number) {
-  const calls = storyOf(trace, agentId).filter(
-    (call) => call.usage && call.contextTokens && overlaps(call, range),
-  );
+  const calls = storyOf(trace, agentId)
+    .filter((call) => call.usage && call.contextTokens && overlaps(call, range))
+    .map((call) => {
+      const compactsAt = compactionPointOf(call, trace.session);
+      return compactsAt === null ? call : { ...call, contextWindow: compactsAt };
+    });
   const pitch = Math.min(WIDEST_BAR, width / calls.length);
   const gap = pitch >= NARROWEST_GAPPED_BAR ? 1 : 0;
   const edge = (index: number) => Math.floor(index * pitch);
@@ -106,7 +110,10 @@ export class ContextChart extends PanelElement {
     const callId = trace.toolCalls.get(selection.toolCallId ?? '')?.callId ?? selection.callId;
     const selected = all.find(({ call }) => call.id === callId);
     const shown = (this.hovered ?? selected ?? all.at(-1))?.call;
-    const readout = shown ? contextText(shown) : 'no usage here';
+    const readout = shown
+      ? contextText(shown, compactionPointOf(shown, trace.session))
+      : 'no usage here';
+    const limitName = ceiling === trace.session.compactsAt ? 'compacts' : 'window';
     const choices = agents.map((each) => ({ value: each.id, label: agentLabel(each) }));
     const picker = dropdown('Agent', choices, agent.id, (agentId) => {
       if (agentId !== agent.id) this.view.select({ agentId });
@@ -138,7 +145,7 @@ export class ContextChart extends PanelElement {
           <path class="limit" d=${limit} />
         </svg>
         <span class="scale"
-          >${ceiling > 0 ? formatTokens(ceiling) : ''} ${isWindow ? 'window' : ''}</span
+          >${ceiling > 0 ? formatTokens(ceiling) : ''} ${isWindow ? limitName : ''}</span
         >
         ${marker(selected, 'selected')} ${marker(this.hovered, 'hovered')}
       </div>`;

@@ -1,6 +1,7 @@
 import './profile.css';
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { compactionPointOf } from '../../../../src/model/attention';
 import { contextText, formatTokens } from '../../../../src/model/format';
 import type { ContextPiece, ContextProfile } from '../../../../src/model/profile';
 import { SECOND } from '../../../../src/model/units';
@@ -107,7 +108,10 @@ export class ContextElement extends PanelElement {
     return dotted([
       call?.purpose ?? (call?.kind === 'compaction' && 'compaction'),
       reported && call
-        ? contextText({ ...call, contextTokens: tokens })
+        ? contextText(
+            { ...call, contextTokens: tokens },
+            compactionPointOf(call, this.view.trace.session),
+          )
         : `about ${formatTokens(tokens)} tokens, not reported`,
       'the parts are estimates',
       link('Show call', () => this.view.select({ callId })),
