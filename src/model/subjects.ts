@@ -31,11 +31,6 @@ export function subjectIdOf({ kind, name, heading }: Owner): string {
   return heading === undefined ? `${kind}:${name}` : `${kind}:${name}#${heading}`;
 }
 
-/** The id of an instruction file also stands for each of its headings. */
-export function isNamedBy(owner: Owner, id: string): boolean {
-  return id === subjectIdOf(owner) || id === `${owner.kind}:${owner.name}`;
-}
-
 export interface Subject extends Amount {
   id: string;
   kind: SubjectKind;
@@ -78,7 +73,7 @@ export interface Change {
   agent?: string;
   model?: string;
   cacheTtl?: CacheTtl;
-  /** Ids of subjects. */
+  /** Ids of subjects. That of an instruction file stands for each of its headings. */
   without?: string[];
   /** The size of context at which an agent compacts. */
   compactAt?: Tokens;

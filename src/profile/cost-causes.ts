@@ -2,16 +2,16 @@ import type { CostCauses } from '../model/comparison';
 import type { Pricer } from '../pricing';
 import type { Digest } from './digest/digest';
 import { alterationsBetween, setupOf } from './setup';
-import { replayed, UnpricedModelError, type Alteration } from './what-if';
+import { replay, UnpricedModelError, type Alteration } from './what-if';
 
 /** What a session cost, and what it would with a cache that starts empty and loses nothing. */
 function evenCostOf(digest: Digest, changes: Alteration[], pricer: Pricer) {
   const sums = { actualUsd: 0, usd: 0, outputUsd: 0 };
-  for (const { call, bill } of replayed([digest], changes, pricer, { hasEvenCache: true })) {
+  replay([digest], changes, { pricer, hasEvenCache: true }, ({ call }, bill) => {
     sums.actualUsd += call.usd;
     sums.usd += bill?.usd ?? 0;
     sums.outputUsd += bill?.outputUsd ?? 0;
-  }
+  });
   return sums;
 }
 

@@ -1,5 +1,8 @@
 import type { Tokens } from '../../model/units';
 
+/** What adding floats may leave over. */
+const SLACK: Tokens = 1e-6;
+
 /** Sums a number for each piece, so that the sum over any run takes one subtraction. */
 export function runningSums(values: ArrayLike<number>): Float64Array {
   const sums = new Float64Array(values.length + 1);
@@ -48,4 +51,27 @@ export function walkUpTo(
     }
     left -= size;
   }
+}
+
+/** The sum of another number for each piece, over the first tokens of a prompt. */
+export function sumUpTo(
+  runs: readonly number[],
+  sizes: Float64Array,
+  tokens: Tokens,
+  sums: Float64Array,
+): number {
+  let left = tokens;
+  let sum = 0;
+  for (let at = 0; at < runs.length && left > 0; at += 2) {
+    const from = runs[at] ?? 0;
+    const to = runs[at + 1] ?? 0;
+    const size = sumOf(sizes, from, to);
+    if (left < size - SLACK) {
+      const { piece, share } = placeAfter(sizes, from, to, left);
+      return sum + sumOf(sums, from, piece) + share * sumOf(sums, piece, piece + 1);
+    }
+    sum += sumOf(sums, from, to);
+    left -= size;
+  }
+  return sum;
 }

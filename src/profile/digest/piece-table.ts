@@ -25,6 +25,9 @@ export class PieceTable {
   readonly placed = new Map<MeasuredCall, Placed>();
   /** By a piece's index, its number for the agent at hand. */
   private readonly numbers: Int32Array;
+  /** By a piece's index, the count of steps at the last one that carried it. */
+  private readonly lastSteps: Int32Array;
+  private stepCount = 0;
   private readonly counted = new Set<Piece>();
 
   constructor(
@@ -32,6 +35,7 @@ export class PieceTable {
     private readonly subjects: SubjectTable,
   ) {
     this.numbers = new Int32Array(session.pieces.length);
+    this.lastSteps = new Int32Array(session.pieces.length);
   }
 
   /** Steps go first, so that what only a side call carried breaks none of their runs. */
@@ -65,13 +69,23 @@ export class PieceTable {
   private place(measured: MeasuredCall): void {
     const placed: Placed = { agent: this.agents.length, runs: [], tokens: 0, uses: [] };
     const { runs } = placed;
+    const { numbers, lastSteps } = this;
+    const { tokens } = this.pieces;
+    const step = measured.call.kind === 'step' ? ++this.stepCount : NONE;
+    let [end, sum] = [NONE, 0];
     for (const piece of measured.reading.pieces) {
-      let number = this.numbers[piece.index] ?? NONE;
-      if (number === NONE) number = this.add(piece, measured, placed);
-      if (runs[runs.length - 1] === number) runs[runs.length - 1] = number + 1;
-      else runs.push(number, number + 1);
-      placed.tokens += this.pieces.tokens[number] ?? 0;
+      const { index } = piece;
+      let number = numbers[index] ?? NONE;
+      // What comes back after a compaction is numbered anew, or it would break the runs for good.
+      const isBack = step !== NONE && lastSteps[index] !== step - 1;
+      if (number === NONE || isBack) number = this.add(piece, measured, placed);
+      if (step !== NONE) lastSteps[index] = step;
+      if (number !== end) runs.push(number, number);
+      end = number + 1;
+      runs[runs.length - 1] = end;
+      sum += tokens[number] ?? 0;
     }
+    placed.tokens = sum;
     this.placed.set(measured, placed);
   }
 

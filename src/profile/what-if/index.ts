@@ -2,17 +2,11 @@ import { formatCount, plural } from '../../model/format';
 import type { WhatIf } from '../../model/subjects';
 import type { Tokens, Usd } from '../../model/units';
 import type { Pricer } from '../../pricing';
-import {
-  ALL_TIME,
-  isWithin,
-  itemAt,
-  type Digest,
-  type DigestCall,
-  type Period,
-} from '../digest/digest';
+import { ALL_TIME, isWithin, itemAt, type Digest, type Period } from '../digest/digest';
 import { ListRates } from './list-rates';
 import { Replay, type Bill } from './replay';
 import { Scenario, type Alteration } from './scenario';
+import { timelineOf, type RecordedCall } from './timeline';
 
 export { UnpricedModelError } from './list-rates';
 export type { Alteration } from './scenario';
@@ -29,34 +23,24 @@ function summaryTokensOf(digests: readonly Digest[]): Tokens {
   return sizes[sizes.length >> 1] ?? USUAL_SUMMARY;
 }
 
-export interface BilledCall {
-  call: DigestCall;
-  digest: Digest;
-  /** Null where the call has no sure price. */
-  bill: Bill | null;
-}
-
-/** Every call in order of start, since sessions that overlap warm the cache for one another. */
-export function replayed(
+/** Gives `take` each call with its new bill, which is null where the call has no sure price. */
+export function replay(
   digests: readonly Digest[],
   changes: readonly Alteration[],
-  pricer: Pricer,
-  { hasEvenCache = false } = {},
-): BilledCall[] {
+  { pricer, hasEvenCache = false }: { pricer: Pricer; hasEvenCache?: boolean },
+  take: (recorded: RecordedCall, bill: Bill | null) => void,
+): void {
   const listRates = listRatesOf.get(pricer) ?? new ListRates(pricer);
   listRatesOf.set(pricer, listRates);
-  const replay = new Replay({ listRates, hasEvenCache, summaryTokens: summaryTokensOf(digests) });
-  const calls = digests.flatMap((digest) => {
-    const scenario = new Scenario(digest, changes);
-    return digest.calls.map((call) => ({ call, scenario }));
-  });
-  calls.sort((first, second) => first.call.at - second.call.at);
-  return calls.map(({ call, scenario }) => {
-    const { digest } = scenario;
-    const { dollars } = itemAt(digest.tariffs, call.tariff);
-    const bill = replay.bill(call, scenario);
-    return { call, digest, bill: dollars === 'estimate' || dollars === 'unpriced' ? null : bill };
-  });
+  const timeline = timelineOf(digests);
+  const summaryTokens = summaryTokensOf(digests);
+  const biller = new Replay({ callCount: timeline.length, listRates, hasEvenCache, summaryTokens });
+  const scenarios = digests.map((digest) => new Scenario(digest, changes));
+  for (const recorded of timeline) {
+    const { dollars } = recorded.tariff;
+    const bill = biller.bill(recorded, itemAt(scenarios, recorded.session));
+    take(recorded, dollars === 'estimate' || dollars === 'unpriced' ? null : bill);
+  }
 }
 
 /** What the calls of a period would have cost. Those before it still warm the cache. */
@@ -80,11 +64,11 @@ export function whatIf(
   };
   let compactions = 0;
   const largest = new Map<string | null, Tokens>();
-  for (const { call, digest, bill } of replayed(digests, changes, pricer)) {
-    if (!isWithin(call.at, period)) continue;
+  replay(digests, changes, { pricer }, ({ call, tariff }, bill) => {
+    if (!isWithin(call.at, period)) return;
     if (!bill) {
       result.unpricedCalls++;
-      continue;
+      return;
     }
     const isChanged = Math.abs(bill.usd - call.usd) > ROUNDING_USD;
     const usd: Usd = isChanged ? bill.usd : call.usd;
@@ -96,10 +80,10 @@ export function whatIf(
       largest.set(bill.model, Math.max(bill.tokens, largest.get(bill.model) ?? 0));
     result.costUsd = (result.costUsd ?? 0) + usd;
     result.actualUsd = (result.actualUsd ?? 0) + call.usd;
-    if (itemAt(digest.tariffs, call.tariff).dollars !== 'subscription') continue;
+    if (tariff.dollars !== 'subscription') return;
     result.subscriptionUsd = (result.subscriptionUsd ?? 0) + usd;
     result.actualSubscriptionUsd = (result.actualSubscriptionUsd ?? 0) + call.usd;
-  }
+  });
   result.assumptions = assumptionsOf(changes, compactions, summaryTokensOf(digests));
   for (const [model, tokens] of largest) {
     const window = (model === null ? null : pricer.contextWindow(model, '')) ?? Infinity;

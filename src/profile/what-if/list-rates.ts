@@ -16,35 +16,46 @@ type Tier = { upTo: Tokens; rates: Rates | null };
 /** The list rates of models, found once for each day and tier and not for each call. */
 export class ListRates {
   private readonly tiers = new Map<string, Tier[]>();
+  /** A session's calls ask the same thing one after another. */
+  private readonly latest = new WeakMap<
+    Terms,
+    { model: string; day: number; isOther: boolean; tiers: Tier[] }
+  >();
 
   constructor(private readonly pricer: Pricer) {}
 
-  /** The same object for two sizes in one tier. Null where the model has no sure price. */
-  of(model: string, terms: Terms, at: EpochMs, tokens: Tokens): Rates | null {
-    const key = [
-      model,
-      terms.url,
-      terms.speed,
-      terms.serviceTier,
-      terms.region,
-      Math.floor(at / DAY),
-    ].join(' ');
-    let tiers = this.tiers.get(key);
-    if (!tiers) {
-      const probe = (steps: number) => this.probe(model, terms, at, steps * TIER_STEP);
-      tiers = tiersOf(probe);
-      this.tiers.set(key, tiers);
-    }
-    return tiers.find(({ upTo }) => tokens <= upTo)?.rates ?? null;
+  /** The rates of a call's own model for a prompt of another size; null where they are the same. */
+  ofOtherSize(model: string, terms: Terms, at: EpochMs, was: Tokens, is: Tokens): Rates | null {
+    const tiers = this.remembered(model, terms, at, false);
+    const rates = ratesIn(tiers, is);
+    return rates === ratesIn(tiers, was) ? null : rates;
   }
 
-  /** The call's own upstream may not sell that model, and then its maker's price holds. */
-  ofOther(model: string, { url, serviceTier, region }: Terms, at: EpochMs, tokens: Tokens): Rates {
-    const rates =
-      this.of(model, { url, serviceTier, region }, at, tokens) ??
-      this.of(model, { url: '' }, at, tokens);
+  ofOther(model: string, terms: Terms, at: EpochMs, tokens: Tokens): Rates {
+    const rates = ratesIn(this.remembered(model, terms, at, true), tokens);
     if (rates) return rates;
     throw new UnpricedModelError(`No price is listed for the model "${model}".`);
+  }
+
+  private remembered(model: string, terms: Terms, at: EpochMs, isOther: boolean): Tier[] {
+    const day = Math.floor(at / DAY);
+    const latest = this.latest.get(terms);
+    if (latest?.model === model && latest.day === day && latest.isOther === isOther)
+      return latest.tiers;
+    let tiers = this.tiersFor(model, isOther ? { ...terms, speed: undefined } : terms, at);
+    // The call's own upstream may not sell another model, and then its maker's price holds.
+    if (isOther && !ratesIn(tiers, 0)) tiers = this.tiersFor(model, { url: '' }, at);
+    this.latest.set(terms, { model, day, isOther, tiers });
+    return tiers;
+  }
+
+  private tiersFor(model: string, terms: Terms, at: EpochMs): Tier[] {
+    const { url, speed, serviceTier, region } = terms;
+    const key = [model, url, speed, serviceTier, region, Math.floor(at / DAY)].join(' ');
+    const tiers =
+      this.tiers.get(key) ?? tiersOf((steps) => this.probe(model, terms, at, steps * TIER_STEP));
+    this.tiers.set(key, tiers);
+    return tiers;
   }
 
   private probe(
@@ -68,6 +79,11 @@ export class ListRates {
     if (price?.basis !== 'catalogue' && price?.basis !== 'override') return null;
     return Object.fromEntries(price.lines.map(({ item, unitUsd }) => [item, unitUsd])) as Rates;
   }
+}
+
+function ratesIn(tiers: Tier[], tokens: Tokens): Rates | null {
+  for (const { upTo, rates } of tiers) if (tokens <= upTo) return rates;
+  return null;
 }
 
 /** Finds by halving each size at which the rates change. */

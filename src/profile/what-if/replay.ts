@@ -1,14 +1,10 @@
 import { cachingOf, implicitTtl, minimumPrefix } from '../../dialects/cache';
-import { HOUR, MINUTE, type Ms, type Tokens, type Usd } from '../../model/units';
-import { promptTokens } from '../../model/usage';
-import { itemAt, type DigestCall, type DigestTariff } from '../digest/digest';
-import { costAt, type Counts, type Rates } from '../rates';
+import { HOUR, type Ms, type Tokens, type Usd } from '../../model/units';
+import type { Rates } from '../rates';
 import type { ListRates } from './list-rates';
 import { PromptCache, REACH, type Reach } from './prompt-cache';
 import type { Scenario } from './scenario';
-
-/** Anthropic's default, and the least that a provider which names no time keeps a prompt. */
-const USUAL_TTL: Ms = 5 * MINUTE;
+import { USUAL_TTL, type RecordedCall } from './timeline';
 
 /** What a call would have been billed. */
 export interface Bill {
@@ -21,19 +17,17 @@ export interface Bill {
 }
 
 export interface ReplayOptions {
+  callCount: number;
   listRates: ListRates;
   summaryTokens: Tokens;
   /** Each session starts with an empty cache, and nothing in it is ever lost. */
   hasEvenCache: boolean;
 }
 
-/** A call as the scenario sends it. */
-interface Request {
-  model: string | null;
-  tokens: Tokens;
-  head: Tokens;
-  /** Where the part that is to be cached ends. */
-  cachedEnd: Tokens;
+/** How a call is cached in a scenario. */
+interface Caching {
+  /** All of the prompt is to be cached, whatever part was. */
+  isWhole: boolean;
   minimum: Tokens;
   ttlMs: Ms;
   /** The share of its writes that is billed for an hour. */
@@ -42,145 +36,156 @@ interface Request {
   billsWrites: boolean;
 }
 
+interface ModelRules {
+  caching: ReturnType<typeof cachingOf>;
+  minimum: Tokens;
+  implicitTtl: Ms | null;
+}
+
 /**
- * Bills recorded calls again, in order of start. It runs one cache as things were and one as they
- * would be, and departs from what a call really read only where the two disagree. So a miss or a
- * hit that the rules do not explain stays as it was, and no change gives the real cost.
+ * Bills recorded calls again, in order of start. It departs from what a call really read only where
+ * the rules give another outcome with the changes than without. So a miss or a hit that the rules
+ * do not explain stays as it was, and no change gives the real cost.
  */
 export class Replay {
-  private readonly recorded = new PromptCache();
-  private readonly changed = new PromptCache();
+  private readonly cache: PromptCache;
   /** Of each call: how much of it is in the cache, and how much our compactions took out of it. */
-  private readonly sent = new Map<DigestCall, { cachedEnd: Tokens; dropped: Tokens }>();
-  private readonly minimums = new Map<string | null, Tokens>();
+  private readonly cachedEnds: Float64Array;
+  private readonly dropped: Float64Array;
+  private readonly rules = new Map<string | null, ModelRules>();
 
-  constructor(private readonly options: ReplayOptions) {}
-
-  bill(call: DigestCall, scenario: Scenario): Bill {
-    const { calls, tariffs } = scenario.digest;
-    const tariff = itemAt(tariffs, call.tariff);
-    const previous = calls[call.previous];
-    const was = this.recorded.read(call, call.brokenBy ? undefined : previous, call.model);
-    if (cachedEndOf(call, tariff) > 0)
-      this.recorded.write(call, call.model, call.ttlMs ?? USUAL_TTL);
-    const plan = scenario.planOf(call);
-    if (plan.isRemoved || tariff.dollars === 'replayed')
-      return { usd: 0, outputUsd: 0, model: call.model, tokens: 0, compacted: false };
-
-    const earlier = previous && this.sent.get(previous);
-    let dropped = earlier?.dropped ?? 0;
-    const opening = plan.openingTokens * call.scale;
-    const lengthOf = (recordedTokens: Tokens) => {
-      const tokens = scenario.prefixOf(call, recordedTokens);
-      return tokens <= opening ? tokens : Math.max(opening, tokens - dropped);
-    };
-    let request = this.requestOf(call, tariff, scenario, lengthOf);
-    const { hasEvenCache, summaryTokens } = this.options;
-    const isUnbroken = hasEvenCache || scenario.isUnbroken(call);
-    const reach = this.changed.read(call, isUnbroken ? previous : undefined, request.model);
-    const held = {
-      [REACH.nothing]: 0,
-      [REACH.head]: request.head,
-      [REACH.conversation]: earlier?.cachedEnd ?? 0,
-    }[reach];
-    let read = hasEvenCache ? held : readOf(lengthOf(call.cacheRead), held, was, reach);
-
-    let usd = call.usd - costAt(tariff.rates, { usage: call, cacheWrite1h: call.cacheWrite1h });
-    const compacted =
-      call.kind === 'step' &&
-      request.tokens > (plan.compactAt ?? Infinity) &&
-      request.tokens > opening + 2 * summaryTokens;
-    if (compacted) {
-      usd += costAt(this.ratesOf(call, tariff, request), countsOf(request, read, summaryTokens));
-      dropped += request.tokens - opening - summaryTokens;
-      request = this.requestOf(call, tariff, scenario, lengthOf);
-      read = request.head;
-    }
-
-    const rates = this.ratesOf(call, tariff, request);
-    const output = scenario.outputOf(call);
-    usd += costAt(rates, countsOf(request, read, output));
-    this.sent.set(call, { cachedEnd: request.cachedEnd, dropped });
-    if (request.cachedEnd > 0) {
-      this.changed.write(call, request.model, hasEvenCache ? Infinity : request.ttlMs);
-    }
-    const { model, tokens } = request;
-    return { usd, outputUsd: output * rates.output, model, tokens, compacted };
+  constructor(private readonly options: ReplayOptions) {
+    this.cache = new PromptCache(options.callCount);
+    this.cachedEnds = new Float64Array(options.callCount);
+    this.dropped = new Float64Array(options.callCount);
   }
 
-  private requestOf(
-    call: DigestCall,
-    tariff: DigestTariff,
-    scenario: Scenario,
-    lengthOf: (recordedTokens: Tokens) => Tokens,
-  ): Request {
+  bill(recorded: RecordedCall, scenario: Scenario): Bill {
+    const { call, number, previous } = recorded;
+    const { hasEvenCache, summaryTokens } = this.options;
+    const plan = scenario.planOf(call);
+    if (plan.isRemoved || recorded.tariff.dollars === 'replayed') {
+      return { usd: 0, outputUsd: 0, model: call.model, tokens: 0, compacted: false };
+    }
+
     const model = scenario.modelOf(call);
-    const isSameModel = model === call.model;
-    const caching = isSameModel ? tariff.caching : (cachingOf(model) ?? tariff.caching);
-    const isExplicit = caching === 'explicit';
-    const askedTtl = isExplicit ? scenario.planOf(call).ttlMs : undefined;
-    const ownTtl = isSameModel || (isExplicit && tariff.caching === 'explicit');
-    const ttlMs =
-      askedTtl ?? (ownTtl ? call.ttlMs : implicitTtl({ model, settings: {} })) ?? USUAL_TTL;
+    const caching = this.cachingOf(recorded, model, plan.ttlMs);
+    const isUnbroken = hasEvenCache || scenario.isUnbroken(call);
+    const reach = this.cache.read(recorded, isUnbroken ? previous : -1, model);
+    let dropped = previous < 0 ? 0 : (this.dropped[previous] ?? 0);
+    let tokens = scenario.prefixOf(call, recorded.tokens, dropped);
+    let cachedEnd = cachedEndOf(recorded, scenario, caching, tokens, dropped);
+    let read = this.readOf(recorded, scenario, reach, dropped);
+    let usd = recorded.otherUsd;
 
-    const recordedTokens = promptTokens(call);
-    const recordedEnd = cachedEndOf(call, tariff);
-    const recordedMinimum = this.minimumOf(call.model);
-    const wasTooShort = call.ttlMs !== null && recordedTokens < recordedMinimum;
-    const startsCaching = recordedEnd === 0 && (askedTtl !== undefined || wasTooShort);
-    const tokens = lengthOf(recordedTokens);
-    const end = !isExplicit || startsCaching ? tokens : lengthOf(recordedEnd);
+    const summarised = plan.openingTokens * call.scale + summaryTokens;
+    const isFull = call.kind === 'step' && tokens > (plan.compactAt ?? Infinity);
+    const compacted = isFull && tokens > summarised + summaryTokens;
+    if (compacted) {
+      const rates = this.ratesOf(recorded, model, tokens);
+      usd += promptCost(rates, caching, tokens, cachedEnd, read) + summaryTokens * rates.output;
+      dropped += tokens - summarised;
+      tokens = summarised;
+      cachedEnd = cachedEndOf(recorded, scenario, caching, tokens, dropped);
+      read = scenario.prefixOf(call, call.head.tokens, dropped);
+    }
+
+    const rates = this.ratesOf(recorded, model, tokens);
+    const outputUsd = scenario.outputOf(call) * rates.output;
+    usd += promptCost(rates, caching, tokens, cachedEnd, read) + outputUsd;
+    this.cachedEnds[number] = cachedEnd;
+    this.dropped[number] = dropped;
+    if (cachedEnd > 0) this.cache.write(recorded, model, hasEvenCache ? Infinity : caching.ttlMs);
+    return { usd, outputUsd, model, tokens, compacted };
+  }
+
+  private readOf(
+    recorded: RecordedCall,
+    scenario: Scenario,
+    reach: Reach,
+    dropped: Tokens,
+  ): Tokens {
+    const { call, previous } = recorded;
+    const { hasEvenCache } = this.options;
+    const reallyRead = scenario.prefixOf(call, call.cacheRead, dropped);
+    if (reach === recorded.reach && !hasEvenCache) return reallyRead;
+
+    let held = 0;
+    if (reach === REACH.head) held = scenario.prefixOf(call, call.head.tokens, dropped);
+    if (reach === REACH.conversation) held = this.cachedEnds[previous] ?? 0;
+    if (hasEvenCache) return held;
+    return reach > recorded.reach ? Math.max(reallyRead, held) : Math.min(reallyRead, held);
+  }
+
+  private cachingOf(
+    recorded: RecordedCall,
+    model: string | null,
+    wantedTtl: Ms | undefined,
+  ): Caching {
+    const { call, tariff, cachedEnd } = recorded;
+    const other = model === call.model ? undefined : this.rulesOf(model);
+    const isExplicit = (other?.caching ?? tariff.caching) === 'explicit';
+    const askedTtl = isExplicit ? wantedTtl : undefined;
+    const keepsTtl = !other || (isExplicit && tariff.caching === 'explicit');
+    const ttlMs = askedTtl ?? (keepsTtl ? call.ttlMs : other.implicitTtl) ?? USUAL_TTL;
+    const keepsWrites = keepsTtl && askedTtl === undefined && call.cacheWrite > 0;
+    const wasTooShort = call.ttlMs !== null && recorded.tokens < recorded.minimum;
     // What the provider really cached was long enough, whatever the table says.
-    const shortestCached = Math.min(call.cacheRead || Infinity, recordedEnd || Infinity);
-    const minimum = isSameModel ? Math.min(recordedMinimum, shortestCached) : this.minimumOf(model);
-
-    const keepsWrites = ownTtl && askedTtl === undefined && call.cacheWrite > 0;
+    const shortestCached = Math.min(call.cacheRead || Infinity, cachedEnd || Infinity);
     return {
-      model,
-      tokens,
-      head: lengthOf(call.head.tokens),
-      cachedEnd: end < minimum ? 0 : end,
-      minimum,
+      isWhole: !isExplicit || (cachedEnd === 0 && (askedTtl !== undefined || wasTooShort)),
+      minimum: other?.minimum ?? Math.min(recorded.minimum, shortestCached),
       ttlMs,
       hourShare: keepsWrites
         ? call.cacheWrite1h / call.cacheWrite
         : Number(isExplicit && ttlMs >= HOUR),
-      billsWrites: isExplicit || !isSameModel || call.cacheWrite > 0,
+      billsWrites: isExplicit || other !== undefined || call.cacheWrite > 0,
     };
   }
 
-  private minimumOf(model: string | null): Tokens {
-    const minimum = this.minimums.get(model) ?? minimumPrefix(model);
-    this.minimums.set(model, minimum);
-    return minimum;
+  private rulesOf(model: string | null): ModelRules {
+    let rules = this.rules.get(model);
+    if (!rules) {
+      const ttl = implicitTtl({ model, settings: {} });
+      rules = { caching: cachingOf(model), minimum: minimumPrefix(model), implicitTtl: ttl };
+      this.rules.set(model, rules);
+    }
+    return rules;
   }
 
   /** A call keeps the rates that it met, unless its model or its long-context tier changes. */
-  private ratesOf(call: DigestCall, tariff: DigestTariff, { model, tokens }: Request): Rates {
+  private ratesOf(recorded: RecordedCall, model: string | null, tokens: Tokens): Rates {
+    const { call, tariff, at } = recorded;
     const { listRates } = this.options;
     if (model === null) return tariff.rates;
-    if (model !== call.model) return listRates.ofOther(model, tariff, call.at, tokens);
-    if (tokens === promptTokens(call)) return tariff.rates;
-    const listed = listRates.of(model, tariff, call.at, tokens);
-    const isSameTier = listed === listRates.of(model, tariff, call.at, promptTokens(call));
-    return listed && !isSameTier ? listed : tariff.rates;
+    if (model !== call.model) return listRates.ofOther(model, tariff, at, tokens);
+    if (tokens === recorded.tokens) return tariff.rates;
+    return listRates.ofOtherSize(model, tariff, at, recorded.tokens, tokens) ?? tariff.rates;
   }
 }
 
-/** A cache that needs no marker keeps the whole prompt, whether or not it says so. */
-function cachedEndOf(call: DigestCall, { caching }: DigestTariff): Tokens {
-  return caching === 'explicit' ? call.cacheRead + call.cacheWrite : promptTokens(call);
+function cachedEndOf(
+  recorded: RecordedCall,
+  scenario: Scenario,
+  caching: Caching,
+  tokens: Tokens,
+  dropped: Tokens,
+): Tokens {
+  const isWhole = caching.isWhole || recorded.cachedEnd === recorded.tokens;
+  const end = isWhole ? tokens : scenario.prefixOf(recorded.call, recorded.cachedEnd, dropped);
+  return end < caching.minimum ? 0 : Math.min(end, tokens);
 }
 
-function readOf(reallyRead: Tokens, held: Tokens, was: Reach, now: Reach): Tokens {
-  if (now === was) return reallyRead;
-  return now > was ? Math.max(reallyRead, held) : Math.min(reallyRead, held);
-}
-
-function countsOf(request: Request, found: Tokens, output: Tokens): Counts {
-  const { tokens, cachedEnd, minimum, billsWrites, hourShare } = request;
-  const cacheRead = found < minimum ? 0 : Math.min(found, cachedEnd);
-  const cacheWrite = billsWrites ? cachedEnd - cacheRead : 0;
-  const usage = { input: tokens - cacheRead - cacheWrite, cacheRead, cacheWrite, output };
-  return { usage, cacheWrite1h: cacheWrite * hourShare };
+function promptCost(
+  rates: Rates,
+  caching: Caching,
+  tokens: Tokens,
+  cachedEnd: Tokens,
+  found: Tokens,
+): Usd {
+  const { minimum, billsWrites, hourShare } = caching;
+  const read = found < minimum ? 0 : Math.min(found, cachedEnd);
+  const written = billsWrites ? cachedEnd - read : 0;
+  const writeRate = hourShare * rates.cacheWrite1h + (1 - hourShare) * rates.cacheWrite;
+  return read * rates.cacheRead + written * writeRate + (tokens - read - written) * rates.input;
 }

@@ -1,7 +1,7 @@
-import { isNamedBy, subjectIdOf, type Change } from '../../model/subjects';
+import { subjectIdOf, type Change } from '../../model/subjects';
 import { HOUR, MINUTE, type Ms, type Tokens } from '../../model/units';
 import { itemAt, type Digest, type DigestAgent, type DigestCall } from '../digest/digest';
-import { runningSums, sumOf, walkUpTo } from '../digest/layout';
+import { runningSums, sumOf, sumUpTo } from '../digest/layout';
 import { withWholePath } from '../subjects';
 
 const TTLS = { '5m': 5 * MINUTE, '1h': HOUR };
@@ -29,10 +29,40 @@ function isCapped(tool: string, named: string): boolean {
   return named === '*' || named === tool || tool.startsWith(named.replace(/(__)?$/, '__'));
 }
 
+interface DigestIndex {
+  sizes: Float64Array;
+  numbersById: () => Map<string, number[]>;
+}
+
+const indexes = new WeakMap<Digest, DigestIndex>();
+
+/** The id of an instruction file also stands for each of its headings. */
+function numberSubjects({ subjects, workspace }: Digest): Map<string, number[]> {
+  const numbers = new Map<string, number[]>();
+  for (const [number, subject] of subjects.entries()) {
+    const ids = [subject, withWholePath(subject, workspace)].flatMap((owner) => {
+      return [subjectIdOf(owner), subjectIdOf({ kind: owner.kind, name: owner.name })];
+    });
+    for (const id of new Set(ids)) numbers.set(id, [...(numbers.get(id) ?? []), number]);
+  }
+  return numbers;
+}
+
+/** What every scenario of a session needs. */
+function indexOf(digest: Digest): DigestIndex {
+  let numbers: Map<string, number[]> | undefined;
+  const index = indexes.get(digest) ?? {
+    sizes: runningSums(digest.pieces.tokens),
+    numbersById: () => (numbers ??= numberSubjects(digest)),
+  };
+  indexes.set(digest, index);
+  return index;
+}
+
 /** One session as some changes would have had it. */
 export class Scenario {
   private readonly plans: AgentPlan[];
-  private readonly removed: boolean[];
+  private readonly removed: Set<number>;
   private readonly sizes: Float64Array;
   /** Running sums of the tokens that each piece gains; null where none does. */
   private readonly growth: Float64Array | null;
@@ -41,16 +71,12 @@ export class Scenario {
     readonly digest: Digest,
     private readonly changes: readonly Alteration[],
   ) {
+    const { sizes, numbersById } = indexOf(digest);
     const without = changes.flatMap((change) => change.without ?? []);
-    this.removed = digest.subjects.map((subject) => {
-      return without.some((id) => {
-        if (!id.startsWith(subject.kind)) return false;
-        return isNamedBy(subject, id) || isNamedBy(withWholePath(subject, digest.workspace), id);
-      });
-    });
-    this.sizes = runningSums(digest.pieces.tokens);
-    const growth = this.growthOfPieces();
-    this.growth = growth.some((tokens) => tokens !== 0) ? runningSums(growth) : null;
+    this.removed = new Set(without.flatMap((id) => numbersById().get(id) ?? []));
+    this.sizes = sizes;
+    const resizes = this.removed.size > 0 || changes.some(({ cap, resize }) => cap ?? resize);
+    this.growth = resizes ? runningSums(this.growthOfPieces()) : null;
     this.plans = digest.agents.map((agent) => this.planFor(agent));
   }
 
@@ -65,32 +91,39 @@ export class Scenario {
     return isModelForAll || isOwn ? model : call.model;
   }
 
-  /** How long the first tokens of a recorded prompt would be. */
-  prefixOf({ runs, scale }: DigestCall, tokens: Tokens): Tokens {
+  /** How long the first tokens of a recorded prompt would be, with so many compacted away. */
+  prefixOf(call: DigestCall, tokens: Tokens, dropped: Tokens): Tokens {
+    const { runs, scale } = call;
     const { growth } = this;
-    if (!growth || scale === 0) return tokens;
-    let gained = 0;
-    walkUpTo(runs, this.sizes, tokens / scale, (from, to, share) => {
-      gained += sumOf(growth, from, to) * share;
-    });
-    return Math.max(0, Math.round(tokens + gained * scale));
+    const gained = growth && scale > 0 ? sumUpTo(runs, this.sizes, tokens / scale, growth) : 0;
+    const length = Math.max(0, Math.round(tokens + gained * scale));
+    if (dropped === 0) return length;
+    const opening = this.planOf(call).openingTokens * scale;
+    return length <= opening ? length : Math.max(opening, length - dropped);
   }
 
   outputOf({ output, wrote }: DigestCall): Tokens {
+    if (this.removed.size === 0) return output;
     let left = output;
-    for (const [subject, tokens] of wrote) if (this.removed[subject]) left -= tokens;
+    for (const part of wrote) if (this.removed.has(part[0])) left -= part[1];
     return Math.max(0, left);
   }
 
   /** Whether it would begin with the prompt of the call before it. */
   isUnbroken({ brokenBy }: DigestCall): boolean {
-    return !brokenBy || (brokenBy.length > 0 && brokenBy.every((subject) => this.removed[subject]));
+    return (
+      !brokenBy || (brokenBy.length > 0 && brokenBy.every((subject) => this.removed.has(subject)))
+    );
   }
 
   private planFor({ name, subject, opening }: DigestAgent): AgentPlan {
     const gained = this.growth ? sumOf(this.growth, ...opening) : 0;
     const plan: AgentPlan = {
-      isRemoved: this.removed[subject] ?? false,
+      model: undefined,
+      isModelForAll: false,
+      ttlMs: undefined,
+      compactAt: undefined,
+      isRemoved: this.removed.has(subject),
       openingTokens: sumOf(this.sizes, ...opening) + gained,
     };
     for (const { agent, model, cacheTtl, compactAt } of this.changes) {
@@ -125,10 +158,11 @@ export class Scenario {
         if (name === 'main' && from < to) growth[from] = (growth[from] ?? 0) + addedTokens;
       }
     }
-    if (!this.removed.includes(true)) return growth;
-    for (const [piece, subject] of pieces.subject.entries()) {
-      if (this.removed[subject]) growth[piece] = -sizeOf(piece);
-    }
+    if (this.removed.size === 0) return growth;
+    const isRemoved = subjects.map((_, subject) => this.removed.has(subject));
+    pieces.subject.forEach((subject, piece) => {
+      if (isRemoved[subject]) growth[piece] = -sizeOf(piece);
+    });
     return growth;
   }
 }
