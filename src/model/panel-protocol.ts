@@ -2,6 +2,7 @@ import type { Selection } from './analytics';
 import type { EngineEvent } from './api';
 import type { AcceptedFix, OfferedFix, Saving } from './savings';
 import type { Limit } from './settings';
+import type { Subject } from './subjects';
 import type { DroppedFile, SessionChoice } from './transfer';
 
 /** `forwarded` is the request as a rule sent it upstream. */
@@ -10,6 +11,11 @@ export type BodySide = 'request' | 'forwarded' | 'response';
 /** What the Lit app asks of its host, beyond the API. */
 export type HostAction =
   | { type: 'open-file'; path: string; line: number | null }
+  /** Opens the file that is or defines a subject, or else goes to a place that shows it. */
+  | ({ type: 'open-subject'; workspace: string | null; otherwise: Place } & Pick<
+      Subject,
+      'kind' | 'name' | 'path' | 'heading'
+    >)
   /** Shows a tool call's edits as a diff. */
   | { type: 'open-edit'; sessionId: string; toolCallId: string }
   /** Shows the net diff of each file that a session, or one turn of it, changed. */

@@ -22,6 +22,8 @@ const ICONS: Record<SubjectKind, string> = {
   client: 'gear',
   conversation: 'comment-discussion',
 };
+/** These have a file that is or defines them. The others are seen where they were used. */
+const DEFINED: SubjectKind[] = ['file', 'instructions', 'skill', 'subagent', 'mcp-server', 'hook'];
 
 /** Money that was charged, money that would have been, and a guess are never one figure. */
 const DOLLARS: { label: string; note?: string; of(amount: Amount): number }[] = [
@@ -131,7 +133,7 @@ export class SubjectTableElement extends PanelElement {
     }));
   }
 
-  private open({ id, subjects: [subject], isFold }: Row): void {
+  private open({ id, subjects: [subject], isFold, isHeading }: Row): void {
     if (isFold) {
       this.unfolded = new Map(this.unfolded).set(
         id,
@@ -140,9 +142,9 @@ export class SubjectTableElement extends PanelElement {
       return;
     }
     if (!subject) return;
-    const { navigation, facts } = this.services;
-    const { path, example } = subject;
-    const { sessionId, callId, toolCallId } = example;
+    const { navigation } = this.services;
+    const { kind, name, path, example } = subject;
+    const { sessionId, callId, toolCallId, workspace } = example;
     const { place: here } = navigation;
     const place: Place = {
       view: 'session',
@@ -150,10 +152,19 @@ export class SubjectTableElement extends PanelElement {
       tab: here.sessionId === sessionId ? here.tab : undefined,
       ...(toolCallId === null ? { callId } : { toolCallId }),
     };
-    if (facts.inBrowser || facts.inFile || path === null) {
+    if (!DEFINED.includes(kind)) {
       navigation.go(place);
       return;
     }
-    this.services.act({ type: 'open-file', path, line: null });
+    const heading = isHeading ? subject.heading : null;
+    this.services.act({
+      type: 'open-subject',
+      kind,
+      name,
+      path,
+      heading,
+      workspace,
+      otherwise: place,
+    });
   }
 }

@@ -2,18 +2,22 @@ import * as vscode from 'vscode';
 import type { HostAction } from '../../model/panel-protocol';
 import { execute } from '../common/commands';
 import { reportFailure } from '../common/notify';
-import type { EngineLink } from '../engine/link';
 import { keepFiguresOnly, setLimit } from '../history/commands';
 import type { Feature, Services } from '../services';
 import { priceAs } from '../sessions/prices';
 import { diffRequests, openBody, openChanges, openEdit, openFile } from '../ties/open';
+import { openSubject } from '../ties/open-subject';
 import { exportSessions } from '../transfer/export';
 import { importInto } from '../transfer/import';
+import type { TracePanel } from './trace-panel';
 
-function perform(action: HostAction, link: EngineLink, { terminals, panel }: Services): unknown {
+function perform(action: HostAction, source: TracePanel, { terminals, panel }: Services): unknown {
+  const { link } = source;
   switch (action.type) {
     case 'open-file':
       return openFile(action.path, action.line);
+    case 'open-subject':
+      return openSubject(action).then((isOpen) => isOpen || source.show(action.otherwise));
     case 'open-edit':
       return openEdit(link, action.sessionId, action.toolCallId);
     case 'open-changes':
@@ -49,5 +53,5 @@ function perform(action: HostAction, link: EngineLink, { terminals, panel }: Ser
 /** Does in the editor what a panel asks for. */
 export const panelActions: Feature = (services) =>
   [services.panel, services.demoPanel].map((panel) => {
-    return panel.onAction((action) => reportFailure(() => perform(action, panel.link, services)));
+    return panel.onAction((action) => reportFailure(() => perform(action, panel, services)));
   });

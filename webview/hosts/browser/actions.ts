@@ -39,6 +39,7 @@ function normalised(api: Api, id: string): Promise<string> {
 /** What the page does where the editor would act. */
 const ANSWERS: Answers = {
   'open-file': ({ path, line }) => showFile(path, line),
+  'open-subject': ({ otherwise }, _, { go }) => go(otherwise),
   'open-edit': async ({ sessionId, toolCallId }, api) => {
     const params = { id: sessionId, toolCallId, full: true };
     const { toolCall, edits } = await api.get('/api/sessions/:id/tool-calls/:toolCallId', params);
