@@ -241,6 +241,19 @@ it('shows tools as the work that they are, exactly, and opens a search hit at it
   await show('todo');
   await details.getByRole('listitem').getByRole('img', { name: 'Done' }).waitFor();
 
+  const input = '{"id":1234567890123456789,"pad":" 1"}';
+  suite.model.play(() => ({ toolCalls: [{ id: 'exact', name: 'Fetch', input }] }));
+  const messages = [...chat.messages, { role: 'user', content: 'Fetch it' }];
+  await suite.send(
+    { model: 'claude-sonnet-4-5', max_tokens: 9, stream: true, system, messages },
+    { 'x-tracepane-session': 'work' },
+  );
+  await show('exact');
+  await poll(() => details.locator('tp-arguments dd').allInnerTexts()).toEqual([
+    '1234567890123456789',
+    '" 1"',
+  ]);
+
   await app.go({
     view: 'session',
     sessionId: chat.sessionId,

@@ -57,7 +57,7 @@ describe('the tree', () => {
   });
 
   it('splits a bar into waiting and streaming, and says when tool time is inferred', async () => {
-    const app = await demo.openSession(demo.idOf('Find the missing hour'));
+    const app = await demo.openSession(demo.idOf('The nightly job'));
     const titleOf = (kind: string) =>
       app.rows(kind).first().locator('.waterfall').getAttribute('title');
     expect(await titleOf('call')).toMatch(/^Waiting for the first token: .+\nStreaming: /);

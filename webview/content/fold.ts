@@ -10,8 +10,8 @@ const SUMMARY_CHARACTERS = 200;
 export class Fold extends ContentElement {
   @property({ attribute: false }) summary: unknown;
   @property({ attribute: false }) content!: () => unknown;
-  /** Opens it on turning true. The user can still close it. */
-  @property({ attribute: false }) opens = false;
+  /** Opens it on turning true, or to another text. The user can still close it. */
+  @property({ attribute: false }) opens: boolean | string = false;
   /** What it holds. Within the selection, it opens when that has the sought phrase. */
   @property({ attribute: false }) text: (() => string) | undefined;
   @state() private open = false;

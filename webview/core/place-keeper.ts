@@ -41,8 +41,11 @@ export class PlaceKeeper {
   private noteScroll(list: Element): void {
     if (!list.matches(LISTS) || this.awaited.has(nameOf(list))) return;
     const { navigation } = this.host.services;
+    const { [nameOf(list)]: _, ...others } = navigation.position.tops ?? {};
+    // At its end a live timeline follows new calls, and should again when the user comes back.
+    if (list.matches('[data-following]')) return navigation.notePosition({ tops: others });
     navigation.notePosition({
-      tops: { ...navigation.position.tops, [nameOf(list)]: list.scrollTop },
+      tops: { ...others, [nameOf(list)]: list.scrollTop },
     });
   }
 

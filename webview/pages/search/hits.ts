@@ -7,6 +7,8 @@ import { formatCount, formatWhen, oneLine, plural } from '../../../src/model/for
 import { link } from '../../controls';
 import { groupBy } from '../../core/collections';
 import { PanelElement } from '../../core/element';
+import { Query } from '../../core/query';
+import { howToStart } from '../../ui/how-to-start';
 import { moveAmongButtons } from '../../ui/roving-focus';
 import { emptyState, errorState, loadingState } from '../../ui/states';
 
@@ -30,6 +32,16 @@ export class HitsElement extends PanelElement {
   @state() private lastSlice: SearchSlice | undefined;
   @state() private running: AbortController | undefined;
   @state() private error: unknown;
+
+  private readonly sessions = new Query(this, {
+    key: () => [],
+    load: (signal) => this.services.api.get('/api/sessions', { limit: 1 }, signal),
+    staleOn: (): boolean => this.isHistoryEmpty,
+  });
+
+  private get isHistoryEmpty(): boolean {
+    return this.sessions.value?.total === 0;
+  }
 
   constructor() {
     super();
@@ -78,6 +90,7 @@ export class HitsElement extends PanelElement {
   }
 
   protected override render() {
+    if (this.isHistoryEmpty) return howToStart('search', 'Nothing to search yet', this.services);
     if (!this.q) {
       const scope =
         'Find words in prompts, replies, reasoning, tool input and tool results. Put a phrase in quotes, and narrow it with terms such as tool:Bash or since:2d.';

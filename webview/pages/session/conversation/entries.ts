@@ -14,7 +14,7 @@ import type { Services } from '../../../core/services';
 import { figure } from '../../../ui/figures';
 import { icon } from '../../../ui/icon';
 import { callIcon, callVerdict, toolIcon, toolVerdict, verdictTag } from '../../../ui/status';
-import { selectedAgentId } from '../selection';
+import { selectedAgentId, selectionKey } from '../selection';
 import { fileActions, missingResult } from '../tool-parts';
 import { lineageOf } from '../trace';
 import type { SessionView } from '../view';
@@ -60,7 +60,7 @@ function renderSubagent(
       <tp-thread .view=${view} .agentId=${agent.id}></tp-thread>
       ${outcome?.returned}
     </div>`;
-  return fold(summary, content, { opens: holdsSelection });
+  return fold(summary, content, { opens: holdsSelection && selectionKey(selection) });
 }
 
 /** Edits are the work itself, so a short one is open from the start. */
@@ -90,7 +90,7 @@ function renderTool(entry: ToolEntry, context: Context): TemplateResult {
           });
           return renderSubagent(agent, context.view, { verdict: toolVerdict(tool), returned });
         })
-      : fold(summary, body, { opens: selected || isShortEdit(entry), text });
+      : fold(summary, body, { opens: selected ? 'selected' : isShortEdit(entry), text });
   return html`<div class=${classMap({ entry: true, selected, matched })}>${content}</div>`;
 }
 

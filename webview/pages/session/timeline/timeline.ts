@@ -81,6 +81,7 @@ export class Timeline extends PanelElement {
       <tp-trace-tree
         class=${columnsOf(view.trace)}
         .view=${view}
+        ?data-following=${this.following}
         .following=${this.following}
         .follow=${(following: boolean) => (this.following = following)}
         .fitsRows=${this.fitsRows}
