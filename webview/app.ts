@@ -3,6 +3,7 @@ import { ContextProvider } from '@lit/context';
 import { html, nothing } from 'lit';
 import type { Status } from '../src/model/api';
 import { formatCount, plural } from '../src/model/format';
+import { describeReading } from '../src/model/transcript-choice';
 import { assistantRail } from './assistant/rail';
 import { button, iconButton, link } from './controls';
 import { PanelElement } from './core/element';
@@ -15,11 +16,15 @@ import type { PageDefinition } from './pages/page';
 import { emptyState, loadingState, notice } from './ui/states';
 import { tabList, type Tab } from './ui/tabs';
 
-function statusNotices({ demo, indexing, dropped, problems }: Status): unknown[] {
+function statusNotices({ demo, indexing, dropped, problems, transcripts }: Status): unknown[] {
   const notices = problems.map((problem) => notice('warning', problem));
   if (dropped > 0)
     notices.push(notice('warning', `${plural(dropped, 'call')} forwarded but not recorded.`));
-  if (indexing) {
+  if (transcripts?.reading) {
+    notices.push(
+      notice('info', `${describeReading(transcripts.reading)} Totals are not complete yet.`),
+    );
+  } else if (indexing) {
     const progress = `${formatCount(indexing.done)} of ${formatCount(indexing.total)}`;
     notices.push(notice('info', `Reading history (${progress}). Totals are not complete yet.`));
   }

@@ -218,6 +218,7 @@ export interface Routes {
   };
   /** The request's body is the file. */
   'POST /api/import': { query: Transfer & { name?: string }; answer: ImportResult };
+  'POST /api/transcripts/import': { body: { path: string }; answer: ImportResult };
   /** The request's body is the file, and the answer a web page. */
   'POST /api/preview': { answer: Uint8Array };
   'POST /api/otlp': { query: ChosenSessions & Transfer; answer: OtlpResult };

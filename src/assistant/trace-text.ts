@@ -3,6 +3,7 @@ import { costFigure, tallyOf } from '../model/figures';
 import { contextText, plural } from '../model/format';
 import type { Block, Message } from '../model/message';
 import { isPartOf, tallyText, type Tally } from '../model/shares';
+import { sourceNotes } from '../model/source-text';
 import type { Call, Session, ToolCall } from '../model/trace';
 import { groupBy } from '../util/group-by';
 import { costText, durationText, tokensText } from './answers/parts';
@@ -36,6 +37,7 @@ function callLine(call: Call): string {
     call.model,
     call.kind !== 'step' && (call.purpose ?? call.kind),
     call.outcome !== 'ok' && `${call.outcome.toUpperCase()}, status ${call.status ?? 'none'}`,
+    call.source === 'transcript' && 'rebuilt from a transcript',
     call.retryOf && `retries ${call.retryOf}`,
     ...call.ruleMarks.map(({ rule, note }) => `RULE ${rule}: ${note}`),
     costText(tally),
@@ -64,6 +66,7 @@ export function outlineLines({
   const toolsOf = groupBy(toolCalls, ({ callId }) => callId);
 
   const lines = [sessionLine(session), ...costFigure(session).notes, ...session.gaps];
+  lines.push(...sourceNotes(session));
   for (const { id, name, description, spawnedBy, ...totals } of subagents) {
     const parent = spawnedBy && `started by tool ${spawnedBy}`;
     lines.push(dotted(numbers.get(id), name, description, parent, costText(totals)));

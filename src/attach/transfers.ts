@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { open, realpath, rename, rm, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -24,6 +24,8 @@ export class FileError extends Error {
     super(`Cannot ${action}: ${CAUSES[codeOf(cause) ?? ''] ?? String(codeOf(cause) ?? cause)}.`);
   }
 }
+
+const TRANSCRIPT_NAME = /\.(jsonl|db)$|^session-\d{4}-\d\d-\d\dT.*\.json$/i;
 
 const CAUSES: Partial<Record<string, string>> = {
   ENOENT: 'there is no such file or folder',
@@ -90,13 +92,18 @@ export async function importStream(
 }
 
 export async function importFile(engine: EngineClient, file: string, watch: Watch) {
-  const handle = await open(file).catch((error: unknown) => {
+  const refuse = (error: unknown): never => {
     throw new FileError(`import ${file}`, error);
-  });
+  };
+  // The engine reads these itself, since a transcript may be several files.
+  if ((await stat(file).catch(refuse)).isDirectory() || TRANSCRIPT_NAME.test(basename(file))) {
+    const body = { path: resolve(file) };
+    return engine.api.send('POST /api/transcripts/import', { body }, watch.signal);
+  }
+  const handle = await open(file).catch(refuse);
   try {
-    const stats = await handle.stat();
-    if (stats.isDirectory()) throw new FileError(`import ${file}`, 'it is a folder');
-    const upload = { stream: handle.createReadStream(), bytes: stats.size || undefined };
+    const { size } = await handle.stat();
+    const upload = { stream: handle.createReadStream(), bytes: size || undefined };
     return await importStream(engine, basename(file), upload, watch);
   } finally {
     await handle.close();

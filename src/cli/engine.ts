@@ -38,11 +38,15 @@ export async function caughtUp(engine: EngineClient): Promise<void> {
   const deadline = performance.now() + SETTLE_TIMEOUT;
   let hasExplained = false;
   for (;;) {
-    const { indexing, pending, problems } = await engine.status();
+    const { indexing, pending, problems, transcripts } = await engine.status();
     const isLate = performance.now() > deadline;
-    if (!indexing && (isLate || (await isSettled(engine, pending)))) return;
+    const isBehind = indexing ?? transcripts?.reading;
+    if (!isBehind && (isLate || (await isSettled(engine, pending)))) return;
     if (isLate && problems.length > 0) throw new Error(problems.join('\n'));
-    if (isLate && !hasExplained) console.error('The index is being rebuilt from the journals…');
+    const cause = indexing
+      ? 'The index is being rebuilt from the journals'
+      : 'Transcripts are being read';
+    if (isLate && !hasExplained) console.error(`${cause}…`);
     hasExplained = isLate;
     await sleep(POLL_INTERVAL);
   }

@@ -2,6 +2,7 @@ import { inert } from '../launch/inert';
 import type { SessionDetail } from '../model/api';
 import { cachedShare, costFigure, tallyOf, tokensFigure } from '../model/figures';
 import { formatDuration, formatFullTime, plural, shortModel } from '../model/format';
+import { sourceNotes } from '../model/source-text';
 import type { Call, ToolCall } from '../model/trace';
 import type { Ms } from '../model/units';
 import { groupBy } from '../util/group-by';
@@ -93,6 +94,7 @@ function heading({ session, calls }: SessionDetail): string[] {
       cachedShare(tally.usage),
     ]),
     ...cost.notes,
+    ...sourceNotes(session),
     ...session.gaps,
   ];
 }

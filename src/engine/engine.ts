@@ -107,7 +107,10 @@ export class Engine {
       ownSecrets: parts.secrets,
       network,
       logger,
-      onEvent: (event) => this.events.publish(event),
+      onEvent: (event) => {
+        this.events.publish(event);
+        if (!this.leaving) this.rules.historyChanged();
+      },
       onStatus: () => this.events.statusChanged(),
     });
     const authority = new Authority(path.join(dataDir, 'authority'));
@@ -316,6 +319,7 @@ export class Engine {
         this.recording.reprice();
         return update;
       },
+      importTranscripts: (file) => this.recording.importTranscripts(file),
       isLeaving: () => this.leaving !== null,
       stop: () => this.stop('user'),
       handOver: (version) => {

@@ -35,6 +35,8 @@ export interface IndexWorkerApi extends RuleHistory {
   answer(call: RouteCall, callId: number): Promise<RouteResult>;
   abort(callId: number): void;
   knownModels(): Promise<string[]>;
+  /** The sessions that these journals are part of, once they are indexed. */
+  sessionsOf(journalIds: string[]): Promise<string[]>;
   update(journalIds: string[]): Promise<void>;
   setPricing(pricing: PricingSettings): Promise<void>;
   setKeeping(rules: KeepingRules, mayPrune: boolean): Promise<void>;

@@ -5,6 +5,7 @@ import { createApi } from '../api/app';
 import type { RouteCall, RouteResult } from '../api/handler';
 import { sql } from '../history/index/database';
 import type { IndexProgress } from '../history/index/indexer';
+import { sessionIdsOf } from '../history/queries/history';
 import { spendBefore } from '../history/queries/spend';
 import { openStore } from '../history/store';
 import type { EngineEvent } from '../model/api';
@@ -41,6 +42,11 @@ const host = createBirpc<IndexHostApi, IndexWorkerApi>(
       const { history, indexer } = await store;
       await indexer.update([]);
       return spendBefore(history, query);
+    },
+    sessionsOf: async (journalIds) => {
+      const { history, indexer } = await store;
+      await indexer.update(journalIds);
+      return sessionIdsOf(history, journalIds);
     },
     replay: async (query) => (await player).match(query),
     update: async (journalIds) => (await store).indexer.update(journalIds),

@@ -8,6 +8,7 @@ import type { NetworkSettings } from '../model/origin';
 import type { PresenceSources } from '../model/presence';
 import type { TapSource } from '../model/recording';
 import type { TranscriptPolicy } from '../model/transcript-choice';
+import type { ImportResult } from '../model/transfer';
 import { startRecorder, type Recorder } from '../recorder/recorder';
 import { messageOf } from '../util/errors';
 import type { TransferSettings } from './index-protocol';
@@ -89,6 +90,13 @@ export class Recording {
   followTranscripts(policy: TranscriptPolicy): void {
     this.policy = policy;
     this.recorder.transcripts.configure(policy);
+  }
+
+  /** Reads a transcript, or a folder of them, whatever the mode says. */
+  async importTranscripts(file: string): Promise<ImportResult> {
+    const { journalIds, ...counts } = await this.recorder.importTranscripts(file);
+    const sessionIds = await this.history.query((index) => index.sessionsOf(journalIds));
+    return { sessionIds, skippedEntries: 0, ...counts };
   }
 
   /** Prices history again, by the catalogue that was just downloaded. */

@@ -16,7 +16,7 @@ export interface UnsentRequest {
 export type Spent = Record<Billing, Usd>;
 
 export interface SpendQuery {
-  /** Only the calls that started before this count. */
+  /** Of the captured calls, only those that started before this count. */
   before: EpochMs;
   dayStart: EpochMs;
   /** The revision of the last report. */
@@ -30,6 +30,8 @@ export interface StoredSpend {
   title: string;
   lastAt: EpochMs;
   spent: { total: Spent; today: Spent };
+  /** What only its transcript shows, whenever it was spent. */
+  uncaptured: { total: Spent; today: Spent };
 }
 
 export interface SpendReport {
@@ -59,6 +61,8 @@ export interface Spender {
 /** Counts spend for as long as a budget is on. */
 export interface Spending {
   spenderOf(head: RequestHead, readPrompt: () => Prompt | null): Promise<Spender>;
+  /** History may hold more of what never passed the relay. */
+  historyChanged(): void;
   close(): void;
 }
 

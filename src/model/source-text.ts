@@ -24,7 +24,8 @@ export function missingNote(missing: readonly MissingPart[]): string | null {
 }
 
 export function rebuiltNote(missing: readonly MissingPart[]): string {
-  const rebuilt = "This call is rebuilt from the agent's transcript, and is not the bytes that were sent.";
+  const rebuilt =
+    "This call is rebuilt from the agent's transcript, and is not the bytes that were sent.";
   return [rebuilt, missingNote(missing)].filter(Boolean).join(' ');
 }
 

@@ -1,5 +1,5 @@
-import { plural } from './format';
-import type { Skipped } from './transcript';
+import { formatCount, plural } from './format';
+import { describeSkipped, type Skipped } from './transcript';
 import type { EpochMs } from './units';
 
 /** `ask` reads only an agent that missed its shim. `figures` keeps no text. */
@@ -75,8 +75,17 @@ const MODE_TEXTS: Record<TranscriptMode, string> = {
   off: "The agents' own transcripts are not read.",
 };
 
-export function describeTranscripts({ mode }: TranscriptStatus): string[] {
-  return [MODE_TEXTS[mode]];
+export function describeReading({ done, total }: NonNullable<TranscriptStatus['reading']>): string {
+  return `Reading transcripts (${formatCount(done)} of ${formatCount(total)}).`;
+}
+
+export function describeTranscripts({ mode, found, reading, skipped }: TranscriptStatus): string[] {
+  return [
+    MODE_TEXTS[mode],
+    ...(found === null ? [] : [describeFound(found)]),
+    ...(reading ? [describeReading(reading)] : []),
+    ...describeSkipped(skipped),
+  ];
 }
 
 /** The three answers, in the same words everywhere. */

@@ -1,3 +1,4 @@
+import { plural } from './format';
 import type { QuotaLimit } from './quota';
 import type { CallKind } from './trace';
 import type { EpochMs } from './units';
@@ -50,6 +51,17 @@ export interface Skipped {
 
 export function nothingSkipped(): Skipped {
   return { brokenLines: 0, unknownRows: 0, unreadableFiles: 0 };
+}
+
+/** One sentence, or none where nothing was skipped. */
+export function describeSkipped(skipped = nothingSkipped()): string[] {
+  const counts = [
+    [skipped.brokenLines, 'broken line'],
+    [skipped.unknownRows, 'unknown row'],
+    [skipped.unreadableFiles, 'unreadable file'],
+  ] as const;
+  const parts = counts.flatMap(([count, noun]) => (count > 0 ? plural(count, noun) : []));
+  return parts.length > 0 ? [`Skipped ${parts.join(', ')}.`] : [];
 }
 
 /** What reading a file or folder on request came to. */

@@ -1,3 +1,4 @@
+import { describeSkipped, type Skipped } from './transcript';
 import { maskSecretShapes } from '../secrets/shapes';
 import { looksRandom } from '../secrets/shapes/shape';
 import { formatCount, plural } from './format';
@@ -99,6 +100,9 @@ export interface ImportResult {
   knownCalls: number;
   /** Entries of a HAR file that are not calls to a model. */
   skippedEntries: number;
+  /** Of transcripts: the calls that a pause or the like keeps out, and what could not be used. */
+  refusedCalls?: number;
+  skipped?: Skipped;
 }
 
 /** `POST /api/otlp` */
@@ -130,15 +134,25 @@ export function describeExport(file: string, request: ExportRequest, end: Transf
 }
 
 export function describeImport(file: string, result: ImportResult): string {
-  const { sessionIds, addedCalls, knownCalls, skippedEntries } = result;
-  if (addedCalls === 0) return `History already holds every call of ${file}.`;
+  const { sessionIds, addedCalls, knownCalls, skippedEntries, refusedCalls = 0, skipped } = result;
   const added = `${plural(addedCalls, 'call')} in ${plural(sessionIds.length, 'session')}`;
-  const sentences = [`Imported ${added} from ${file}.`];
-  if (knownCalls > 0) sentences.push(`History already held ${formatCount(knownCalls)} more.`);
-  if (skippedEntries > 0) {
-    sentences.push(`Left out ${plural(skippedEntries, 'request')} not made to a model.`);
+  const sentences = [];
+  if (addedCalls > 0) {
+    sentences.push(`Imported ${added} from ${file}.`);
+    if (knownCalls > 0) sentences.push(`History already held ${formatCount(knownCalls)} more.`);
+    if (skippedEntries > 0) {
+      sentences.push(`Left out ${plural(skippedEntries, 'request')} not made to a model.`);
+    }
+  } else if (skipped) {
+    sentences.push(`Nothing was added from ${file}.`);
+    if (knownCalls > 0) sentences.push(`${plural(knownCalls, 'call')} had been read before.`);
+  } else sentences.push(`History already holds every call of ${file}.`);
+  if (refusedCalls > 0) {
+    sentences.push(
+      `Left out ${plural(refusedCalls, 'call')} made while recording was paused or off.`,
+    );
   }
-  return sentences.join(' ');
+  return [...sentences, ...describeSkipped(skipped)].join(' ');
 }
 
 export function describeOtlp({ sessions, spans }: OtlpResult): string {

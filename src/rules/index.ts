@@ -58,6 +58,10 @@ export class Rules implements RuleSet {
     this.sources.onStatus();
   }
 
+  historyChanged(): void {
+    this.budgets.historyChanged();
+  }
+
   /** Saves what rules must remember. */
   close(): void {
     this.budgets.close();

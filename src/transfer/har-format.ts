@@ -17,6 +17,8 @@ export const ownFacts = z.object({
   /** Of a call that was stored without text: what stands for its request and its response. */
   outline: z.tuple([z.string(), z.string()]).optional(),
   gaps: z.array(z.string()),
+  /** Of a call from a transcript: the time between the rows before and after it. */
+  spanMs: offset.optional(),
 });
 
 export type OwnFacts = z.infer<typeof ownFacts>;

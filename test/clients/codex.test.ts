@@ -1,16 +1,19 @@
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import {
+  codex,
   CODEX_QUIET_ARGS,
   createSandbox,
   OPENAI_KEY,
   openTerminal,
+  outputOf,
   runCodex,
   tracedSubagentTree,
   writeFile,
 } from '../support/agents';
 import type { ModelReply, ModelRequest, Script, ScriptedToolCall } from '../support/model-server';
 import { promptsOf, purposesOf, servedUsage, toolOutcomesOf, Tracing } from '../support/tracing';
+import { importTranscripts } from '../support/transcripts';
 
 const PROMPT = 'Tidy up the garden shed';
 const DONE = { text: 'Done.' };
@@ -91,6 +94,8 @@ describe.each([
       expect(detail.toolCalls.filter(({ status }) => status !== 'ok')).toMatchObject([
         { id: 'call_list', target: 'ls missing', status: 'error' },
       ]);
+      const [{ session }] = await tracing.sameFromTranscripts(sandbox.home);
+      expect(session).toMatchObject({ transcriptCalls: 8, missing: [] });
     },
   );
 
@@ -108,7 +113,8 @@ describe.each([
     );
 
     const baseUrl = tracing.engine.baseUrl('openai');
-    await runCodex(createSandbox(), { prompt: PROMPT, baseUrl, args: ['--model=gpt-5.6-luna'] });
+    const sandbox = createSandbox();
+    await runCodex(sandbox, { prompt: PROMPT, baseUrl, args: ['--model=gpt-5.6-luna'] });
 
     const detail = await tracing.onlySession();
     const child = { parentId: detail.agents[0]?.id, spawnedBy: 'call_spawn' };
@@ -119,6 +125,7 @@ describe.each([
     expect(toolOutcomesOf(detail)).toEqual(['exec ok']);
     expect(promptsOf(detail)).toEqual([PROMPT]);
     expect(detail.session.unpricedCalls).toBe(0);
+    await tracing.sameFromTranscripts(sandbox.home);
   });
 
   test('the interactive client’s title call and compaction are part of its session', async () => {
@@ -165,5 +172,48 @@ describe.each([
     expect(promptsOf(detail)).toEqual([PROMPT, 'And the attic']);
     const story = (await tracing.conversation(detail)).filter(({ type }) => type !== 'injected');
     expect(story.map(({ type }) => type).join(' ')).toBe('prompt reply compaction prompt reply');
+    await tracing.sameFromTranscripts(join(sandbox.home, '.codex/sessions'));
+  });
+});
+
+describe('Codex past its shim', () => {
+  const tracing = new Tracing({ webSockets: false });
+
+  test('a captured run that is resumed and forked counts each call once, with its quota', async () => {
+    const sandbox = createSandbox();
+    const { model, engine } = tracing;
+    const headers = {
+      'x-codex-primary-used-percent': '12',
+      'x-codex-primary-window-minutes': '300',
+    };
+    model.play(() => ({ ...DONE, headers }));
+    const options = { prompt: PROMPT, baseUrl: engine.baseUrl('openai'), chatGptUrl: model.url };
+    const { threadId } = await runCodex(sandbox, options);
+    headers['x-codex-primary-used-percent'] = '34';
+    for (const [verb, prompt] of [
+      ['resume', 'And the attic'],
+      ['fork', 'And the cellar'],
+    ]) {
+      const run = codex(sandbox.home, { ...options, prompt, baseUrl: `${model.url}/v1` });
+      run.args.splice(-1, 0, verb, threadId);
+      outputOf(await sandbox.run(run));
+    }
+
+    await importTranscripts(engine, sandbox.home);
+
+    const [resumed, fork] = await tracing.sessions();
+    expect(promptsOf(resumed)).toEqual([PROMPT, 'And the attic']);
+    expect([...resumed.calls, ...fork.calls].filter(({ kind }) => kind === 'step')).toMatchObject(
+      ['wire', 'transcript', 'transcript'].map((source, at) => {
+        return { source, billing: 'subscription', usage: servedUsage([model.generations[at]]) };
+      }),
+    );
+    expect(await engine.api(`/api/calls/${fork.calls[0].id}`)).toMatchObject({
+      missing: [],
+      messageCount: 6,
+    });
+    expect(await engine.api('/api/quota')).toMatchObject({
+      limits: [{ name: '5-hour', used: 0.34 }],
+    });
   });
 });

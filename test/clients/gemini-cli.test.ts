@@ -50,6 +50,7 @@ test('Gemini CLI is traced with its subagent, though it sends no ids', async () 
     'complete_task ok',
   ]);
   expect(promptsOf(detail)).toEqual([PROMPT]);
+  await tracing.sameFromTranscripts(sandbox.home);
 });
 
 test('its choice of a model is a side call, and a resumed chat goes on in its thread', async () => {
@@ -74,6 +75,7 @@ test('its choice of a model is a side call, and a resumed chat goes on in its th
   expect(purposesOf(detail)).toEqual(['classifier', 'step', 'classifier', 'step']);
   expect(detail.agents).toHaveLength(1);
   expect(promptsOf(detail)).toEqual([PROMPT, 'And the attic']);
+  await tracing.sameFromTranscripts(sandbox.home);
 });
 
 test('what it tells a model that repeats itself is no prompt', async () => {
@@ -111,4 +113,6 @@ test('the step after a compaction goes on in the same thread and turn', async ()
   expect(detail.agents).toHaveLength(1);
   expect(promptsOf(detail)).toEqual([PROMPT, 'And the attic']);
   expect(toolOutcomesOf(detail)).toEqual(['list_directory ok']);
+  const [{ session }] = await tracing.sameFromTranscripts(sandbox.home);
+  expect(session.unknownUsageCalls).toBe(1);
 });

@@ -3,11 +3,14 @@ import type { Conversation, SessionDetail, SessionList } from '../../src/model/a
 import type { Usage } from '../../src/model/usage';
 import { startTestEngine, type TestEngine } from './engine';
 import { startModelServer, type Generation, type ModelServer } from './model-server';
+import { expectSameBothWays } from './transcripts';
 
 /** An engine in front of the scripted model, shared by a file and emptied before each test. */
 export class Tracing {
   model!: ModelServer;
   engine!: TestEngine;
+  /** It captures nothing, and reads only the transcripts that it is given. */
+  private reader: TestEngine | undefined;
 
   constructor(options?: Parameters<typeof startModelServer>[1]) {
     beforeAll(async () => {
@@ -16,7 +19,7 @@ export class Tracing {
     });
     beforeEach(() => this.clear());
     afterAll(async () => {
-      await this.engine.stop();
+      await Promise.all([this.engine.stop(), this.reader?.stop()]);
       await this.model.close();
     });
   }
@@ -40,6 +43,12 @@ export class Tracing {
     const sessions = await this.sessions();
     expect(sessions.map(({ session }) => session.title)).toHaveLength(1);
     return sessions[0]!;
+  }
+
+  /** Holds the transcripts under `home` to what was captured, and gives the sessions made of them. */
+  async sameFromTranscripts(home: string): Promise<SessionDetail[]> {
+    this.reader ??= await startTestEngine();
+    return expectSameBothWays(this.engine, this.reader, home);
   }
 
   async conversation({ session, agents }: SessionDetail, agentId = agents[0]!.id) {

@@ -37,7 +37,7 @@ function storyOf({ session, agents, turns, calls, toolCalls }: SessionDetail) {
         }),
       tools: toolCalls
         .filter(({ agentId }) => agentId === id)
-        .map(({ name, target, status }) => `${name} ${target} ${status}`),
+        .map(({ name, target, status }) => ({ name, target, hasFailed: status === 'error' })),
     })),
   };
 }
@@ -51,7 +51,9 @@ export async function expectSameBothWays(captured: TestEngine, other: TestEngine
   const onWire = await sessionsOf(captured);
   await other.fetch('/api/sessions?all=true', { method: 'DELETE' });
 
-  const [{ skipped }] = await Promise.all([other, captured].map((it) => importTranscripts(it, home)));
+  const [{ skipped }] = await Promise.all(
+    [other, captured].map((it) => importTranscripts(it, home)),
+  );
 
   expect(skipped).toEqual({ brokenLines: 0, unknownRows: 0, unreadableFiles: 0 });
   const callsOf = ({ calls }: SessionDetail) => calls.map(({ id, source }) => `${id} ${source}`);

@@ -17,9 +17,12 @@ async function importHistory(file: string, flags: HistoryFlags & { json?: boolea
 
 export function importCommand(): Command {
   return withPathOptions(new Command('import'))
-    .summary('add a .tracepane or HAR file to history')
-    .description('Add the sessions of a file to history, whole or not at all. Twice adds nothing.')
-    .argument('<file>', 'a .tracepane file, or HAR from a browser or mitmproxy')
+    .summary('add a .tracepane file, HAR or transcripts to history')
+    .description('Add the sessions of a file or folder to history. Twice adds nothing.')
+    .argument(
+      '<file>',
+      "a .tracepane or HAR file, an agent's transcript, or a folder of transcripts",
+    )
     .option('--json', 'print the result as JSON')
     .action(importHistory);
 }

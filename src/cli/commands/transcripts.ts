@@ -12,16 +12,16 @@ import { caughtUp, withEngine } from '../engine';
 import { withPathOptions, type HistoryFlags } from '../options';
 import { printJson } from '../output';
 
+const ANSWERS = [
+  '  tracepane transcripts on        Read them, and new ones from any terminal',
+  '  tracepane transcripts figures   Keep their cost and tokens, without the text',
+  '  tracepane transcripts off       Read none',
+];
+
 /** The lines that offer the sessions that were found, until the user has answered. */
 export function transcriptOffer(status: TranscriptStatus | undefined): string[] {
   const found = foundToOffer(status);
-  if (found === 0) return [];
-  return [
-    describeFound(found),
-    '  tracepane transcripts on        Read them, and new ones from any terminal',
-    '  tracepane transcripts figures   Keep their cost and tokens, without the text',
-    '  tracepane transcripts off       Read none',
-  ];
+  return found > 0 ? [describeFound(found), ...ANSWERS] : [];
 }
 
 async function run(value: TranscriptMode | undefined, flags: HistoryFlags & { json?: boolean }) {
@@ -33,7 +33,8 @@ async function run(value: TranscriptMode | undefined, flags: HistoryFlags & { js
     const { transcripts } = await engine.status();
     if (!transcripts) throw new Error('The running engine is too old to read transcripts.');
     if (flags.json) return printJson(transcripts);
-    console.log([...describeTranscripts(transcripts), ...transcriptOffer(transcripts)].join('\n'));
+    const answers = foundToOffer(transcripts) > 0 ? ANSWERS : [];
+    console.log([...describeTranscripts(transcripts), ...answers].join('\n'));
     if (value !== 'on' && value !== 'figures') return;
     const { total } = await engine.api.get('/api/sessions', { limit: 1 });
     console.log(

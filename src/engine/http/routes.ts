@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import type { RequestListener } from 'node:http';
+import { isAbsolute } from 'node:path';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Context } from 'hono';
@@ -18,6 +20,7 @@ import type { Status } from '../../model/api';
 import { CODE_PATH } from '../../model/code';
 import type { Logger } from '../../model/logger';
 import type { NetworkSettings } from '../../model/origin';
+import type { ImportResult } from '../../model/transfer';
 import { MIB } from '../../model/units';
 import type { PriceUpdate } from '../../model/usage';
 import { VERSION } from '../../model/version';
@@ -60,6 +63,7 @@ export interface RouteOptions extends SettingsHost {
   /** A window or a launch is about to register. */
   onRegistration(): Promise<void>;
   updatePrices(network: NetworkSettings): Promise<PriceUpdate>;
+  importTranscripts(path: string): Promise<ImportResult>;
   isLeaving(): boolean;
   stop(): Promise<void>;
   /** Begins to hand over, if an engine of that version should replace this one. */
@@ -68,8 +72,8 @@ export interface RouteOptions extends SettingsHost {
 
 type App = Hono<{ Bindings: HttpBindings }>;
 
-/** These steer where calls go, make the engine connect somewhere, or end it. */
-const OWNERS_ROUTES = /^\/api\/(windows|launches|rules|prices|engine)(\/|$)/;
+/** These steer where calls go, make the engine connect somewhere or read a file, or end it. */
+const OWNERS_ROUTES = /^\/api\/(windows|launches|rules|prices|transcripts|engine)(\/|$)/;
 const SETTINGS_ROUTE = /^\/api\/settings(\/|$)/;
 const READS = ['GET', 'HEAD'];
 
@@ -160,6 +164,18 @@ export function createEngineApp(options: RouteOptions): App {
   app.post('/api/engine/handover', (c) => {
     options.handOver(c.req.query('to') ?? VERSION);
     return c.body(null, 202);
+  });
+
+  app.post('/api/transcripts/import', async (c) => {
+    const there = z
+      .string()
+      .refine((it) => isAbsolute(it) && existsSync(it), 'must be an absolute path that exists');
+    const { path } = validate(z.object({ path: there }), tryParseJson(await c.req.text()) ?? {});
+    const result = await options.importTranscripts(path);
+    if (result.addedCalls + result.knownCalls + (result.refusedCalls ?? 0) > 0)
+      return c.json(result);
+    const cause = 'it holds no call of Claude Code, Codex, Gemini CLI or OpenCode';
+    throw new HTTPException(400, { message: `Cannot import ${path}: ${cause}.` });
   });
 
   app.post('/api/prices/update', async (c) => {

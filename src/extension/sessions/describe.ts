@@ -1,6 +1,7 @@
 import { fullnessOf, stateOf } from '../../model/attention';
 import { costFigure, tokensFigure } from '../../model/figures';
 import { formatTokens, oneLine } from '../../model/format';
+import { sourceNotes } from '../../model/source-text';
 import type { Session } from '../../model/trace';
 import type { Totals } from '../../model/usage';
 
@@ -35,5 +36,5 @@ export function sessionLines(session: Session): string[] {
   if (contextTokens !== null) {
     lines.push(`Context: ${fullnessOf(session)?.explanation ?? formatTokens(contextTokens)}`);
   }
-  return [...lines, ...session.gaps];
+  return [...lines, ...sourceNotes(session).slice(0, 1), ...session.gaps];
 }

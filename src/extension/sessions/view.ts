@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { formatCount, plural } from '../../model/format';
 import type { Session } from '../../model/trace';
-import { foundToOffer } from '../../model/transcript-choice';
+import { describeReading, foundToOffer } from '../../model/transcript-choice';
 import { command, setContext } from '../common/commands';
 import type { Feature } from '../services';
 import { fileDrops } from '../transfer/import';
@@ -54,6 +54,8 @@ export const sessionsView: Feature = ({ link, sessions, terminals, waits, panel 
       // The manifest's welcome text cannot hold a number.
       const found = foundToOffer(event.status.transcripts);
       view.description = found > 0 ? `${formatCount(found)} found` : undefined;
+      const reading = event.status.transcripts?.reading;
+      view.message = reading ? describeReading(reading) : undefined;
     }),
     terminals.onDidChange(() => changed.fire()),
     waits.onDidChange(() => {

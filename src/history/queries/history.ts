@@ -2,7 +2,7 @@ import { promptOf, replyOf } from '../../facts/parse';
 import type { JournalReader, StoredCall } from '../../journal/reader';
 import type { Prompt, Reply } from '../../model/message';
 import type { FoldContext } from '../../trace/fold';
-import { sql, type Database } from '../index/database';
+import { listOf, sql, type Database } from '../index/database';
 import type { LiveSessions } from '../index/live-sessions';
 import type { OpenJournals } from '../index/open-journals';
 import { calls, sessions, type CallRow, type SessionRow } from '../index/schema';
@@ -62,4 +62,11 @@ export class Bodies {
   async reply(call: CallRow): Promise<Reply | null> {
     return replyOf(await this.stored(call));
   }
+}
+
+/** The sessions that some journals are part of, oldest first. */
+export function sessionIdsOf({ db }: History, journalIds: Iterable<string>): string[] {
+  return db.texts(sql`
+    SELECT sessionId FROM journals WHERE id IN ${listOf(journalIds)}
+    GROUP BY sessionId ORDER BY min(firstAt)`);
 }

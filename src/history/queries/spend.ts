@@ -6,6 +6,13 @@ import type { History } from './history';
 /** A session without an identity is most likely continued from one of its latest calls. */
 const LATEST_KEYS = 12;
 
+function spentIn([total = 0, totalCovered = 0, ofDay = 0, ofDayCovered = 0]: number[]) {
+  return {
+    total: { metered: total, subscription: totalCovered },
+    today: { metered: ofDay, subscription: ofDayCovered },
+  };
+}
+
 /** What history holds of the spend before a time, for the sessions that changed since a revision. */
 export function spendBefore({ db }: History, query: SpendQuery): SpendReport {
   const { before, dayStart, changedSince } = query;
@@ -13,14 +20,18 @@ export function spendBefore({ db }: History, query: SpendQuery): SpendReport {
     sql`total(iif(${condition}, coalesce(calls.costUsd, calls.estimatedUsd), 0))`;
   const [metered, subscription] = [sql`billing = 'metered'`, sql`billing = 'subscription'`];
   const today = sql`calls.startedAt >= ${dayStart}`;
+  const sums = (which: Sql) => sql`
+    ${sum(sql`${which} AND ${metered}`)}, ${sum(sql`${which} AND ${subscription}`)},
+    ${sum(sql`${which} AND ${today} AND ${metered}`)},
+    ${sum(sql`${which} AND ${today} AND ${subscription}`)}`;
   const rows = db.lists(sql`
-    SELECT sessions.id, title, lastActiveAt, ${sum(metered)}, ${sum(subscription)},
-      ${sum(sql`${today} AND ${metered}`)}, ${sum(sql`${today} AND ${subscription}`)}
-    FROM sessions LEFT JOIN calls ON sessionId = sessions.id AND calls.startedAt < ${before}
+    SELECT sessions.id, title, lastActiveAt,
+      ${sums(sql`source = 'wire' AND calls.startedAt < ${before}`)},
+      ${sums(sql`source = 'transcript'`)}
+    FROM sessions LEFT JOIN calls ON sessionId = sessions.id
     WHERE sessions.revision > ${changedSince} GROUP BY sessions.id`);
 
-  const sessions = rows.map(([id = '', title, lastAt, ...sums]): StoredSpend => {
-    const [total = 0, totalCovered = 0, ofDay = 0, ofDayCovered = 0] = sums.map(Number);
+  const sessions = rows.map(([id = '', title, lastAt, ...amounts]): StoredSpend => {
     const journals = db.lists(
       sql`SELECT id, peer FROM journals WHERE sessionId = ${id} ORDER BY lastAt`,
     );
@@ -33,10 +44,8 @@ export function spendBefore({ db }: History, query: SpendQuery): SpendReport {
       peerName: typeof peer === 'string' ? journalIdOf(peer) : null,
       title: String(title),
       lastAt: Number(lastAt),
-      spent: {
-        total: { metered: total, subscription: totalCovered },
-        today: { metered: ofDay, subscription: ofDayCovered },
-      },
+      spent: spentIn(amounts.slice(0, 4).map(Number)),
+      uncaptured: spentIn(amounts.slice(4).map(Number)),
     };
   });
   return { sessions, revision: db.number(sql`SELECT max(revision) FROM sessions`) ?? 0 };

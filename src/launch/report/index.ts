@@ -52,7 +52,7 @@ const OBSTACLES = {
 export async function checkCapture(options: CheckOptions): Promise<CaptureReport> {
   const { env: terminal, cwd, dataDir, flags, editor } = options;
   const config = checkConfig(options);
-  const { engine, window, problems, missed } = await checkEngine(
+  const { engine, window, problems, missed, transcripts } = await checkEngine(
     dataDir,
     terminal[WINDOW_VARIABLE],
   );
@@ -86,6 +86,7 @@ export async function checkCapture(options: CheckOptions): Promise<CaptureReport
     engine,
     agents: reportAgents(circumstances),
     panels: reportPanels(editor ?? panelsOnDisk(env), dataDir, circumstances),
+    transcripts: transcripts ?? null,
     notes: [...leftAlone.map(({ explanation }) => explanation), ...missed],
     problems: [...new Set(allProblems)].filter((problem) => problem !== null),
   };
@@ -105,17 +106,21 @@ async function checkEngine(dataDir: string, windowId: string | undefined) {
     const file = await readEngineFile(dataDir);
     const state = file?.stoppedByUser ? 'stopped' : 'idle';
     const engine = { state, port: file?.port ?? null, pid: null, version: null } as const;
-    return { engine, window: undefined, problems: [], missed: [] };
+    return { engine, window: undefined, problems: [], missed: [], transcripts: undefined };
   }
   try {
-    const [{ problems }, windows] = await Promise.all([client.status(), client.windows()]);
+    const [{ problems, transcripts }, windows] = await Promise.all([
+      client.status(),
+      client.windows(),
+    ]);
     const { port, pid, version } = client.file;
     const engine = { state: 'running', port, pid, version } as const;
     const missed = (await client.launches()).flatMap(({ command, pid, ended, uncaptured }) => {
       if (ended || !uncaptured) return [];
       return `${command} (process ${pid}) runs uncaptured. ${uncaptured.cause} ${uncaptured.fix}`;
     });
-    return { engine, window: windows.find(({ id }) => id === windowId), problems, missed };
+    const window = windows.find(({ id }) => id === windowId);
+    return { engine, window, problems, missed, transcripts };
   } finally {
     client.close();
   }

@@ -1,3 +1,4 @@
+import { describeTranscripts } from '../../model/transcript-choice';
 import { inert } from '../inert';
 import type { AgentReport, CaptureReport, Verdict } from './types';
 
@@ -24,6 +25,7 @@ export function formatReport(report: CaptureReport): string {
       'Agent panels',
       report.panels.flatMap((panel) => verdictRows(panel)),
     ),
+    section('Transcripts', report.transcripts ? describeTranscripts(report.transcripts) : []),
     section('Notes', report.notes),
     section(
       'Problems',

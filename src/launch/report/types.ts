@@ -1,4 +1,5 @@
 import type { Uncaptured, Upstreams } from '../../model/origin';
+import type { TranscriptStatus } from '../../model/transcript-choice';
 
 export interface Verdict {
   name: string;
@@ -35,6 +36,8 @@ export interface CaptureReport {
   };
   agents: AgentReport[];
   panels: Verdict[];
+  /** Null while no engine runs. */
+  transcripts: TranscriptStatus | null;
   /** Why a base URL variable is left alone. */
   notes: string[];
   /** What is wrong with the configuration, the data or the recording. */

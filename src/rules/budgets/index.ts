@@ -62,6 +62,10 @@ export class Budgets implements Rule {
     else this.close();
   }
 
+  historyChanged(): void {
+    this.#spending?.historyChanged();
+  }
+
   close(): void {
     this.#spending?.close();
     this.#spending = null;

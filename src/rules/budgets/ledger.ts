@@ -22,6 +22,7 @@ export const savedLedger = z.object({
       names: z.array(z.string()),
       lastAt: z.number(),
       spent: amounts,
+      uncaptured: z.optional(amounts),
       limitUsd: z.optional(z.number()),
     }),
   ),
@@ -44,10 +45,16 @@ export interface Account {
   earlier: Amounts;
   /** Since then. */
   counted: Amounts;
+  /** What only its transcript shows. It shrinks where a call proves to have been captured too. */
+  uncaptured: Amounts;
 }
 
 function nothing(): Amounts {
   return { total: { metered: 0, subscription: 0 }, today: { metered: 0, subscription: 0 } };
+}
+
+function nothingSpent() {
+  return { earlier: nothing(), counted: nothing(), uncaptured: nothing() };
 }
 
 function combine(first: Amounts, second: Amounts, join: (a: Usd, b: Usd) => Usd): Amounts {
@@ -60,11 +67,11 @@ function combine(first: Amounts, second: Amounts, join: (a: Usd, b: Usd) => Usd)
 
 const sumOf = (first: Amounts, second: Amounts) => combine(first, second, (a, b) => a + b);
 
-export function spentBy({ earlier, counted }: Account): Amounts {
-  return sumOf(earlier, counted);
+export function spentBy({ earlier, counted, uncaptured }: Account): Amounts {
+  return sumOf(sumOf(earlier, counted), uncaptured);
 }
 
-/** Running sums of spend, by session and for the day. Nothing ever takes from them. */
+/** Running sums of spend, by session and for the day. Deleting a session takes nothing from them. */
 export class Ledger {
   /** The sum over all accounts. */
   today = nothing().today;
@@ -75,8 +82,11 @@ export class Ledger {
 
   constructor(saved: SavedLedger = { dayStart: 0, accounts: [] }) {
     this.dayStart = saved.dayStart;
-    for (const { names, lastAt, spent, limitUsd } of saved.accounts) {
-      this.addNames(Object.assign(this.open(), { lastAt, limitUsd, earlier: spent }), names);
+    for (const { names, lastAt, spent, limitUsd, uncaptured = nothing() } of saved.accounts) {
+      this.addNames(
+        Object.assign(this.open(), { lastAt, limitUsd, earlier: spent, uncaptured }),
+        names,
+      );
     }
     this.sumToday();
   }
@@ -87,7 +97,7 @@ export class Ledger {
 
   open(): Account {
     const [id, names] = [++this.opened, new Set<string>()];
-    const account = { id, names, title: null, lastAt: 0, earlier: nothing(), counted: nothing() };
+    const account = { id, names, title: null, lastAt: 0, ...nothingSpent() };
     this.accounts.add(account);
     return account;
   }
@@ -115,16 +125,15 @@ export class Ledger {
   turnTo(dayStart: EpochMs): void {
     if (dayStart === this.dayStart) return;
     this.dayStart = dayStart;
-    for (const { earlier, counted } of this.accounts) {
-      earlier.today = nothing().today;
-      counted.today = nothing().today;
+    for (const { earlier, counted, uncaptured } of this.accounts) {
+      for (const spent of [earlier, counted, uncaptured]) spent.today = nothing().today;
     }
     this.sumToday();
   }
 
-  /** Takes in what history holds of the calls before the ledger was opened. */
+  /** Takes in what history holds of the calls before the ledger was opened, and of uncaptured ones. */
   reconcile(sessions: StoredSpend[]): void {
-    for (const { names, peerName, title, lastAt, spent } of sessions) {
+    for (const { names, peerName, title, lastAt, spent, uncaptured } of sessions) {
       const [account = this.open(), ...others] = new Set(
         names.flatMap((it) => this.find(it) ?? []),
       );
@@ -132,6 +141,7 @@ export class Ledger {
       account.title = title;
       account.lastAt = Math.max(account.lastAt, lastAt);
       account.earlier = combine(account.earlier, spent, Math.max);
+      account.uncaptured = uncaptured;
       this.addNames(account, names);
       // A peer's name goes to its latest session.
       const isLatest = peerName !== null && (this.find(peerName)?.lastAt ?? 0) < lastAt;
@@ -141,13 +151,13 @@ export class Ledger {
   }
 
   toSaved(): SavedLedger {
-    const all = [...this.accounts].map((account) => {
-      const { names, lastAt, limitUsd } = account;
-      return { names: [...names], lastAt, limitUsd, spent: spentBy(account) };
+    const latestFirst = [...this.accounts].sort((first, second) => second.lastAt - first.lastAt);
+    const kept = latestFirst.filter((account, at) => {
+      const { metered, subscription } = spentBy(account).today;
+      return at < SAVED_PAST_ACCOUNTS || metered + subscription > 0;
     });
-    all.sort((first, second) => second.lastAt - first.lastAt);
-    const accounts = all.filter(({ spent: { today } }, at) => {
-      return at < SAVED_PAST_ACCOUNTS || today.metered + today.subscription > 0;
+    const accounts = kept.map(({ names, lastAt, limitUsd, earlier, counted, uncaptured }) => {
+      return { names: [...names], lastAt, limitUsd, spent: sumOf(earlier, counted), uncaptured };
     });
     return { dayStart: this.dayStart, accounts };
   }
@@ -159,7 +169,7 @@ export class Ledger {
     into.limitUsd ??= from.limitUsd;
     this.addNames(into, [...from.names]);
     // A call in flight may still be charged to it, and counts for the day all the same.
-    Object.assign(from, { earlier: nothing(), counted: nothing() });
+    Object.assign(from, nothingSpent());
     this.accounts.delete(from);
   }
 

@@ -18,6 +18,8 @@ import { Ledger, spentBy, readLedger, writeLedger, type Account } from './ledger
 /** The first call under a new budget waits this long for what was spent before it. */
 const PATIENCE: Ms = 10 * SECOND;
 const RECONCILE_INTERVAL: Ms = 2 * SECOND;
+/** A burst of changes in history is taken in together. */
+const CHANGE_DELAY: Ms = SECOND / 2;
 const SAVE_INTERVAL: Ms = SECOND / 4;
 
 export interface SpendingParts {
@@ -29,7 +31,8 @@ export interface SpendingParts {
 
 /**
  * Counts each reply as it passes the relay, so a budget depends neither on the call being stored
- * nor on the index. History only adds, in the background, what was spent before counting began.
+ * nor on the index. History only adds, in the background, what was spent before counting began
+ * and what only transcripts show.
  */
 export class RunningSpending implements Spending {
   private readonly ledger: Ledger;
@@ -38,6 +41,7 @@ export class RunningSpending implements Spending {
   private revision = 0;
   private reconciledAt = -Infinity;
   private saving: NodeJS.Timeout | null = null;
+  private reconciling: NodeJS.Timeout | null = null;
   private isUnsaved = false;
   private saveProblem = '';
 
@@ -77,7 +81,21 @@ export class RunningSpending implements Spending {
     };
   }
 
+  historyChanged(): void {
+    if (this.reconciling) return;
+    const wait = Math.min(CHANGE_DELAY, this.reconciledAt + CHANGE_DELAY - performance.now());
+    this.reconciling = setTimeout(
+      () => {
+        this.reconciling = null;
+        if (this.reconciledAt === Infinity) this.historyChanged();
+        else void this.reconcile();
+      },
+      Math.max(0, wait),
+    ).unref();
+  }
+
   close(): void {
+    if (this.reconciling) clearTimeout(this.reconciling);
     if (this.saving) clearTimeout(this.saving);
     if (this.isUnsaved) this.write();
   }

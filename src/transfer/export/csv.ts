@@ -79,6 +79,7 @@ function sessionRow(session: Session, models: ModelShare[]): Row {
     whole_metered_usd: meteredCell(session),
     whole_subscription_equivalent_usd: usd(session.subscriptionUsd),
     ...checkoutCells(session),
+    transcript_calls: session.transcriptCalls,
   };
 }
 
@@ -90,7 +91,7 @@ function callRow(call: Call, session: Session): Row {
     agent_id: call.agentId,
     kind: call.kind,
     model: call.model,
-    upstream: call.upstream,
+    upstream: call.source === 'wire' ? call.upstream : null,
     http_status: call.status,
     outcome: call.outcome,
     started_at: call.startedAt,
@@ -109,6 +110,7 @@ function callRow(call: Call, session: Session): Row {
     repository: session.repository,
     worktree: call.worktree,
     branch: call.branch,
+    source: call.source,
   };
 }
 

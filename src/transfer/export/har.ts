@@ -3,6 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { Bodies, callsOf } from '../../history/queries/history';
 import { without } from '../../history/queries/views';
 import type { StoredCall } from '../../journal/reader';
+import { rebuiltNote } from '../../model/source-text';
 import { toTimestamp } from '../../model/units';
 import { VERSION } from '../../model/version';
 import { headerValue, type HeaderList } from '../../model/wire';
@@ -57,7 +58,19 @@ function entryOf(call: StoredCall, journal: string, masker: Masker) {
   };
   const timings = { send: 0, wait, receive: time - wait };
   const startedDateTime = toTimestamp(call.startedAt);
-  return { startedDateTime, time, request, response, cache: {}, timings, _tracepane };
+  const entry = { startedDateTime, time, request, response, cache: {}, timings, _tracepane };
+  const { transcript } = call.request;
+  if (!transcript) return entry;
+  // HAR demands these fields. 0 is its status for none, and -1 its time for unknown.
+  return {
+    ...entry,
+    comment: `${rebuiltNote(transcript.missing)} Its URL is a stand-in.`,
+    time: 0,
+    _tracepane: { ..._tracepane, spanMs: time },
+    timings: { send: -1, wait: -1, receive: -1 },
+    request: { ...request, httpVersion: '' },
+    response: { ...response, status: 0, statusText: '', httpVersion: '' },
+  };
 }
 
 function requestOf(call: StoredCall, body: Buffer, masker: Masker) {

@@ -3,6 +3,7 @@ import type { ConversationEntry, SessionDetail } from '../../model/api';
 import { cachedShare, costFigure, tallyOf, tokensFigure } from '../../model/figures';
 import { formatDuration, plural } from '../../model/format';
 import type { Block } from '../../model/message';
+import { sourceNotes } from '../../model/source-text';
 import { hasFailed, type Agent, type Call } from '../../model/trace';
 import type { Masker } from '../../secrets/masker';
 import { entriesOf } from './conversation';
@@ -58,7 +59,9 @@ class Transcript {
       `${session.startedAt}, for ${formatDuration(duration)}`,
       `${plural(session.callCount, 'call')}, ${plural(session.toolCallCount, 'tool call')}`,
       figuresOf(calls),
-      ...[...costFigure(tallyOf(calls)).notes, ...session.gaps].map(inline),
+      ...[...costFigure(tallyOf(calls)).notes, ...sourceNotes(session), ...session.gaps].map(
+        inline,
+      ),
     ];
     const list = facts.flatMap((fact) => (fact ? `- ${fact}` : []));
     return [`# ${this.inline(session.title)}`, list.join('\n')];

@@ -79,8 +79,9 @@ function namesModel({ request, requestBody }: HarCall, dialect: DialectName): bo
 
 async function httpCall(entry: HarEntry, start: Start, isFromMitmproxy: boolean): Promise<HarCall> {
   const { _tracepane: own, response } = entry;
-  const status = response?.status ?? 0;
-  const atMs = Math.max(0, entry.time ?? 0);
+  // A call from a transcript is exported with neither status nor time.
+  const status = own?.request.transcript ? 200 : (response?.status ?? 0);
+  const atMs = Math.max(0, own?.spanMs ?? entry.time ?? 0);
   const headersMs = Math.max(0, atMs - Math.max(0, entry.timings?.receive ?? 0));
   const gaps = [...(own?.gaps ?? []), ...(own?.ending === null ? [UNFINISHED] : [])];
 

@@ -1,4 +1,4 @@
-import { listOf, sql } from '../../history/index/database';
+import { sessionIdsOf } from '../../history/queries/history';
 import type { Store } from '../../history/store';
 import type { ImportResult, TransferProgress } from '../../model/transfer';
 import { MIB } from '../../model/units';
@@ -54,9 +54,7 @@ export async function importFile(
     await store.indexer.update([id]);
     progress.done++;
   }
-  const sessionIds = store.history.db.texts(sql`
-    SELECT sessionId FROM journals WHERE id IN ${listOf(staging.journalIds)}
-    GROUP BY sessionId ORDER BY min(firstAt)`);
+  const sessionIds = sessionIdsOf(store.history, staging.journalIds);
   progress.sessions = sessionIds.length;
   return { sessionIds, ...counts };
 }

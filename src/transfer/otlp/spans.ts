@@ -99,7 +99,7 @@ export class SessionTrace {
     const { id, usage, status, billing, costUsd } = call;
     const operation = call.dialect?.startsWith('gemini') ? 'generate_content' : 'chat';
     const failure = status !== null && status >= 400 ? String(status) : call.outcome;
-    const server = URL.parse(`any://${call.upstream}`);
+    const server = call.source === 'wire' ? URL.parse(`any://${call.upstream}`) : null;
     return this.outline({ type: 'call', id }, this.idOfAgent(call.agentId), operation, call.model, {
       ...timesOf(call.startedAt, call.durationMs),
       error: hasFailed(call.outcome) ? failure : null,
@@ -115,6 +115,7 @@ export class SessionTrace {
         'server.address': server?.hostname,
         'server.port': server?.port ? Number(server.port) : null,
         'tracepane.call.kind': call.kind,
+        'tracepane.call.source': call.source,
         'tracepane.call.outcome': call.outcome,
         'tracepane.cost.metered_usd': billing === 'metered' ? costUsd : null,
         'tracepane.cost.subscription_equivalent_usd': billing === 'subscription' ? costUsd : null,

@@ -2,7 +2,9 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { fullnessOf, requestText, stateOf, waitText } from '../../../src/model/attention';
 import { cachedShare, costFigure, tokensFigure, tallyOf } from '../../../src/model/figures';
 import { baseName, formatDuration, formatUsd, plural } from '../../../src/model/format';
+import { missingNote, sourceLabel, sourceNotes } from '../../../src/model/source-text';
 import type { Session } from '../../../src/model/trace';
+import { fold, foldLabel } from '../../content/fold';
 import { button, iconButton, link } from '../../controls';
 import type { Services } from '../../core/services';
 import { dotted, figure } from '../../ui/figures';
@@ -94,6 +96,15 @@ function attentionLine({ trace, now }: SessionView, services: Services) {
   </div>`;
 }
 
+function sourceLine(session: Session) {
+  const label = sourceLabel(session);
+  if (label === null) return nothing;
+  const summary = foldLabel(label, missingNote(session.missing) ?? 'It has no timings or headers.');
+  return html`<div class="source">
+    ${fold(summary, () => html`<p>${sourceNotes(session).join(' ')}</p>`)}
+  </div>`;
+}
+
 /** One line. Where that is too short for all of it, the rest opens from a button. */
 export function sessionHeader(view: SessionView, services: Services): TemplateResult {
   const { session } = view.trace;
@@ -120,7 +131,7 @@ export function sessionHeader(view: SessionView, services: Services): TemplateRe
           </span>
         </div>
       </div>
-      ${attentionLine(view, services)}
+      ${attentionLine(view, services)} ${sourceLine(session)}
     </header>
     ${unpricedNotices(view.trace, services)} ${session.gaps.map((gap) => notice('warning', gap))}`;
 }

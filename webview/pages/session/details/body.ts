@@ -74,7 +74,8 @@ export class BodyElement extends PanelElement {
   protected override render() {
     const { side, detail, services } = this;
     const callId = detail.call.id;
-    const modes = side === 'response' ? [TREE, RAW, EVENTS] : [TREE, RAW];
+    const isFromWire = detail.call.source !== 'transcript';
+    const modes = side === 'response' && isFromWire ? [TREE, RAW, EVENTS] : [TREE, RAW];
     const text = this.body.value?.text;
     const copy = (label: string, make: (body: string) => string) =>
       text === undefined ? nothing : link(label, () => this.copy(make(text)));
@@ -85,7 +86,7 @@ export class BodyElement extends PanelElement {
           >${this.copied ? 'Copied' : formatBytes(this.bytes)}</span
         >
         ${copy('Copy', (body) => body)}
-        ${side === 'request' ? copy('Copy as cURL', (body) => curlCommand(detail, body)) : nothing}
+        ${side === 'request' && isFromWire ? copy('Copy as cURL', (body) => curlCommand(detail, body)) : nothing}
         ${link(openLabel, () => services.act({ type: 'open-body', callId, side }))}
       </div>
       ${

@@ -1,13 +1,14 @@
-import { html } from 'lit';
+import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { CallDetail } from '../../../../src/model/api';
 import { searchableText } from '../../../../src/model/message';
+import { rebuiltNote } from '../../../../src/model/source-text';
 import type { Call } from '../../../../src/model/trace';
 import { clippedNote } from '../../../content/clipping';
 import { ContentElement } from '../../../content/sought';
 import { Query } from '../../../core/query';
-import { whenLoaded } from '../../../ui/states';
+import { notice, whenLoaded } from '../../../ui/states';
 import { tabList } from '../../../ui/tabs';
 import type { Timed } from '../trace';
 import type { SessionView } from '../view';
@@ -86,6 +87,8 @@ export class CallDetails extends ContentElement {
   private renderTab(tab: CallTab, detail: CallDetail) {
     const { call, view, services } = this;
     const clipping = clippedNote(detail, () => (this.fullId = call.id));
-    return tab.render({ call, detail, view, services, clipping });
+    const content = tab.render({ call, detail, view, services, clipping });
+    const isRebuilt = call.source === 'transcript';
+    return [isRebuilt ? notice('info', rebuiltNote(detail.missing)) : nothing, content];
   }
 }

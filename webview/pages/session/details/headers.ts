@@ -13,6 +13,7 @@ export function headerList(headers: HeaderList): TemplateResult {
 export const headersTab: CallTab = {
   id: 'headers',
   label: 'Headers',
+  isFor: ({ source }) => source !== 'transcript',
   render: ({ call, detail }) =>
     html`${facts([
       ['Request', `${detail.method} ${detail.url}`],

@@ -33,7 +33,8 @@ export const systemTab: CallTab = {
   id: 'system',
   label: 'System',
   blocksOf: ({ system }) => system.flatMap(({ blocks }) => blocks),
-  render: ({ detail: { system, settings }, clipping }) => {
+  render: ({ detail: { system, settings, missing }, clipping }) => {
+    if (system.length === 0 && missing.includes('system prompt')) return nothing;
     const parts = system.map(({ blocks }, index) => {
       const title = `Part ${index + 1} of ${system.length}`;
       return section(system.length > 1 ? title : 'System prompt', renderBlocks(blocks, 'code'));
@@ -63,7 +64,8 @@ function renderTool({
 export const toolsTab: CallTab = {
   id: 'tools',
   label: 'Tools',
-  render: ({ detail: { tools }, clipping }) => {
+  render: ({ detail: { tools, missing }, clipping }) => {
+    if (tools.length === 0 && missing.includes('tools')) return nothing;
     if (tools.length === 0) return html`<p class="unsure">No tools were offered</p>`;
     const groups = [...groupBy(tools, (tool) => tool.group)].map(([group, members], index) => {
       const label = foldLabel(group ?? 'Built in', plural(members.length, 'tool'));

@@ -33,6 +33,7 @@ const CHANGES: Record<CallDetail['changed'][number], string> = {
 };
 
 function renderTimings({ call, detail, view }: CallView): TemplateResult {
+  if (call.source === 'transcript') return facts([['Started after', formatFullTime(call.start)]]);
   const phases = callPhases(call).map((phase) => ({ ...phase, length: lengthOf(phase, view.now) }));
   const streamMs =
     call.durationMs === null || call.ttftMs === null ? 0 : call.durationMs - call.ttftMs;
@@ -68,6 +69,7 @@ export function whatIsNew({ call, detail, services }: CallView): TemplateResult 
 function renderFacts({ call, detail, view }: CallView): TemplateResult {
   const agent = view.trace.agents.get(call.agentId);
   const { retryOf } = call;
+  const isFromWire = call.source !== 'transcript';
   return facts([
     ['Agent', agent && link(agentLabel(agent), () => view.select({ agentId: agent.id }))],
     ['Purpose', call.purpose],
@@ -77,10 +79,11 @@ function renderFacts({ call, detail, view }: CallView): TemplateResult {
       retryOf && link(callName(view.trace, retryOf), () => view.select({ callId: retryOf })),
     ],
     ['Context', contextText(call)],
-    ['Upstream', dotted([call.upstream, call.dialect])],
+    ['Upstream', isFromWire && dotted([call.upstream, call.dialect])],
     [
       'Size',
-      `${formatBytes(detail.requestBytes)} sent, ${formatBytes(detail.responseBytes)} received`,
+      isFromWire &&
+        `${formatBytes(detail.requestBytes)} sent, ${formatBytes(detail.responseBytes)} received`,
     ],
   ]);
 }

@@ -11,6 +11,8 @@ const TICK_SPACING_PX = 72;
 /** A label nearer to the right edge than this for each character would be cut. */
 const CHARACTER_PX = 7;
 
+const UNTIMED = 'A transcript does not time its calls';
+
 export interface Phase extends Span {
   label: string;
   colour: string;
@@ -19,6 +21,7 @@ export interface Phase extends Span {
 export function callPhases(call: Timed<Call>): Phase[] {
   const { start, end, ttftMs } = call;
   const failed = hasFailed(call.outcome);
+  if (call.source === 'transcript') return [{ start, end, label: UNTIMED, colour: 'extent' }];
   if (ttftMs === null)
     return [{ start, end, label: 'Waiting', colour: failed ? 'failure' : 'waiting' }];
   return [
@@ -46,8 +49,8 @@ export function waterfallCell(
   now: EpochMs,
 ): TemplateResult {
   const phases = [...(asker ? phasesOf(asker) : []), ...phasesOf(node)];
-  const breakdown = phases.map(
-    (phase) => `${phase.label}: ${formatDuration(lengthOf(phase, now))}`,
+  const breakdown = phases.map((phase) =>
+    phase.label === UNTIMED ? UNTIMED : `${phase.label}: ${formatDuration(lengthOf(phase, now))}`,
   );
   const bars = phases
     .filter(({ start, end }) => viewport.shareOf(end) >= 0 && viewport.shareOf(start) <= 1)
