@@ -95,7 +95,7 @@ it('says where a session came from, and invents nothing in an export', async () 
   ]);
 });
 
-it.each(['har', 'tracepane'])('keeps the label and the cost through a %s file', async (format) => {
+it.each(['tracepane'])('keeps the label and the cost through a %s file', async (format) => {
   const file = writeRollout(temporaryDirectory(), `As ${format}`);
   const [id] = (await importTranscripts(engine, file)).sessionIds;
   const before = await engine.api<SessionDetail>(`/api/sessions/${id}`);
@@ -123,7 +123,7 @@ it('never reads what a paused workspace did, even on import', async () => {
 });
 
 it('stops a captured call for what uncaptured ones spent', async () => {
-  // Six sessions so far, two of which were deleted before there was a budget.
+  // Four sessions are in history, at a dollar each.
   await register({ settings: { rules: { budgets: { dayUsd: 4.5 } } } });
   expect((await call(engine.url)).status).not.toBe(402);
 

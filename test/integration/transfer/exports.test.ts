@@ -153,7 +153,7 @@ describe('the commands', () => {
       [['export', '--filter', 'model:none', '--out', file], 4, /no session to export/],
       [['export', '--out', `${folder}/no/a.har`], 2, /Cannot write .*a\.har: there is no such/],
       [['import', file], 2, /Cannot import notes\.md: it is neither/],
-      [['import', folder], 2, /it is a folder/],
+      [['import', folder], 2, /it holds no call/],
     ];
     for (const [args, code, message] of cases) {
       expect(await run(...args)).toMatchObject({ code, stderr: expect.stringMatching(message) });
