@@ -73,9 +73,9 @@ export type Connection = 'connecting' | 'up' | 'down';
 export type TokenKind =
   'comment' | 'string' | 'number' | 'keyword' | 'function' | 'type' | 'variable';
 
+export type TokenColours = Partial<Record<TokenKind, string>>;
+
 export interface HostFacts {
-  /** How the editor's theme colours code, which a webview is not told by itself. */
-  tokenColours?: Partial<Record<TokenKind, string>>;
   workspace: string | null;
   /** The launches whose terminal this window can reveal. */
   terminalOriginIds: string[];
@@ -100,6 +100,8 @@ export type FromPanel =
 
 export type ToPanel =
   | { type: 'host'; facts: HostFacts }
+  /** How the editor's theme colours code, which a webview is not told by itself. */
+  | { type: 'colours'; colours: TokenColours }
   /** Events may have been missed before each `up`, so the app reloads what it shows. */
   | { type: 'connection'; connection: Connection }
   /** Status 0 means that the engine did not answer, and `body` says why. */

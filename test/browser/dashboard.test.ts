@@ -78,7 +78,8 @@ it('signs in one browser with the link that start prints, and others with the ac
 
   const cookies = await own.context().cookies();
   await own.context().clearCookies();
-  await own.getByRole('tab', { name: 'Conversation' }).click();
+  // The page's next request is refused, be it one of its own or this tab's.
+  await own.evaluate("location.hash += '?tab=conversation'").catch(() => null);
   await own.getByText('You are signed out').waitFor();
   await own.context().addCookies(cookies);
   await title(demo.messy.title, own);

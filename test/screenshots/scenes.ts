@@ -30,22 +30,26 @@ async function cost(window: Workbench): Promise<void> {
   await showTab(window, 'Cost');
 }
 
-async function overview(window: Workbench): Promise<void> {
+async function spend(window: Workbench): Promise<void> {
   await press(window, 'Back');
-  await showTab(window, 'Overview');
+  await showTab(window, 'Spend');
+  await window.panel.getByRole('table', { name: 'Models' }).waitFor();
+}
+
+async function savings(window: Workbench): Promise<void> {
+  await showTab(window, 'Savings');
 }
 
 async function conversation(window: Workbench): Promise<void> {
   await showTab(window, 'Sessions');
   await press(window, 'Fix the flaky auth test');
   await showTab(window, 'Conversation');
-  await press(window, /Edit src/);
-  await press(window, 'Open diff');
-  await window.page
-    .locator('.monaco-diff-editor .line-insert')
+  await window.panel.locator('tp-diff').first().waitFor();
+  await window.panel
+    .locator('.entry:has(tp-diff)')
     .first()
-    .waitFor({ state: 'attached' });
+    .evaluate((edit) => edit.scrollIntoView());
 }
 
 /** Each picture by its name. A scene starts where the one before it ended. */
-export const SCENES = { timeline, cost, overview, conversation };
+export const SCENES = { timeline, cost, spend, savings, conversation };

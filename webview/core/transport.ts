@@ -1,7 +1,7 @@
 import type { ApiRequest, ApiResponse } from '../../src/api/client';
 import type { HostAction, Place, ToPanel } from '../../src/model/panel-protocol';
 
-export type HostMessage = Exclude<ToPanel, { type: 'response' | 'text' }>;
+export type HostMessage = Exclude<ToPanel, { type: 'response' | 'text' | 'colours' }>;
 
 /** How far the user had got in a list. */
 export interface Position {

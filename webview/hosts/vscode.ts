@@ -1,5 +1,5 @@
 import type { ApiRequest, ApiResponse } from '../../src/api/client';
-import type { FromPanel, HostAction, ToPanel } from '../../src/model/panel-protocol';
+import type { FromPanel, HostAction, TokenColours, ToPanel } from '../../src/model/panel-protocol';
 import type { HostMessage, SavedState, Transport } from '../core/transport';
 
 declare function acquireVsCodeApi(): {
@@ -7,6 +7,11 @@ declare function acquireVsCodeApi(): {
   getState(): SavedState | undefined;
   setState(state: SavedState): void;
 };
+
+function colourCode(colours: TokenColours): void {
+  const rules = Object.entries(colours).map(([kind, colour]) => `--token-${kind}:${colour}`);
+  document.body.style.cssText = rules.join(';');
+}
 
 /** Reaches the engine through the extension, since a webview has no network of its own. */
 export class VsCodeTransport implements Transport {
@@ -20,6 +25,7 @@ export class VsCodeTransport implements Transport {
     window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
       if (data.type === 'response') this.waiting.get(data.id)?.(data);
       else if (data.type === 'text') this.streams.get(data.id)?.(data.text);
+      else if (data.type === 'colours') colourCode(data.colours);
       else listener(data);
     });
     this.vscode.postMessage({ type: 'ready' });

@@ -8,6 +8,7 @@ import { currentWorkspace } from '../common/workspace';
 import type { EngineLink, LinkState } from '../engine/link';
 import { panelPage } from './page';
 import { PanelRequests } from './requests';
+import { tokenColours } from './token-colours';
 
 const CONNECTIONS: Record<LinkState['kind'], Connection> = {
   connecting: 'connecting',
@@ -43,6 +44,7 @@ export class TracePanel extends Service {
     this.own(link.onDidChange(() => this.postConnection()));
     this.own(link.onEvent((event) => this.post({ type: 'event', event })));
     this.own(terminals.onDidChange(() => this.postFacts()));
+    this.own(vscode.window.onDidChangeActiveColorTheme(() => void this.postColours()));
   }
 
   get isOpen(): boolean {
@@ -116,6 +118,7 @@ export class TracePanel extends Service {
     // A page that has reloaded numbers its requests afresh.
     this.requests.cancelAll();
     this.isReady = true;
+    void this.postColours();
     this.postFacts();
     this.postConnection();
     this.postDestination();
@@ -128,6 +131,10 @@ export class TracePanel extends Service {
       type: 'host',
       facts: { ...facts, acceptedFixes, readOnly: link.status?.readOnly },
     });
+  }
+
+  private async postColours(): Promise<void> {
+    if (this.isReady) this.post({ type: 'colours', colours: await tokenColours() });
   }
 
   private postConnection(): void {
