@@ -1,4 +1,4 @@
-import type { EpochMs } from '../model/units';
+import { KIB, type EpochMs } from '../model/units';
 import type { HeaderList } from '../model/wire';
 import { PieceTable } from './piece-table';
 import { RebuiltCall } from './rebuilt-call';
@@ -8,6 +8,9 @@ import { JournalCall, remember, type StoredCall } from './stored-call';
 
 export type { Annotation } from './records';
 export { IncompleteBodyError, type StoredCall } from './stored-call';
+
+/** A larger part of a reply is read again when it is asked for, so that a backlog holds few bytes. */
+const LARGEST_KEPT_BYTES = 128 * KIB;
 
 /** Follows one journal as it grows. It holds no file open between calls. */
 export class JournalReader {
@@ -87,7 +90,7 @@ export class JournalReader {
         if (record.head) record.head.headers = this.share('response', record.head.headers);
         const call = this.byId.get(record.id);
         call?.addPart(record, bytes.length, location);
-        remember(location, entry);
+        if (bytes.length <= LARGEST_KEPT_BYTES) remember(location, entry);
         return call;
       }
       case 'title':

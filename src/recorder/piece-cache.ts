@@ -22,6 +22,8 @@ interface Seen extends Member {
   next: Place;
   /** The piece that followed last time. */
   successor: Seen | null;
+  /** It has come more than once. */
+  isResent: boolean;
   credentials: Credential[];
   masked: MaskedPiece;
   /** The generation of secrets that `masked` was searched for. */
@@ -62,8 +64,11 @@ export class PieceCache {
     let place: Place = 'start';
     for (let start = 0; start < body.length;) {
       if (pieces.length === MAX_PIECES) place = 'end';
-      const piece: Seen =
-        this.expected(previous.successor, body, start, place) ?? this.cut(body, start, place);
+      const successor: Seen | null = previous.successor;
+      const piece: Seen = this.expected(successor, body, start, place) ?? this.cut(body, start, place);
+      piece.isResent = piece.usedIn !== null;
+      // A last message comes once with a cache marker, and from then on without.
+      if (successor && !successor.isResent) this.kept.drop(successor);
       pieces.push(piece);
       previous.successor = piece;
       this.kept.use(piece, GENERATION_BYTES);
@@ -98,6 +103,7 @@ export class PieceCache {
       place,
       next,
       successor: null,
+      isResent: false,
       credentials,
       masked,
       generation: -1,

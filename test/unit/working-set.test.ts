@@ -44,3 +44,14 @@ test('the recorder knows a resent piece, and cuts and masks it anew after a long
   expect(later[1]).not.toBe(first[1]);
   expect(later[1].bytes.toString()).toBe(`{"text":"${'*'.repeat(key.length)}"}`);
 });
+
+test('the recorder lets go of a piece that came once, when another takes its place', () => {
+  const cache = new PieceCache(new Secrets([]));
+  const pieceOf = (text: string) =>
+    cache.maskedPieces(Buffer.from(`{"messages":[{"text":"${text}"}]}`))[1];
+  const once = pieceOf('once');
+  const twice = pieceOf('twice');
+  expect(pieceOf('twice')).toBe(twice);
+  expect(pieceOf('once')).not.toBe(once);
+  expect(pieceOf('twice')).toBe(twice);
+});
