@@ -65,7 +65,8 @@ export class PieceCache {
     for (let start = 0; start < body.length;) {
       if (pieces.length === MAX_PIECES) place = 'end';
       const successor: Seen | null = previous.successor;
-      const piece: Seen = this.expected(successor, body, start, place) ?? this.cut(body, start, place);
+      const piece: Seen =
+        this.expected(successor, body, start, place) ?? this.cut(body, start, place);
       piece.isResent = piece.usedIn !== null;
       // A last message comes once with a cache marker, and from then on without.
       if (successor && !successor.isResent) this.kept.drop(successor);

@@ -1,11 +1,14 @@
 import { cpSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { identityOf } from '../../src/clients/identity';
 import { raw, sql } from '../../src/history/index/database';
 import { Deriver } from '../../src/history/index/deriver';
 import { SESSION_PARTS, sessions } from '../../src/history/index/schema';
 import type { Store } from '../../src/history/store';
+import { journalPath, listJournals } from '../../src/journal/files';
 import { JournalReader } from '../../src/journal/reader';
+import { digestOf, JournalWriter } from '../../src/journal/writer';
 import { GOLDEN, goldenDataDir, goldenNames } from '../golden/fixtures';
 import { until } from '../support/engine';
 import { temporaryDirectory } from '../support/environment';
@@ -16,7 +19,22 @@ afterEach(() => void vi.restoreAllMocks());
 function allGoldenJournals(): string {
   const dataDir = temporaryDirectory();
   for (const name of goldenNames()) cpSync(path.join(GOLDEN, name), dataDir, { recursive: true });
+  addTwin(journalPath(dataDir, listJournals(goldenDataDir('claude-code-fork'))[0].id));
   return dataDir;
+}
+
+/** Stores the last call again as its transcript tells it, which has a charge and gets no row. */
+function addTwin(file: string): void {
+  const call = new JournalReader(file).readMore().changed.at(-1)!;
+  const transcript = {
+    ...{ client: 'Claude Code', clientVersion: null, workspace: null, reading: {}, missing: [] },
+    ...{ identity: identityOf(call.request.headers)!, parentIdentity: null, revision: 1 },
+  };
+  const twin = { ...call, id: 'twin', request: { ...call.request, transcript } };
+  const bytes = call.requestBody();
+  const writer = new JournalWriter(file);
+  writer.addRebuiltCall(twin, [{ bytes, digest: digestOf(bytes) }], call.responseBody(), 1);
+  writer.flush();
 }
 
 /** Every row of every session. SQLite may round the last bit of a sum another way. */
@@ -50,6 +68,7 @@ test('new prices give the rows that a first reading at those prices does', async
     rowsIn(await openHistory(allGoldenJournals(), pricing));
   const priceAs = Object.fromEntries(valuesIn(store, 'model').map((name) => [name, 'gpt-4o']));
   const [twice, asAnother] = [await freshRows(doubled(store)), await freshRows({ priceAs })];
+  expect(valuesIn(store, 'source')).toEqual(['wire']);
   expect(twice).not.toEqual(listed);
   const reads = vi.spyOn(JournalReader.prototype, 'readMore');
   const derivations = vi.spyOn(Deriver.prototype, 'index');

@@ -3,11 +3,11 @@ import { NONE } from '../../model/analytics';
 import type { Pricer } from '../../pricing';
 import { listOf, raw, sql, type Database } from './database';
 import { ROW_STAMP, type LiveSessionParts } from './live-sessions';
-import { SLOT } from './rollups';
+import { SLOT, type CallPlace } from './rollups';
 import { nextRevision } from './session-writer';
 
 const SET_PRICE = `UPDATE calls SET costUsd = ?, estimatedUsd = ?, partial = ?
-  WHERE id = ? AND model IS ? AND contextWindow IS ?`;
+  WHERE id = ? AND journalId = ? AND model IS ? AND contextWindow IS ?`;
 
 /** The fields of `Totals` that depend on prices, and their sums over calls. */
 const PRICED_TOTALS = {
@@ -16,6 +16,17 @@ const PRICED_TOTALS = {
   estimatedUsd: 'sum(calls.estimatedUsd)',
   unpricedCalls: 'sum(calls.input IS NOT NULL AND calls.costUsd IS NULL)',
   partialCalls: 'sum(partial)',
+};
+
+/** The row of `callRollups` that a call counts in. */
+const ROLLUP_PLACE: Record<keyof CallPlace, string> = {
+  sessionId: 'sessionId',
+  slot: `CAST(calls.startedAt / ${SLOT} AS INTEGER) * ${SLOT}`,
+  worktree: `coalesce(calls.worktree, '${NONE}')`,
+  branch: `coalesce(calls.branch, '${NONE}')`,
+  model: `coalesce(calls.model, '${NONE}')`,
+  subagent: `(SELECT iif(parentId IS NULL, '${NONE}', name) FROM agents
+    WHERE agents.sessionId = calls.sessionId AND agents.id = agentId)`,
 };
 
 /** The sessions whose rows are right but for their prices, the latest last. */
@@ -35,22 +46,9 @@ export function reprice(parts: LiveSessionParts, sessionIds: string[], pricer: P
   const repriced = sessionIds.filter((id) => repriceCalls(parts, id, pricer));
   const chosen = listOf(repriced);
   const revision = nextRevision();
-  const inSlot = `CAST(calls.startedAt / ${SLOT} AS INTEGER) * ${SLOT}`;
-  const subagent = `(SELECT iif(parentId IS NULL, '${NONE}', name) FROM agents
-    WHERE agents.sessionId = calls.sessionId AND agents.id = agentId)`;
-  const model = `coalesce(calls.model, '${NONE}')`;
-  const inCheckout = {
-    worktree: `coalesce(calls.worktree, '${NONE}')`,
-    branch: `coalesce(calls.branch, '${NONE}')`,
-  };
   sumInto(db, 'sessions', { id: 'sessionId' }, repriced);
   sumInto(db, 'agents', { sessionId: 'sessionId', id: 'agentId' }, repriced);
-  sumInto(
-    db,
-    'callRollups',
-    { sessionId: 'sessionId', slot: inSlot, ...inCheckout, model, subagent },
-    repriced,
-  );
+  sumInto(db, 'callRollups', ROLLUP_PLACE, repriced);
   db.run(
     sql`UPDATE sessions SET revision = ${revision}, baseRevision = ${revision} WHERE id IN ${chosen}`,
   );
@@ -64,22 +62,24 @@ function repriceCalls({ db, links, files }: LiveSessionParts, sessionId: string,
   if (journals.every(({ prices }) => prices === pricer.fingerprint)) return false;
   // Where this stops halfway, the calls are at neither the old prices nor the new.
   db.run(sql`UPDATE journals SET prices = NULL WHERE sessionId = ${sessionId}`);
-  return journals.every(({ id, stamp, indexedBytes }) => {
+  let pricedRows = 0;
+  for (const { id, stamp, indexedBytes } of journals) {
     const stored = files.readCharges(id);
     if (stamp !== ROW_STAMP || stored?.state.readBytes !== indexedBytes) return false;
-    return stored.charges.every((call) => setPrice(db, call, pricer));
-  });
+    for (const call of stored.charges) pricedRows += setPrice(db, id, call, pricer);
+  }
+  return pricedRows === db.number(sql`SELECT count(*) FROM calls WHERE sessionId = ${sessionId}`);
 }
 
-/** False where the call has no row, or more than its price would change. */
-function setPrice(db: Database, call: ChargedCall, pricer: Pricer): boolean {
+/** Gives 0 where the call has no row, as a twin has none, or more than its price would change. */
+function setPrice(db: Database, journalId: string, call: ChargedCall, pricer: Pricer): number {
   // `Indexer.catchUp` took the stamp from each session that has a running call.
   const hasEnded = true;
   const priced = pricedFieldsOf(call, hasEnded, pricer);
   const { costUsd, estimatedUsd, partial, model, contextWindow } = priced;
-  const values = [costUsd, estimatedUsd, Number(partial), call.id, model, contextWindow];
+  const values = [costUsd, estimatedUsd, Number(partial), call.id, journalId, model, contextWindow];
   db.run({ text: SET_PRICE, values });
-  return db.changedRows === 1;
+  return db.changedRows;
 }
 
 /** `key` gives, for each of the table's key columns, its value for a call. */

@@ -87,7 +87,7 @@ class Buckets<Row extends object, Item> {
 }
 
 type SharedKey = 'sessionId' | 'slot' | 'worktree' | 'branch';
-type CallPlace = Pick<CallRollup, SharedKey | 'model' | 'subagent'>;
+export type CallPlace = Pick<CallRollup, SharedKey | 'model' | 'subagent'>;
 
 class CallBucket implements Bucket<CallRollup, Call> {
   private readonly totals = new TotalsTally();
