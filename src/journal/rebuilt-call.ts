@@ -1,7 +1,7 @@
 import type { PieceTable } from './piece-table';
 import type { CallRecord } from './records';
-import { readAt, type Location } from './scan';
-import { JournalCall } from './stored-call';
+import type { Location } from './scan';
+import { JournalCall, recall } from './stored-call';
 
 /** A call from a transcript. Its reply is in its own record, so a later record replaces it whole. */
 export class RebuiltCall extends JournalCall {
@@ -25,6 +25,6 @@ export class RebuiltCall extends JournalCall {
   }
 
   override responseBody(): Buffer {
-    return readAt(this.#path, this.#location)?.bytes ?? Buffer.alloc(0);
+    return recall(this.#path, this.#location)?.bytes ?? Buffer.alloc(0);
   }
 }

@@ -53,6 +53,14 @@ export function remember(location: Location, entry: Entry): void {
   recent.set(location, entry, { size: bytes.length + 8 * numbers + ENTRY_OVERHEAD_BYTES });
 }
 
+export function recall(path: string, location: Location): Entry | null {
+  const known = recent.get(location);
+  if (known) return known;
+  const entry = readAt(path, location);
+  if (entry) remember(location, entry);
+  return entry;
+}
+
 export class JournalCall implements StoredCall {
   readonly id: string;
   readonly startedAt: EpochMs;
@@ -146,7 +154,7 @@ export class JournalCall implements StoredCall {
   }
 
   #pieces(bodyOf = (record: CallRecord) => record.body): ParsedOnce[] | null {
-    const record = this.#location && this.#load(this.#location)?.record;
+    const record = this.#location && recall(this.#path, this.#location)?.record;
     const body = record?.type === 'call' ? bodyOf(record) : null;
     const pieces = body && this.#table.get(decodeRuns(body.runs));
     const size = pieces?.reduce((sum, { bytes }) => sum + bytes.length, 0);
@@ -158,7 +166,7 @@ export class JournalCall implements StoredCall {
   #response(): { record: ResponseRecord; bytes: Buffer }[] {
     const parts = [];
     for (const location of this.#parts) {
-      const entry = this.#load(location);
+      const entry = recall(this.#path, location);
       if (entry?.record.type !== 'response') {
         this.#note(RESPONSE_LOST);
         break;
@@ -166,14 +174,6 @@ export class JournalCall implements StoredCall {
       parts.push({ record: entry.record, bytes: entry.bytes });
     }
     return parts;
-  }
-
-  #load(location: Location): Entry | null {
-    const known = recent.get(location);
-    if (known) return known;
-    const entry = readAt(this.#path, location);
-    if (entry) remember(location, entry);
-    return entry;
   }
 
   #forget(...filled: string[]): void {

@@ -51,10 +51,10 @@ export class Catalogue {
   }
 
   /** Stands for tokens that were billed and that no recorded request shows. */
-  unseen(name: string): Piece[] {
+  unseen(name: string, owner = this.context.callId, section: Section = 'messages'): Piece[] {
     const content: Content = { kind: 'unseen', group: null, name, estimate: 1, opaque: true };
-    const block = { key: `unseen ${this.context.callId}`, fromModel: false, contents: [content] };
-    return this.nextCopy(block, 'messages', null);
+    const block = { key: `unseen ${owner}`, fromModel: false, contents: [content] };
+    return this.nextCopy(block, section, null);
   }
 
   private countCopy(entry: Entry): number {

@@ -1,5 +1,6 @@
 import type { CacheTerms, CallFacts, ContentTable, ContextFacts } from '../facts/facts';
 import type { Call } from '../model/trace';
+import type { MissingPart } from '../model/transcript';
 import type { Tokens } from '../model/units';
 import { promptTokens } from '../model/usage';
 import type { Pricer } from '../pricing';
@@ -8,6 +9,8 @@ import { numbersIn } from '../util/runs';
 import { Catalogue } from './catalogue';
 import type { Piece } from './piece';
 import { meterOf, type Meter } from './rates';
+
+const LARGE_PARTS: MissingPart[] = ['system prompt', 'tools', 'history'];
 
 /** A call's context as pieces, with the rates that they met. */
 export interface Reading {
@@ -54,7 +57,7 @@ export class ProfileFold {
     const messages = numbersIn(context?.messages ?? []);
     catalogue.begin(facts.id, table);
     const pieces = context
-      ? this.piecesOf(context, messages, continues)
+      ? this.leftOut(rows).concat(this.piecesOf(context, messages, continues))
       : catalogue.unseen('A request that was not recorded or cannot be read');
 
     const meter = meterOfCall(call, facts, this.pricer);
@@ -70,6 +73,15 @@ export class ProfileFold {
       reportedTokens: counted > 0 ? counted : null,
     });
     for (const server of facts.usedServers) this.usedServers.add(server);
+  }
+
+  /** One piece for all of an agent's calls, or its tokens would be put down to what is shown. */
+  private leftOut({ facts, call }: CallRows): Piece[] {
+    const parts = facts.missing?.filter((part) => LARGE_PARTS.includes(part)) ?? [];
+    if (parts.length === 0) return [];
+    const name = `Not in the transcript: ${parts.join(', ')}`;
+    const owner = call.kind === 'side' ? call.id : call.agentId;
+    return this.catalogue.unseen(name, `${owner} ${name}`, 'system');
   }
 
   private piecesOf(context: ContextFacts, messages: number[], continues: string | null): Piece[] {

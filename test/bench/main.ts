@@ -15,6 +15,7 @@ import { scale } from './workloads/scale';
 import { session } from './workloads/session';
 import { soak } from './workloads/soak';
 import { throughput } from './workloads/throughput';
+import { transcripts } from './workloads/transcripts';
 
 const WORKLOADS: Record<string, Workload> = {
   latency,
@@ -27,6 +28,7 @@ const WORKLOADS: Record<string, Workload> = {
   profile,
   scale,
   history,
+  transcripts,
   soak,
   bulk,
   extension,

@@ -28,7 +28,7 @@ async function start(dataDir: string, { direct }: Rig) {
 }
 
 /** The times between the pieces of a stream that the provider sends at an even pace. */
-async function pausesOfStream(target: Target): Promise<number[]> {
+export async function pausesOfStream(target: Target): Promise<number[]> {
   const response = await target.open(nextRequest(), { [PAUSE_HEADER]: EVENT_PAUSE_MS });
   const arrivals: number[] = [];
   for await (const piece of response) if (piece) arrivals.push(performance.now());
@@ -80,15 +80,18 @@ async function restart(dataDir: string, lastRelay: Target, rig: Rig) {
   return { relayMs, listMs, peakMb: await peakMemoryMb(engine) };
 }
 
-async function idleCpuPercent(dataDir: string, rig: Rig): Promise<number> {
-  const { engine, relay } = await start(dataDir, rig);
-  await engine.settled();
+export async function idleCpuPercentOf(relay: Target): Promise<number> {
   await sleep(SETTLING_MS);
   const before = await relay.usage();
   await sleep(IDLE_MS);
   const after = await relay.usage();
-  await engine.stop();
   return (100 * (after.cpuMs - before.cpuMs)) / IDLE_MS;
+}
+
+async function idleCpuPercent(dataDir: string, rig: Rig): Promise<number> {
+  const { engine, relay } = await start(dataDir, rig);
+  await engine.settled();
+  return idleCpuPercentOf(relay).finally(() => engine.stop());
 }
 
 async function measure(calls: number, rig: Rig) {

@@ -18,7 +18,7 @@ const INTERRUPTION = '[Request interrupted by user';
 const BOOKKEEPING = new Set(
   `summary progress queue-operation last-prompt mode permission-mode tools-used atis-latch tag
   cost-state file-history-snapshot file-history-delta attribution-snapshot agent-name agent-color
-  agent-setting pr-link worktree-state content-replacement task-summary speculation-accept`.split(
+  call-started agent-setting pr-link worktree-state content-replacement task-summary speculation-accept`.split(
     /\s+/,
   ),
 );
@@ -88,7 +88,7 @@ export class Conversation {
         this.requests.addPart(row.hash, row.message);
         break;
       case 'api-request':
-        this.requests.addRequest(row, this.lastAt);
+        this.requests.addRequest(row, this.lastAt, this.threads[0]?.history.messages ?? []);
         break;
       case 'api-request-route':
         this.session.setting.credential = asString(row.credential) ?? null;

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { EpochMs } from '../../../model/units';
 import { asArray, asNumber, asObject, asString } from '../../../util/json';
@@ -11,8 +12,9 @@ const KEPT_CHARACTERS = 32_000_000;
 export interface LoggedRequest {
   sentAt: EpochMs;
   /** The system prompt and the tools. */
-  shape: JsonObject;
-  messages: JsonObject[];
+  shape: JsonObject | null;
+  /** Null where one of them was not found. */
+  messages: JsonObject[] | null;
   params: JsonObject;
   markers: Json[];
 }
@@ -24,31 +26,51 @@ export class RequestLog {
     sizeCalculation: (part) => sizeOf(part) + 1,
   });
   private readonly requests = new LRUCache<string, LoggedRequest>({ max: KEPT_REQUESTS });
+  private readonly learnt = new WeakSet<JsonObject>();
 
-  addPart(hash: Json | undefined, part: Json | undefined): void {
-    const key = String(hash);
-    if (!this.parts.get(key)) this.parts.set(key, asObject(part));
+  addPart(key: Json | undefined, part: Json | undefined): void {
+    if (typeof key === 'string' && !this.parts.get(key)) this.parts.set(key, asObject(part));
   }
 
-  /** One that lacks a part is left out, and its call is rebuilt from the conversation. */
-  addRequest(row: JsonObject, sentAt: EpochMs): void {
+  /** A message that the rows already show is named by its hash, and not written again. */
+  addRequest(row: JsonObject, sentAt: EpochMs, shown: JsonObject[]): void {
     const keep = asNumber(row.keep) ?? 0;
-    const messages = this.get(row.base)?.messages.slice(0, keep) ?? [];
-    const shape = this.parts.get(String(row.shapeHash));
-    if (!shape || messages.length !== keep) return;
-    for (const hash of asArray(row.tail)) {
-      const message = this.parts.get(String(hash));
-      if (!message) return;
-      messages.push(message);
-    }
-    const params = asObject(row.params) ?? {};
-    const markers = asArray(row.cacheControl);
-    this.requests.set(String(row.id), { sentAt, shape, messages, params, markers });
+    const kept = keep === 0 ? [] : this.get(row.base)?.messages?.slice(0, keep);
+    const keys = asArray(row.tail).map((key) => asString(key) ?? '');
+    if (keys.some((key) => !this.parts.has(key))) this.learn(shown);
+    const tail = keys.flatMap((key) => this.parts.get(key) ?? []);
+    for (const message of tail) this.learnt.add(message);
+    const isWhole = kept?.length === keep && tail.length === keys.length;
+    this.requests.set(asString(row.id) ?? '', {
+      sentAt,
+      shape: this.parts.get(asString(row.shapeHash) ?? '') ?? null,
+      messages: isWhole ? [...kept, ...tail] : null,
+      params: asObject(row.params) ?? {},
+      markers: asArray(row.cacheControl),
+    });
   }
 
   get(id: Json | undefined): LoggedRequest | undefined {
     return this.requests.get(asString(id) ?? '');
   }
+
+  private learn(messages: JsonObject[]): void {
+    for (const message of messages) {
+      if (this.learnt.has(message)) continue;
+      this.learnt.add(message);
+      this.addPart(hashOf(message), message);
+    }
+  }
+}
+
+/** As the client names a message: the SHA-256 of its JSON with sorted keys. */
+export function hashOf(message: JsonObject): string {
+  const json = JSON.stringify(message, (_, value: Json) => {
+    const members = Object.entries(asObject(value) ?? {});
+    members.sort(([first], [second]) => (first < second ? -1 : 1));
+    return members.length > 1 ? Object.fromEntries(members) : value;
+  });
+  return hash('sha256', json);
 }
 
 export function bodyOf({ shape, messages, params, markers }: LoggedRequest): JsonObject {

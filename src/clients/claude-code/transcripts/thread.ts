@@ -86,15 +86,14 @@ export class Thread {
     const message = asObject(row.message) ?? {};
     const usage = asObject(message.usage) ?? {};
     if (usage.cache_creation_input_tokens) this.lastCacheWrite = asObject(usage.cache_creation);
-    if (logged) {
-      this.history = History.of(logged.messages);
-      this.shape = logged.shape;
-    }
+    if (logged?.messages) this.history = History.of(logged.messages);
+    if (logged) this.shape = logged.shape;
     const model = asString(row.requestedModel) ?? asString(message.model);
     this.asked = this.context;
-    const sent = logged
-      ? { request: bodyOf(logged), missing: [] }
-      : rebuilt(this.context, model, { ...usage, cache_creation: this.lastCacheWrite });
+    const sent =
+      logged?.messages && logged.shape
+        ? { request: bodyOf(logged), missing: [] }
+        : rebuilt(this.context, model, { ...usage, cache_creation: this.lastCacheWrite });
     const content = blocksIn(message.content);
     const call = callOf(row, this.setting, {
       ...sent,
