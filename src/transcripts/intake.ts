@@ -144,6 +144,7 @@ export class Intake {
         const mayBeCopy = call.isCopy ?? endedAt < transcript.bornAt;
         if (mayBeCopy && !hasSoughtOriginals && !this.ledger.has(call)) {
           hasSoughtOriginals = true;
+          await this.store(batch, pass);
           await this.readOriginals(transcript, call, pass);
         }
         const reply = JSON.stringify(call.reply);

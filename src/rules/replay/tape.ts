@@ -33,7 +33,8 @@ export class Tape {
     for (const row of callsOf(history, sessionId).filter(({ outcome }) => outcome === 'ok')) {
       const call = await bodies.stored(row);
       const [route, prompt] = [routeOfRequest(call.request), promptOf(call)];
-      if (!route || !prompt || isReplayed(call.request)) continue;
+      // A transcript has no stream to play.
+      if (!route || !prompt || isReplayed(call.request) || row.source !== 'wire') continue;
       const { headers, transport } = call.request;
       const conversation = tape.conversationOf(headers, prompt);
       const stream = prompt.stream || transport === 'websocket';

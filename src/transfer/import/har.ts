@@ -130,8 +130,13 @@ class HarScribe {
     const path = this.job.staging.pathOf(holder ?? journalId);
     const writer = this.writers.get(path) ?? new JournalWriter(path);
     this.writers.set(path, writer);
-    writer.addCall({ id, startedAt, run: IMPORTED, request, subscription, gaps }, pieces);
-    writer.addResponse(id, response);
+    const start = { id, startedAt, run: IMPORTED, request, subscription, gaps };
+    if (request.transcript) {
+      writer.addRebuiltCall(start, pieces, response.bytes, call.end.atMs);
+    } else {
+      writer.addCall(start, pieces);
+      writer.addResponse(id, response);
+    }
     writer.flush();
     this.job.counts.addedCalls++;
   }

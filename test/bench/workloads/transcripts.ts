@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Breakdown, CallFigures } from '../../../src/model/analytics';
 import type { SessionList, Status } from '../../../src/model/api';
 import { DAY, SECOND } from '../../../src/model/units';
 import { startTestEngine, type TestEngine } from '../../support/engine';
@@ -79,9 +80,9 @@ async function firstStart(year: TranscriptYear, rig: Rig) {
 async function costOf(engine: TestEngine, from: number, to: number) {
   const [first, last] = [from, to].map((time) => new Date(time).toISOString());
   const startedAt = performance.now();
-  const route = `/api/analytics/calls?from=${first}&to=${last}`;
-  const { total } = await engine.api<{ total: { costUsd: number; callCount: number } }>(route);
-  return { ms: performance.now() - startedAt, costUsd: total.costUsd, calls: total.callCount };
+  const route = `/api/analytics/calls?since=${first}&until=${last}`;
+  const { total } = await engine.api<Breakdown<CallFigures>>(route);
+  return { ms: performance.now() - startedAt, costUsd: total.costUsd ?? 0, calls: total.callCount };
 }
 
 /** A year of Claude Code's transcripts, beside ccusage. */

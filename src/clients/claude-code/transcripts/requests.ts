@@ -38,7 +38,7 @@ export class RequestLog {
     const kept = keep === 0 ? [] : this.get(row.base)?.messages?.slice(0, keep);
     const keys = asArray(row.tail).map((key) => asString(key) ?? '');
     if (keys.some((key) => !this.parts.has(key))) this.learn(shown);
-    const tail = keys.flatMap((key) => this.parts.get(key) ?? []);
+    const tail = keys.map((key) => this.parts.get(key)).filter((part) => part !== undefined);
     for (const message of tail) this.learnt.add(message);
     const isWhole = kept?.length === keep && tail.length === keys.length;
     this.requests.set(asString(row.id) ?? '', {
