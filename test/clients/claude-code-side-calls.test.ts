@@ -126,6 +126,7 @@ describe.each(HINT_MODES)('Claude Code %s', (_mode, env) => {
     });
     const replies = (await claude.conversation(detail)).filter(({ type }) => type === 'reply');
     expect(replies).toHaveLength(prompts.length);
+    await claude.expectSameFromTranscript(detail);
   });
 });
 

@@ -1,4 +1,7 @@
-import { beforeEach, expect } from 'vitest';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, vi } from 'vitest';
+import type { SessionDetail, SessionList } from '../../src/model/api';
 import {
   claudeCodeSubagentTree,
   createSandbox,
@@ -8,8 +11,10 @@ import {
   type Environment,
   type Sandbox,
 } from '../support/agents';
+import { startTestEngine, type TestEngine } from '../support/engine';
+import { temporaryDirectory } from '../support/environment';
 import type { Script } from '../support/model-server';
-import { Tracing } from '../support/tracing';
+import { promptsOf, Tracing } from '../support/tracing';
 
 export const PROMPT = 'Tidy up the garden shed';
 
@@ -20,9 +25,17 @@ export const HINT_MODES: [name: string, env: Environment][] = [
 
 export class ClaudeCodeTracing extends Tracing {
   sandbox!: Sandbox;
+  /** Sees no traffic, and only the transcripts that are copied to its folder. */
+  private reader!: TestEngine;
+  private readonly readerFolder = temporaryDirectory();
 
   constructor() {
     super();
+    beforeAll(async () => {
+      const env = { CLAUDE_CONFIG_DIR: this.readerFolder, TRACEPANE_TRANSCRIPTS: 'on' };
+      this.reader = await startTestEngine({ env });
+    });
+    afterAll(() => this.reader.stop());
     beforeEach(() => void (this.sandbox = createSandbox()));
   }
 
@@ -46,6 +59,38 @@ export class ClaudeCodeTracing extends Tracing {
     const detail = await this.onlySession();
     expect(tracedSubagentTree(detail.agents)).toEqual(claudeCodeSubagentTree(this.sandbox.home));
     expect(detail.agents.filter(({ parentId }) => parentId === null)).toHaveLength(1);
+    await this.expectSameFromTranscript(detail);
     return detail;
   }
+
+  async expectSameFromTranscript(wire: SessionDetail): Promise<void> {
+    const projects = join(this.sandbox.home, '.claude', 'projects');
+    cpSync(projects, join(this.readerFolder, 'projects'), { recursive: true });
+    await vi.waitFor(async () => {
+      await this.reader.settled();
+      const { sessions } = await this.reader.api<SessionList>('/api/sessions');
+      expect(sessions.map(({ id }) => id)).toContain(wire.session.id);
+      const read = await this.reader.api<SessionDetail>(`/api/sessions/${wire.session.id}`);
+      expect(storyOf(read)).toEqual(storyOf(wire));
+    }, 10_000);
+  }
+}
+
+/** What both records have. The client writes down neither refused calls nor most side calls. */
+function storyOf(detail: SessionDetail) {
+  const calls = detail.calls.filter(({ kind, outcome }) => {
+    return outcome === 'ok' && (kind === 'step' || kind === 'compaction');
+  });
+  const agents = detail.agents.filter(({ id }) => calls.some(({ agentId }) => agentId === id));
+  return {
+    prompts: promptsOf(detail),
+    tree: tracedSubagentTree(agents),
+    calls: agents
+      .toSorted((first, second) => first.id.localeCompare(second.id))
+      .map(({ id }) => calls.filter(({ agentId }) => agentId === id))
+      .map((own) =>
+        own.map(({ kind, usage, costUsd, billing }) => [kind, usage, costUsd, billing]),
+      ),
+    tools: detail.toolCalls.map(({ id, status }) => `${id} ${status}`).sort(),
+  };
 }

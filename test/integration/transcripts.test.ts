@@ -62,13 +62,13 @@ async function caughtUp(): Promise<void> {
   await engine.settled();
 }
 
-/** Makes a call through the relay as Claude Code does, and gives its reply's id. */
-async function capture(sessionId: string | null, prompt: string): Promise<string> {
+/** Gives the reply's id. Calls with no identity are one session if they name one product. */
+async function capture(sessionId: string | null, prompt: string, product = 'claude-cli') {
   const identity = sessionId && { 'x-claude-code-session-id': sessionId };
   const messages = [{ role: 'user', content: prompt }];
   const response = await fetch(`${engine.baseUrl('anthropic').replace(/\/$/, '')}/v1/messages`, {
     method: 'POST',
-    headers: { 'user-agent': 'claude-cli/2.1.114 (external, cli)', ...identity },
+    headers: { 'user-agent': `${product}/2.1.114`, ...identity },
     body: JSON.stringify({ model: 'claude-sonnet-4-6', max_tokens: 100, messages }),
   });
   const { id } = (await response.json()) as { id: string };
@@ -216,7 +216,7 @@ test('the wire wins when it comes first, with an identity or without', async () 
   for (const hasIdentity of [true, false]) {
     const file = transcript({ startAt: Date.now() - 2000 });
     const prompt = `Sweep ${file.sessionId}`;
-    const id = await capture(hasIdentity ? file.sessionId : null, prompt);
+    const id = await capture(hasIdentity ? file.sessionId : null, prompt, 'first');
 
     file.prompt(prompt).step({ id }).prompt('And uncaptured').step().write();
     await caughtUp();
@@ -239,7 +239,7 @@ test('the wire wins when it comes second, and again when the index is rebuilt', 
   const reader = engine;
   engine = await startTestEngine({ upstream: model.url });
   for (const { hasIdentity, file } of files) {
-    const id = await capture(hasIdentity ? file.sessionId : null, 'Rake');
+    const id = await capture(hasIdentity ? file.sessionId : null, 'Rake', 'second');
     file.prompt('Rake').step({ id }).prompt('And uncaptured').step().write();
   }
   const body = await (await engine.fetch('/api/export?format=tracepane&all=true')).arrayBuffer();
@@ -257,6 +257,10 @@ test('the wire wins when it comes second, and again when the index is rebuilt', 
 
   await engine.api('/api/import', { method: 'POST', body });
   await engine.settled();
+    (await sessions())
+      .slice(0, 5)
+      .map((s) => [s.title, s.callCount, s.transcriptCalls, s.clientSessionId]),
+  );
   expect(await counts()).toEqual(Array(2).fill([2, 1, 1]));
   await restart(() => rmSync(join(engine.dataDir, 'index.sqlite')));
   expect(await counts()).toEqual(Array(2).fill([2, 1, 1]));
@@ -273,10 +277,9 @@ test('copied calls stay with their session, nothing is read twice, and no delete
     .write();
   const anonymous = transcript({ startAt: Date.now() - 60_000 }).prompt('Anonymous');
   anonymous.step({ id: await capture(null, 'Anonymous') }).write();
-  for (const { id, title } of await sessions()) {
-    if (/^(Read|Captured|Anonymous)$/.test(title))
-      await engine.api(`/api/sessions/${id}`, { method: 'DELETE' });
-  }
+  const doomed = (await sessions()).filter(({ title }) => /^(Read|Captured|Anon)/.test(title));
+  expect(doomed).toHaveLength(3);
+  for (const { id } of doomed) await engine.api(`/api/sessions/${id}`, { method: 'DELETE' });
   const copyOf = ({ path, sessionId }: ClaudeTranscript) =>
     readFileSync(path, 'utf8').replaceAll(sessionId, fork.sessionId);
   original.prompt('Original').step().step().write();

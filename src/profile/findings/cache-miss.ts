@@ -30,6 +30,8 @@ const ADVICE: Record<MissCause, string> = {
     'If this recurs, check whether a gateway spreads calls over several accounts or regions.',
 };
 
+const CAPTURE_ADVICE = 'Run the agent in a captured terminal to see what changes.';
+
 /** What the earlier call left in the cache. Older OpenAI models write without saying so. */
 function leftInCache(before: MeasuredCall, usage: Usage, sessionCaches: boolean): Tokens {
   const { call, reading, tokens } = before;
@@ -118,11 +120,16 @@ function findMiss(
   const missed = reach - usage.cacheRead;
   if (missed < LEAST_MISSED + reuse.margin) return null;
 
+  const isRebuilt = !!after.reading.facts.missing?.some((part) => part !== 'billing');
   const lifetime =
     ttlMs === null ? 'the provider promises no lifetime' : `it lives for ${formatDuration(ttlMs)}`;
   const explanations: Partial<Record<MissCause, string[]>> = {
     expired: [`The cache had been idle for ${formatDuration(idleMs)}, and ${lifetime}.`],
-    unknown: [`The request only adds to the one ${formatDuration(idleMs)} before it.`],
+    unknown: [
+      isRebuilt
+        ? 'The transcript leaves out part of the request, where the cause may be.'
+        : `The request only adds to the one ${formatDuration(idleMs)} before it.`,
+    ],
     rewound: ['Its prompt took the place of the turns that the user went back on.'],
     'look-back': [
       `The request adds ${added} blocks to the one before it, and the provider looks back only ${lookBack} blocks from a cache marker.`,
@@ -143,7 +150,7 @@ function findMiss(
       `Step ${after.step} of ${session.agentName(after.call.agentId)} read ${formatCount(usage.cacheRead)} tokens from the cache, and paid again for ${formatCount(missed)}.`,
       ...(explanations[cause] ?? difference),
     ],
-    advice: ADVICE[cause],
+    advice: cause === 'unknown' && isRebuilt ? CAPTURE_ADVICE : ADVICE[cause],
     calls: [after],
     diff:
       change && !isExpired
