@@ -257,10 +257,6 @@ test('the wire wins when it comes second, and again when the index is rebuilt', 
 
   await engine.api('/api/import', { method: 'POST', body });
   await engine.settled();
-    (await sessions())
-      .slice(0, 5)
-      .map((s) => [s.title, s.callCount, s.transcriptCalls, s.clientSessionId]),
-  );
   expect(await counts()).toEqual(Array(2).fill([2, 1, 1]));
   await restart(() => rmSync(join(engine.dataDir, 'index.sqlite')));
   expect(await counts()).toEqual(Array(2).fill([2, 1, 1]));
