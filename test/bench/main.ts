@@ -16,6 +16,7 @@ import { session } from './workloads/session';
 import { soak } from './workloads/soak';
 import { throughput } from './workloads/throughput';
 import { transcripts } from './workloads/transcripts';
+import { whatIf } from './workloads/what-if';
 
 const WORKLOADS: Record<string, Workload> = {
   latency,
@@ -26,6 +27,7 @@ const WORKLOADS: Record<string, Workload> = {
   contexts,
   panel,
   profile,
+  'what-if': whatIf,
   scale,
   history,
   transcripts,

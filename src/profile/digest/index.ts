@@ -75,7 +75,10 @@ class CallList {
     const previous = this.previousOf(measured);
     const used = reading.replyPieces.filter(({ isUse }) => isUse);
     const entry: DigestCall = {
-      ...usage,
+      input: usage.input,
+      cacheRead: usage.cacheRead,
+      cacheWrite: usage.cacheWrite,
+      output: usage.output,
       cacheWrite1h,
       at: measured.startedAt,
       kind: call.kind,

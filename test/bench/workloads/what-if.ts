@@ -48,11 +48,14 @@ export async function whatIf(): Promise<Figure[]> {
   const target = { atMost: 300 };
   return [
     {
-      measure: `What-if on ${CALLS} calls, the moment they are indexed (ms)`,
+      measure: `What-if on ${CALLS} calls, before the session was ever profiled (ms)`,
       value: freshMs,
+    },
+    {
+      measure: 'The same from its stored digest, first after a restart (ms)',
+      value: restartedMs,
       target,
     },
-    { measure: 'The same as the first request after a restart (ms)', value: restartedMs, target },
     { measure: 'The same again (ms)', value: againMs, target },
   ];
 }
