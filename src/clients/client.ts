@@ -55,6 +55,13 @@ export interface Subagents {
   definitionOf(name: string): string;
 }
 
+/** How a request shows that its agent has gone to work in another folder. */
+export interface Moves {
+  /** From the headers alone, since it is asked of every request. */
+  mayHaveMoved(headers: HeaderList): boolean;
+  lastFolderIn(prompt: Prompt): string | null;
+}
+
 /** How to point a client at the relay by hand. */
 export interface Recipe {
   variables: Record<string, string>;
@@ -88,6 +95,7 @@ export interface Client {
   /** Whether the user can have spoken in these messages, the ones after the last reply. */
   mayHoldPrompt?(messages: readonly Message[]): boolean;
   workspaceOf?(prompt: Prompt): string | null;
+  moves?: Moves;
   spawnOf?(toolUse: ToolUseBlock): Spawn | null;
   /** The key, alias or identity of the agent that a spawning tool's result names. */
   spawnedAgentOf?(resultText: string): string | null;

@@ -36,8 +36,10 @@ interface Reading {
 export function repositoryAt(db: Database, folder: string): Project {
   const project = new Project(db, folder);
   if (project.checkout) return project;
-  const fault = existsSync(folder) ? 'is not in a git repository' : 'no longer exists';
-  throw new GitError(`${folder} ${fault}, so it has no commits to look at.`);
+  const fault = existsSync(folder)
+    ? 'is not in a git repository'
+    : 'is not on this machine, or no longer exists';
+  throw new GitError(`${folder} ${fault}, so its commits cannot be read.`);
 }
 
 /** A turn counts in the first commit that holds any of its edits, so ranges that do not overlap add up. */

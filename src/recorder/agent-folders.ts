@@ -25,7 +25,7 @@ export class AgentFolders {
     return folder === null ? undefined : checkoutOf(folder);
   }
 
-  /** A request is parsed only until its agent has said where it works. */
+  /** A request is parsed only until its agent has said where it works, and again when it moves. */
   private folderOf(request: RequestHead, pieces: readonly ParsedOnce[], journalId: string) {
     const { headers, origin } = request;
     const client = clientOf(headers);
@@ -33,13 +33,13 @@ export class AgentFolders {
     if (!client.workspaceOf) return workspace;
     const key = [journalId, origin?.id, client.subagents?.idOf(headers)].join(' ');
     const known = this.folders.get(key);
-    if (known) return known.folder;
+    if (known && !client.moves?.mayHaveMoved(headers)) return known.folder;
 
     const prompt = promptIn(request, () => assembleJson(pieces));
     if (!prompt) return null;
     // A call for a title comes first and names no folder. The trace gives it that of its session.
     if (client.read(headers, prompt).kind === 'side') return null;
-    const named = client.workspaceOf(prompt);
+    const named = client.moves?.lastFolderIn(prompt) ?? client.workspaceOf(prompt);
     const folder = named === null || isShare(named) ? workspace : named;
     this.folders.set(key, { folder });
     return folder;

@@ -144,7 +144,7 @@ export class CallWriter {
     const identity = identityOf(request.headers);
     const thread = identity === null ? this.threads.place(request, pieces, startedAt) : null;
     const journalId = thread?.journalId ?? journalIdOf(identity ?? '');
-    request.checkout = this.folders.checkoutOf(request, pieces, journalId);
+    request.checkout ??= this.folders.checkoutOf(request, pieces, journalId);
     const subscription = isSubscription((opening.request.forwarded ?? opening.request).headers);
     const start = { id, startedAt, run: this.options.run, request, subscription, gaps };
     const outlined = this.outliner.outline(start, pieces, journalId, tools.figuresOnly);

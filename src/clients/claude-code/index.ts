@@ -11,6 +11,7 @@ import {
 } from '../prompt-text';
 import { definitionsOf, passages } from './passages';
 import { claudePlan } from './plan';
+import { worktreeMoves } from './worktrees';
 
 const SPAWNING_TOOLS = ['Agent', 'Task'];
 const INJECTED_ELEMENTS = [
@@ -126,6 +127,7 @@ export const claudeCode: Client = {
   isCommandOutput,
   mayHoldPrompt,
   workspaceOf: (prompt) => findInOpening(prompt, /working directory: (.+)/i),
+  moves: worktreeMoves,
   spawnOf: (toolUse) =>
     SPAWNING_TOOLS.includes(toolUse.name) ? readTaskTool(toolUse, 'general-purpose') : null,
   // The child's own text comes first, indented, and may quote other agents' ids.
