@@ -57,8 +57,8 @@ export interface Subagents {
 
 /** How a request shows that its agent has gone to work in another folder. */
 export interface Moves {
-  /** From the headers alone, since it is asked of every request. */
-  mayHaveMoved(headers: HeaderList): boolean;
+  /** A request is parsed for a move only if a new part of it holds one of these. */
+  phrases: string[];
   lastFolderIn(prompt: Prompt): string | null;
 }
 

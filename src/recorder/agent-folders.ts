@@ -7,12 +7,15 @@ import type { RequestHead } from '../model/wire';
 import { checkoutOf } from '../util/checkouts';
 
 const REMEMBERED_AGENTS = 2000;
+/** Enough for the newest messages, and the tools that may follow them. */
+const LAST_PIECES = 400;
 
 /** Knows the folder in which each agent works, which may be a worktree outside its window's. */
 export class AgentFolders {
   private readonly folders = new LRUCache<string, { folder: string | null }>({
     max: REMEMBERED_AGENTS,
   });
+  private readonly seen = new WeakSet<ParsedOnce>();
 
   /** The branch is read at each call, since the agent or the user may switch it at any time. */
   checkoutOf(
@@ -33,7 +36,8 @@ export class AgentFolders {
     if (!client.workspaceOf) return workspace;
     const key = [journalId, origin?.id, client.subagents?.idOf(headers)].join(' ');
     const known = this.folders.get(key);
-    if (known && !client.moves?.mayHaveMoved(headers)) return known.folder;
+    const mayHaveMoved = client.moves && this.bringsAny(client.moves.phrases, pieces);
+    if (known && !mayHaveMoved) return known.folder;
 
     const prompt = promptIn(request, () => assembleJson(pieces));
     if (!prompt) return null;
@@ -43,6 +47,12 @@ export class AgentFolders {
     const folder = named === null || isShare(named) ? workspace : named;
     this.folders.set(key, { folder });
     return folder;
+  }
+
+  private bringsAny(phrases: string[], pieces: readonly ParsedOnce[]): boolean {
+    const news = pieces.slice(-LAST_PIECES).filter((piece) => !this.seen.has(piece));
+    for (const piece of news) this.seen.add(piece);
+    return news.some(({ bytes }) => phrases.some((phrase) => bytes.includes(phrase)));
   }
 }
 

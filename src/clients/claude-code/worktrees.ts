@@ -1,5 +1,4 @@
 import { textOf } from '../../model/message';
-import { headerValue } from '../../model/wire';
 import type { Moves } from '../client';
 
 const MOVING_TOOL = /\b(Enter|Exit)Worktree\b/;
@@ -10,9 +9,7 @@ const NEW_FOLDER = [
 
 /** It can enter and leave a worktree in the middle of a session. */
 export const worktreeMoves: Moves = {
-  mayHaveMoved(headers) {
-    return MOVING_TOOL.test(headerValue(headers, 'x-claude-code-prev-tool-durations') ?? '');
-  },
+  phrases: ['now working in the worktree', 'Session is now back in'],
   lastFolderIn({ messages }) {
     const blocks = messages.flatMap((message) => message.blocks);
     const moves = blocks.flatMap((block) =>
