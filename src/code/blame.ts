@@ -1,11 +1,9 @@
 import { dirname } from 'node:path';
 import { sql, type Database } from '../history/index/database';
-import { agents, toolCalls } from '../history/index/schema';
+import { toolCalls } from '../history/index/schema';
 import {
   Bodies,
   findCall,
-  requireCall,
-  requireSession,
   type History,
 } from '../history/queries/history';
 import { SHELL_EDITS_NOTE, type Blame, type BlamedEdit, type BlameRequest } from '../model/code';
@@ -34,8 +32,7 @@ export async function blame(history: History, request: BlameRequest): Promise<Bl
   const keys = keysOf(text);
   const authors = authorsOf(history.db, path, keys).slice(from - 1, to);
 
-  const edits = describe(
-    history,
+  const edits = describe(history.db,
     [...new Set(authors)].flatMap((edit) => edit ?? []),
   );
   const bodies = new Bodies(history);
@@ -83,33 +80,34 @@ function editKeyOf({ sessionId, toolCallId }: Edit): string {
   return `${sessionId} ${toolCallId}`;
 }
 
-function toolCallOf(
-  db: Database,
-  { sessionId, toolCallId }: Pick<Edit, 'sessionId' | 'toolCallId'>,
-) {
-  return toolCalls.select(db, sql`WHERE sessionId = ${sessionId} AND id = ${toolCallId}`)[0];
-}
-
-function describe(history: History, edits: Edit[]): Map<string, BlamedEdit> {
-  const { db } = history;
+function describe(db: Database, edits: Edit[]): Map<string, BlamedEdit> {
   const turns = new Map(turnsNamed(db, edits).map((turn) => [turnKeyOf(turn), turn]));
+  const names = JSON.stringify(edits.map(({ sessionId, toolCallId }) => [sessionId, toolCallId]));
+  const rows = db.lists(sql`
+    SELECT named.key, sessions.title, sessions.client, iif(agents.parentId IS NULL, NULL, agents.name),
+      calls.model, calls.branch
+    FROM json_each(${names}) named
+    CROSS JOIN toolCalls ON toolCalls.sessionId = named.value ->> 0 AND toolCalls.id = named.value ->> 1
+    CROSS JOIN calls ON calls.id = toolCalls.callId
+    CROSS JOIN sessions ON sessions.id = calls.sessionId
+    LEFT JOIN agents ON agents.sessionId = calls.sessionId AND agents.id = calls.agentId`);
   const described = new Map<string, BlamedEdit>();
-  for (const edit of edits) {
+  for (const [at, ...values] of rows) {
+    const edit = edits[Number(at)];
+    if (!edit) continue;
+    const [title, client, subagent = null, model = null, branch = null] = values as (string | null)[];
     const { sessionId, turnId, toolCallId } = edit;
-    const { title, client } = requireSession(history, sessionId);
-    const call = requireCall(history, toolCallOf(db, edit)?.callId ?? '');
-    const [agent] = agents.select(db, sql`WHERE sessionId = ${sessionId} AND id = ${call.agentId}`);
     const turn = turns.get(turnKeyOf(edit));
     described.set(editKeyOf(edit), {
       sessionId,
       turnId,
       toolCallId,
       prompt: turn?.prompt ?? '',
-      sessionTitle: title,
-      client,
-      subagent: agent?.parentId ? agent.name : null,
-      model: call.model,
-      branch: call.branch,
+      sessionTitle: title ?? '',
+      client: client ?? '',
+      subagent,
+      model,
+      branch,
       at: toTimestamp(edit.at),
       turn: sumOf(turn ? [turn] : []),
       reasoning: null,
@@ -119,7 +117,8 @@ function describe(history: History, edits: Edit[]): Map<string, BlamedEdit> {
 }
 
 async function reasoningBefore(history: History, bodies: Bodies, edit: BlamedEdit) {
-  const toolCall = toolCallOf(history.db, edit);
+  const named = sql`WHERE sessionId = ${edit.sessionId} AND id = ${edit.toolCallId}`;
+  const [toolCall] = toolCalls.select(history.db, named);
   let call = findCall(history, toolCall?.callId ?? null);
   let end = toolCall?.inputBlock;
   for (
