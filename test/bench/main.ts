@@ -2,8 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { missesTarget, table, type Workload } from './harness/report';
+import { attribution } from './workloads/attribution';
 import { budget } from './workloads/budget';
 import { bulk } from './workloads/bulk';
+import { code } from './workloads/code';
 import { contexts } from './workloads/contexts';
 import { extension } from './workloads/extension';
 import { history } from './workloads/history';
@@ -30,6 +32,8 @@ const WORKLOADS: Record<string, Workload> = {
   'what-if': whatIf,
   scale,
   history,
+  attribution,
+  code,
   transcripts,
   soak,
   bulk,
@@ -54,14 +58,14 @@ async function main(names: string[]): Promise<number> {
   process.on('exit', () => rmSync(root, { recursive: true, force: true }));
 
   console.log(machine());
-  let code = 0;
+  let exitCode = 0;
   for (const name of names.length > 0 ? names : Object.keys(WORKLOADS)) {
     console.log(`\n## ${name}\n`);
     const figures = await WORKLOADS[name]();
     console.log(table(figures));
-    if (figures.some(missesTarget)) code = 1;
+    if (figures.some(missesTarget)) exitCode = 1;
   }
-  return code;
+  return exitCode;
 }
 
-void main(process.argv.slice(2)).then((code) => process.exit(code));
+void main(process.argv.slice(2)).then((exitCode) => process.exit(exitCode));
