@@ -1,11 +1,7 @@
 import { dirname } from 'node:path';
 import { sql, type Database } from '../history/index/database';
 import { toolCalls } from '../history/index/schema';
-import {
-  Bodies,
-  findCall,
-  type History,
-} from '../history/queries/history';
+import { Bodies, findCall, type History } from '../history/queries/history';
 import { SHELL_EDITS_NOTE, type Blame, type BlamedEdit, type BlameRequest } from '../model/code';
 import type { Block } from '../model/message';
 import { sumOf } from '../model/shares';
@@ -32,7 +28,8 @@ export async function blame(history: History, request: BlameRequest): Promise<Bl
   const keys = keysOf(text);
   const authors = authorsOf(history.db, path, keys).slice(from - 1, to);
 
-  const edits = describe(history.db,
+  const edits = describe(
+    history.db,
     [...new Set(authors)].flatMap((edit) => edit ?? []),
   );
   const bodies = new Bodies(history);
@@ -95,7 +92,9 @@ function describe(db: Database, edits: Edit[]): Map<string, BlamedEdit> {
   for (const [at, ...values] of rows) {
     const edit = edits[Number(at)];
     if (!edit) continue;
-    const [title, client, subagent = null, model = null, branch = null] = values as (string | null)[];
+    const [title, client, subagent = null, model = null, branch = null] = values as (
+      string | null
+    )[];
     const { sessionId, turnId, toolCallId } = edit;
     const turn = turns.get(turnKeyOf(edit));
     described.set(editKeyOf(edit), {
