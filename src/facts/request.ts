@@ -121,6 +121,8 @@ export class RequestReader {
 }
 
 function readingOf({ headers, transcript }: RequestHead, prompt: Prompt, client: Client): Reading {
+  // With no tools to go by, a client would search the whole history for signs of a side call.
+  if (transcript?.reading.kind === 'step') return { ...transcript.reading, kind: 'step' };
   const reading = client.read(headers, prompt);
   if (!transcript) return reading;
   const { kind = reading.kind, ...noted } = transcript.reading;
