@@ -74,13 +74,16 @@ export class TranscriptWriter {
   }
 
   private annotate({ identity, event }: TranscriptMark): void {
-    const { journals, secrets } = this.parts;
+    const { journals } = this.parts;
     const name = event.type === 'title' ? event.title : event.at;
     if (!this.ledger.takeOnce(`${identity} ${name}`)) return;
     const writer = journals.writer(journalIdOf(identity));
-    if (event.type === 'stop') return writer.addAnnotation(event);
-    const title = firstWords(secrets.maskText(event.title));
-    writer.addAnnotation({ ...event, title, fromClient: true });
+    if (event.type === 'title') {
+      const title = firstWords(this.bodies.masked(event.title).toString());
+      writer.addAnnotation({ ...event, title, fromClient: true });
+    } else {
+      writer.addAnnotation(event);
+    }
   }
 
   /** A transcript names no journal of an agent that sends no identity, but it has the same calls. */

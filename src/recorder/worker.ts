@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { createBirpc } from 'birpc';
+import { createBirpc, type BirpcReturn } from 'birpc';
 import { TranscriptFollower } from '../transcripts/follower';
 import { WriteError } from '../transcripts/intake';
 import { CallWriter } from './call-writer';
@@ -47,7 +47,10 @@ function crash(error: unknown): void {
   });
 }
 
-const main = createBirpc<MainFunctions, WorkerFunctions>(
+const main: BirpcReturn<MainFunctions, WorkerFunctions> = createBirpc<
+  MainFunctions,
+  WorkerFunctions
+>(
   {
     async record(batch) {
       await inTurn(() => writer.record(batch)).catch(crash);

@@ -75,7 +75,7 @@ export class SideCalls {
     const content = text === '' ? [] : blocksIn(text);
     return callOf(row, this.setting, {
       ...rebuilt(context, model, asObject(usage) ?? {}),
-      key: String(row.uuid),
+      key: asString(row.uuid) ?? `${source} ${sentAt}`,
       startedAt: sentAt,
       endedAt: timeOf(row) ?? sentAt,
       reply: { type: 'message', role: 'assistant', model, content, stop_reason, usage },

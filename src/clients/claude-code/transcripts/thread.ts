@@ -97,7 +97,7 @@ export class Thread {
     const content = blocksIn(message.content);
     const call = callOf(row, this.setting, {
       ...sent,
-      key: String(message.id),
+      key: asString(message.id) ?? '',
       startedAt: Math.min(logged?.sentAt ?? this.lastInputAt ?? at, at),
       endedAt: at,
       reply: { ...message, content },
