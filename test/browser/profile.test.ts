@@ -40,6 +40,36 @@ test('a frame of the flame graph leads to the tool call that brought it in', asy
   await expectSound();
 });
 
+test('subjects unfold and open, and a what-if prices the session without one', async () => {
+  const { page } = panel;
+  await openTab('cost');
+  const table = page.getByRole('table', { name: 'Cost by subject' });
+  await table.getByRole('button', { name: /smaller subjects/ }).click();
+  await table.getByRole('button', { name: 'CLAUDE.md', exact: true }).click();
+  await expect
+    .poll(() => panel.actions)
+    .toMatchObject([{ type: 'open-subject', kind: 'instructions' }]);
+  panel.actions.length = 0;
+
+  await page.getByRole('combobox', { name: 'Without' }).click();
+  await page.getByRole('option', { name: 'package-lock.json' }).click();
+  await page.getByText(/instead of .+, \d% less/).waitFor();
+  await page.getByRole('combobox', { name: 'Model' }).fill('no-such-model');
+  await page.keyboard.press('Tab');
+  await page.getByText('No price is listed for the model "no-such-model".').waitFor();
+  await expectSound();
+});
+
+test('a change of set-up leads to its diff, and to why the cost differs', async () => {
+  const { page } = panel;
+  await panel.go({ view: 'spend', period: '30d' });
+  const change = page.getByRole('listitem').filter({ hasText: 'MCP server designs was removed' });
+  await change.getByRole('button', { name: 'Show diff' }).click();
+  await page.getByText('mcp__designs__get_frame').first().waitFor();
+  await page.getByRole('row', { name: /^Set-up −\$/ }).waitFor();
+  await expectSound();
+});
+
 test("the context tab shows any step's make-up, and what a compaction dropped", async () => {
   const { page } = panel;
   await openTab('context');

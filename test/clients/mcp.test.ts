@@ -61,6 +61,17 @@ describe('tracepane mcp', () => {
     });
   });
 
+  it('gives cost by subject, prices a change, and refuses one that it cannot price', async () => {
+    expect((await call('get_subjects', { period: 'all' })).text).toMatch(/^- .+: .*\$\d/m);
+    const priced = await call('what_if', { period: 'all', model: 'claude-opus-4-8' });
+    expect(priced.text).toMatch(/instead of .+\n.+the same steps/);
+    const refused = await call('what_if', { session: 'last', without: 'nothing.txt' });
+    expect(refused).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('no subject "nothing.txt"'),
+    });
+  });
+
   it("keeps the SDK out of the engine's bundle", () => {
     const hasSdk = (file: string) =>
       readFileSync(path.join(DIST, file), 'utf8').includes('tools/list');

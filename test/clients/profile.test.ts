@@ -1,13 +1,18 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import type { SetupChange, WhatIf } from '../../src/model/subjects';
+import { HOUR } from '../../src/model/units';
 import {
+  agentCall,
   bashCall,
+  byPrompt,
   FLAKY_TEST_PROMPT,
   flakyTestScenario,
   inOrder,
   runCodex,
   writeFile,
 } from '../support/agents';
+import { furnishForClaudeCode, section } from '../support/agents/furnish';
 import { causesOf, onlyProfile } from '../support/profile';
 import { ClaudeCodeTracing, PROMPT } from './claude-code-tracing';
 
@@ -33,6 +38,50 @@ test('a healthy Claude Code session with subagents has no findings', async () =>
     ]),
   );
 });
+
+test.each(['claude-opus-5-6', 'claude-sonnet-4-6'])(
+  'on %s, all that Claude Code loads is a subject, and cutting a heading saves what was predicted',
+  async (model) => {
+    const { sandbox, engine } = claude;
+    furnishForClaudeCode(sandbox);
+    const uses = [
+      { name: 'Skill', input: { skill: 'pruning' } },
+      agentCall('gardener', 'Dig', 'Dig the bed'),
+    ];
+    async function run() {
+      claude.model.advanceClock(2 * HOUR);
+      claude.model.play(byPrompt({ [PROMPT]: [{ toolCalls: uses }, DONE] }));
+      return (await claude.run({ args: [`--model=${model}`] })).total_cost_usd;
+    }
+    await run();
+
+    const { subjects } = await onlyProfile(claude);
+    const rows = Object.fromEntries(subjects.map((subject) => [subject.id, subject]));
+    expect(rows).toMatchObject({
+      'skill:pruning': { useCount: 1, path: expect.stringMatching(/pruning.SKILL\.md$/) },
+      'skill:weeding': { useCount: 0 },
+      'subagent:gardener': { useCount: 1 },
+      'subagent:Plan': { useCount: 0 },
+      'hook:SessionStart': { kind: 'hook' },
+      'hook:PostToolUse': { kind: 'hook' },
+    });
+    const servers = subjects.filter(({ kind }) => kind === 'mcp-server');
+    expect(servers.map(({ name }) => name).sort()).toEqual(['almanac', 'seeds']);
+    // Ten deferred names and 1,400 characters of instructions.
+    for (const { standingTokens } of servers) expect(standingTokens / 420).toBeCloseTo(1, 0.7);
+    expect(rows['instructions:CLAUDE.md#Testing'].standingTokens / 6000).toBeCloseTo(1, 1);
+
+    const route = `/api/sessions/${subjects[0].example.sessionId}/what-if`;
+    const { costUsd } = await engine.api<WhatIf>(
+      `${route}?without=${encodeURIComponent('CLAUDE.md › Testing')}`,
+    );
+    writeFile(join(sandbox.workspace, 'CLAUDE.md'), section('Style', 400));
+    expect(costUsd! / (await run())).toBeCloseTo(1, 1.5);
+    await engine.settled();
+    const { changes } = await engine.api<{ changes: SetupChange[] }>('/api/setup-changes');
+    expect(changes).toMatchObject([{ isTooEarly: true, edits: [{ what: 'instructions' }] }]);
+  },
+);
 
 test.each([
   ['model-changed', ['--model=claude-sonnet-5-6']],
