@@ -5,7 +5,7 @@ import type { Metering, Usage } from '../../model/usage';
 import type { Rates } from '../rates';
 
 /** Raise it when a digest would come out otherwise, so that stored ones are made again. */
-export const DIGEST_VERSION = 3;
+export const DIGEST_VERSION = 4;
 
 /**
  * A session cut down to what subjects, what-if and set-up changes need. It is plain JSON and

@@ -1,7 +1,7 @@
 import { cachingIn } from '../../dialects/cache';
 import { fingerprintOf } from '../../facts/labels';
 import type { Session } from '../../model/trace';
-import type { Tokens } from '../../model/units';
+import { HOUR, type Ms, type Tokens } from '../../model/units';
 import { promptTokens, totalTokens } from '../../model/usage';
 import { groupBy } from '../../util/group-by';
 import { sharedLength, startsWith, type Piece } from '../piece';
@@ -16,7 +16,7 @@ const ROUNDING_USD = 1e-12;
 /** A prompt in which more subjects changed was rewritten. */
 const MOST_BREAKING_SUBJECTS = 4;
 
-type About = Pick<Session, 'id' | 'client' | 'workspace'> & { clientVersion?: string | null };
+type About = Pick<Session, 'id' | 'client' | 'clientVersion' | 'workspace'>;
 
 export function digestOf(about: About, session: MeasuredSession): Digest {
   const subjects = new SubjectTable(session, about.workspace);
@@ -35,7 +35,7 @@ export function digestOf(about: About, session: MeasuredSession): Digest {
   return {
     sessionId: about.id,
     client: about.client,
-    clientVersion: about.clientVersion ?? null,
+    clientVersion: about.clientVersion,
     workspace: about.workspace,
     subjects: subjects.subjects,
     agents: table.agents,
@@ -53,6 +53,14 @@ export function digestOf(about: About, session: MeasuredSession): Digest {
 function dollarsOf({ call, reading }: MeasuredCall): DigestTariff['dollars'] {
   if (call.costUsd === null) return call.estimatedUsd === null ? 'unpriced' : 'estimate';
   return reading.facts.charge.isReplayed ? 'replayed' : call.billing;
+}
+
+/** A transcript does not say which lifetime was asked for, but its counts show an hour. */
+function ttlShownBy({ pass }: Meter, previous: DigestCall | undefined): Ms | null {
+  if (pass.cacheWrite1h > 0) return HOUR;
+  return pass.usage.cacheWrite === 0 && pass.usage.cacheRead > 0 && previous?.ttlMs === HOUR
+    ? HOUR
+    : null;
 }
 
 class CallList {
@@ -73,6 +81,7 @@ class CallList {
     const { usage, cacheWrite1h } = meter.pass;
     const scale = placed.tokens > 0 ? promptTokens(usage) / placed.tokens : 0;
     const previous = this.previousOf(measured);
+    const previousNumber = (previous && this.callNumbers.get(previous)) ?? -1;
     const used = reading.replyPieces.filter(({ isUse }) => isUse);
     const entry: DigestCall = {
       input: usage.input,
@@ -92,9 +101,9 @@ class CallList {
       wrote: this.outputOf(measured, usage.output),
       uses: [...placed.uses, ...used.map((piece) => this.subjects.ofPiece(piece, measured))],
       extra: this.extraOf(measured, meter, scale > 0),
-      ttlMs: reading.terms?.ttlMs ?? null,
+      ttlMs: reading.terms?.ttlMs ?? ttlShownBy(meter, this.calls[previousNumber]),
       head: this.headOf(measured, scale),
-      previous: (previous && this.callNumbers.get(previous)) ?? -1,
+      previous: previousNumber,
       brokenBy: previous && this.breakOf(previous, measured),
     };
     this.callNumbers.set(measured, this.calls.push(entry) - 1);
