@@ -13,6 +13,7 @@ import { latency } from './workloads/latency';
 import { live } from './workloads/live';
 import { panel } from './workloads/panel';
 import { profile } from './workloads/profile';
+import { savings } from './workloads/savings';
 import { scale } from './workloads/scale';
 import { session } from './workloads/session';
 import { soak } from './workloads/soak';
@@ -30,6 +31,7 @@ const WORKLOADS: Record<string, Workload> = {
   panel,
   profile,
   'what-if': whatIf,
+  savings,
   scale,
   history,
   attribution,
