@@ -1,7 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { findEngine } from '../../src/attach';
-import { describeInEditor, eventually, type Workbench } from '../support/editor';
+import { HOUR } from '../../src/model/units';
+import { writeFile } from '../support/agents';
+import { claudeLine, describeInEditor, eventually, type Workbench } from '../support/editor';
 import { type ModelServer, type ScriptedToolCall, startModelServer } from '../support/model-server';
+import { billOf, SHORT_INSTRUCTIONS, TASK, wastefulProject } from '../support/wasteful-project';
 
 const PATCH = `*** Begin Patch
 *** Update File: first.ts
@@ -128,5 +133,67 @@ describeInEditor('from the panel to the editor', (editor) => {
     await window.panel.getByRole('tab', { name: 'Response' }).click();
     await press('Open in editor');
     await window.editorText.filter({ hasText: /event:\smessage_start/ }).waitFor();
+  });
+
+  it('ranks savings, makes and undoes their fixes, and the next bill is as predicted', async () => {
+    const script = wastefulProject(workspace);
+    const local = join(workspace, '.claude/settings.local.json');
+    const ownSettings = '{\n\t"permissions": { "allow": ["Bash(wc *)"] }\n}\n';
+    writeFile(local, ownSettings);
+    await window.command('View: Close All Editors');
+    const terminal = await window.openTerminal();
+    async function runTask(): Promise<number> {
+      model.play(script);
+      model.advanceClock(HOUR);
+      expect(await terminal.run(claudeLine(editor, TASK))).toMatchObject({ exitCode: 0 });
+      return billOf(model.generations);
+    }
+    const firstBill = await runTask();
+
+    await window.command('Tracepane: Show Savings');
+    const savings = window.panel.getByRole('list', { name: 'Savings' }).getByRole('listitem');
+    await eventually(async () => {
+      expect(await savings.getByRole('heading').allInnerTexts()).toEqual([
+        'Run the Explore subagent on claude-haiku-5-5',
+        'Shorten CLAUDE.md',
+        'Turn off the MCP server tickets',
+      ]);
+    });
+    const engine = (await findEngine(editor.dataDir))!;
+    const predicted = await eventually(async () => {
+      const { sessions } = await engine.api.get('/api/sessions', { workspace });
+      expect(sessions[0]!.costUsd).toBeCloseTo(firstBill, 9);
+      return firstBill - (await engine.api.get('/api/savings', { workspace })).saved.costUsd!;
+    });
+    engine.close();
+
+    const act = (title: string, name: string) =>
+      window.panel
+        .getByRole('listitem')
+        .filter({ hasText: title })
+        .getByRole('button', { name })
+        .click();
+    await act('tickets', 'Review fix');
+    await diffSide('modified').getByText('deniedMcpServers').waitFor();
+    expect(readFileSync(local, 'utf8')).toBe(ownSettings);
+    await window.answer('only to you, in this project', 'Accept');
+    await savings.filter({ hasText: 'tickets' }).waitFor({ state: 'detached' });
+    await act('Explore', 'Review fix');
+    await window.page.getByRole('button', { name: 'Accept Fix' }).click();
+    await savings.filter({ hasText: 'Explore' }).waitFor({ state: 'detached' });
+
+    await act('CLAUDE.md', 'Open CLAUDE.md');
+    const lens = window.page.locator('.codelens-decoration');
+    await lens.filter({ hasText: /About\s6(\.\d+)?k\stokens\s·\s\$0\.\d+\sa\smonth/ }).waitFor();
+    writeFile(join(workspace, 'CLAUDE.md'), SHORT_INSTRUCTIONS);
+
+    const secondBill = await runTask();
+    expect(secondBill).toBeLessThan(firstBill / 2);
+    expect(Math.abs(secondBill / predicted - 1)).toBeLessThan(0.05);
+    await window.panel.getByText('No change is worth making').waitFor();
+
+    await act('tickets', 'Undo');
+    await window.answer('Undo: Turn off the MCP server tickets', 'Accept');
+    await eventually(async () => expect(readFileSync(local, 'utf8')).toBe(ownSettings));
   });
 });

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { demoWeek, type Exchange } from '../../src/demo';
 import type { SessionDetail, SessionList, Status } from '../../src/model/api';
+import type { Savings } from '../../src/model/savings';
 import { DAY } from '../../src/model/units';
 import { type DemoEngine, startDemoEngine } from '../support/demo';
 import { startTestEngine, type TestEngine, until } from '../support/engine';
@@ -59,6 +60,13 @@ it('holds a week of every client and dialect, with what goes wrong in real sessi
   expect(messy.calls.some(({ retryOf }) => retryOf)).toBe(true);
   expect(messy.calls.filter(({ kind }) => kind === 'compaction')).toHaveLength(1);
   expect(messy.calls.some((each) => each.previousCallId && each.usage?.cacheRead === 0)).toBe(true);
+});
+
+it('has savings to show, of several kinds', async () => {
+  const { savings } = await demo.api<Savings>('/api/savings');
+  expect(savings.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining(['mcp-server', 'lock-file', 'subagent-model']),
+  );
 });
 
 it('keeps its last session arriving', async () => {

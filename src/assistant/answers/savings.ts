@@ -13,7 +13,7 @@ import type { Answerer } from './parts';
 
 function rowOf(saving: Saving, isAmongSeveral: boolean, withEdit: boolean): Row {
   const { title, client, workspace, evidence, advice, edit, sessionId } = saving;
-  const how = edit ? [editText(edit), withEdit ? JSON.stringify(edit.text) : ''] : [];
+  const how = edit ? [editText(edit), ...(withEdit ? [JSON.stringify(edit.text)] : [])] : [];
   return {
     label: `${title} (${dotted(client, isAmongSeveral && baseName(workspace))})`,
     figure: dotted(monthlyFigure(saving.monthly).text, quotaText(saving)),
@@ -32,7 +32,7 @@ export function savingsSection(
   const heading = { title: 'Savings', scope: workspace ?? 'All workspaces' };
   if (sessionCount === 0) return { ...heading, summary: 'No agent has run here lately.', rows: [] };
   const total = `These changes would save ${monthlyFigure(monthly).text}.`;
-  const past = `In the last ${days} days that is ${amountFigure(saved).text} of ${amountFigure(actual).text}.`;
+  const past = `In the last ${days} days that is ${amountFigure(saved).text} of the ${amountFigure(actual).text} spent.`;
   return {
     ...heading,
     summary: savings.length > 0 ? `${total} ${past}` : 'No change is worth making.',

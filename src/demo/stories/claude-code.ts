@@ -67,7 +67,7 @@ export function fromScreenshot(agent: Agent): void {
   finish(agent, task);
 }
 
-/** An MCP server that is never used, and a cache that runs out over lunch. */
+/** An MCP server that is never used, a cache that runs out over lunch, and Explore on Opus. */
 export function overLunch(agent: Agent): void {
   const [, first, second] = agent.stage.project.tasks;
   const tracker = mcpServer('tracker', ['ticket', 'comment', 'sprint', 'label', 'milestone']);
@@ -77,6 +77,10 @@ export function overLunch(agent: Agent): void {
   finish(agent, first);
   agent.wait(48 * MINUTE);
   solve(agent, second, 11);
+  followUp(agent, 'Where else do we do this?');
+  // Left to itself, Explore runs on the main agent's model.
+  delegate(agent, agentTool, [{ ...scout('Find similar code', 8), model: agent.request.model }]);
+  agent.say('Two other components do, and both are already correct.');
 }
 
 /** Rate limits slow it down, and an empty account ends it. */

@@ -101,7 +101,7 @@ export const lockFiles: Source = ({ subjects }) => {
       key: name,
       title: `Keep the agent from reading ${name}`,
       evidence: [
-        `It was opened ${plural(uses, 'time')}, and later calls carried it again: ${formatTokens(tokens)} tokens in all.`,
+        `It was opened ${uses === 1 ? 'once' : plural(uses, 'time')}, and later calls carried it again: ${formatTokens(tokens)} tokens in all.`,
       ],
       advice: 'The agent can ask the package manager for a version instead.',
       fix: { kind: 'lock-file', name },
