@@ -72,12 +72,16 @@ describeInEditor('agents in terminals and panels', (editor) => {
     await window.command('Notifications: Clear All Notifications');
   });
 
-  it('says that Claude Code is not captured when it is started past its shim', async () => {
+  it('says that Claude Code is not captured past its shim, and shows it by its transcript', async () => {
     const byPath = `ANTHROPIC_BASE_URL=${model.url} ${editor.bin}/claude`;
     await window.terminal.run(claudeLine(editor, 'Past', byPath));
 
     await window.notification(/Claude Code is not being captured.*without.*shim/).waitFor();
-    expect(await editor.titles()).toEqual(['Caught']);
+    await window.terminal.run(`alias cc='${byPath}'`);
+    await window.terminal.run(claudeLine(editor, 'Aliased', 'cc'));
+
+    expect(await editor.session('Aliased')).toMatchObject({ workspace, transcriptCalls: 1 });
+    expect(await editor.titles()).toEqual(['Aliased', 'Past', 'Caught']);
     await window.command('Notifications: Clear All Notifications');
   });
 
