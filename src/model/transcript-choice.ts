@@ -100,5 +100,5 @@ export function describeFound(found: number): string {
 }
 
 export const TRANSCRIPT_OFFER =
-  'Tracepane can read them, and new ones from any terminal or panel. Figures only keeps cost ' +
+  'Tracepane can read past and new sessions of any terminal or panel. Figures only keeps cost ' +
   'and tokens without the text.';

@@ -97,10 +97,20 @@ describeInEditor('the first window, on a folder that is not trusted', (editor) =
 
     await window.sessionRows.filter({ hasText: FLAKY_TEST_PROMPT }).click();
     await window.panel.getByRole('tab', { name: 'Timeline' }).click();
-    await window.panel.getByText('Check the clock').first().waitFor();
-    await window.panel.getByText('cat test/last-run.log').first().waitFor();
+    await window.panel
+      .getByRole('row', { name: /Check the clock/ })
+      .first()
+      .waitFor();
+    await window.panel
+      .getByRole('row', { name: /cat test.last-run/ })
+      .first()
+      .waitFor();
     await editor.photograph('transcripts live');
     lastReply.release();
+    await window.panel
+      .getByRole('row', { name: /raced the token/ })
+      .first()
+      .waitFor();
     await run;
     expect(await editor.titles()).toEqual([FLAKY_TEST_PROMPT, 'Read the log']);
   });

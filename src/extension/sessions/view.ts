@@ -53,7 +53,7 @@ export const sessionsView: Feature = ({ link, sessions, terminals, waits, panel 
       if (event.type !== 'status') return;
       // The manifest's welcome text cannot hold a number.
       const found = foundToOffer(event.status.transcripts);
-      view.description = found > 0 ? `${formatCount(found)} found` : undefined;
+      view.title = found > 0 ? `${formatCount(found)} found` : 'Sessions';
       const reading = event.status.transcripts?.reading;
       view.message = reading ? describeReading(reading) : undefined;
     }),

@@ -99,7 +99,10 @@ function attentionLine({ trace, now }: SessionView, services: Services) {
 function sourceLine(session: Session) {
   const label = sourceLabel(session);
   if (label === null) return nothing;
-  const summary = foldLabel(label, missingNote(session.missing) ?? 'It has no timings or headers.');
+  const summary = foldLabel(
+    `${label}.`,
+    missingNote(session.missing) ?? 'It has no timings or headers.',
+  );
   return html`<div class="source">
     ${fold(summary, () => html`<p>${sourceNotes(session).join(' ')}</p>`)}
   </div>`;
