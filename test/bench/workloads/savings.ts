@@ -54,11 +54,19 @@ async function timeSavings(engine: TestEngine): Promise<number> {
   return elapsedMs;
 }
 
+/** A month takes longer to index than `settled` waits. */
+async function indexed(engine: TestEngine): Promise<void> {
+  for (;;) {
+    const { pending, indexing } = await engine.api<Status>('/api/status');
+    if (pending === 0 && indexing === null) return;
+    await sleep(100);
+  }
+}
+
 async function timeTwice(dataDir: string) {
   const engine = await startTestEngine({ dataDir });
   try {
-    while ((await engine.api<Status>('/api/status')).indexing) await sleep(500);
-    await engine.settled();
+    await indexed(engine);
     return { firstMs: await timeSavings(engine), againMs: await timeSavings(engine) };
   } finally {
     await engine.stop();
