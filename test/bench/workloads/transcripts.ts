@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Breakdown, CallFigures } from '../../../src/model/analytics';
 import type { SessionList, Status } from '../../../src/model/api';
 import { DAY, SECOND } from '../../../src/model/units';
+import { totalTokens } from '../../../src/model/usage';
 import { startTestEngine, type TestEngine } from '../../support/engine';
 import { cleanEnvironment, temporaryDirectory } from '../../support/environment';
 import { peakMemoryMb, REPORT_PEAK_MEMORY } from '../harness/peak-memory';
@@ -28,7 +29,7 @@ async function ccusage({ configDir }: TranscriptYear) {
     const args = ['claude', 'monthly', '--offline', '--json'];
     const report = execFileSync(join(folder, 'node_modules/.bin/ccusage'), args, { env });
     const seconds = (performance.now() - startedAt) / SECOND;
-    return { seconds, costUsd: Number(JSON.parse(report.toString()).totals.totalCost) };
+    return { seconds, tokens: Number(JSON.parse(report.toString()).totals.totalTokens) };
   });
 }
 
@@ -82,7 +83,11 @@ async function costOf(engine: TestEngine, from: number, to: number) {
   const startedAt = performance.now();
   const route = `/api/analytics/calls?since=${first}&until=${last}`;
   const { total } = await engine.api<Breakdown<CallFigures>>(route);
-  return { ms: performance.now() - startedAt, costUsd: total.costUsd ?? 0, calls: total.callCount };
+  return {
+    ms: performance.now() - startedAt,
+    tokens: totalTokens(total.usage),
+    calls: total.callCount,
+  };
 }
 
 /** A year of Claude Code's transcripts, beside ccusage. */
@@ -107,7 +112,7 @@ export function transcripts(): Promise<Figure[]> {
     const month = await medianOfRounds(() => costOf(engine, end - 30 * DAY, end));
     const all = await costOf(engine, end - 400 * DAY, end);
     assert.equal(all.calls, year.calls);
-    assert.equal(all.costUsd.toFixed(2), baseline.costUsd.toFixed(2));
+    assert.equal(all.tokens, baseline.tokens);
     const idlePercent = await idleCpuPercentOf(relay);
     await engine.stop();
     assert.equal(ledgerSize(), sizeBefore);
