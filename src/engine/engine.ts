@@ -124,7 +124,7 @@ export class Engine {
       onChange: () => {
         this.keeper.watchOver(this.origins.dependents);
         this.transcripts.update();
-        if (!parts.demo) this.recording.followAgents(this.origins.presenceSources);
+        this.followAgents();
       },
     });
     const { config, origins, recording } = this;
@@ -134,6 +134,7 @@ export class Engine {
       origins,
       onChange: (policy) => {
         recording.followTranscripts(policy);
+        this.followAgents();
         this.events.statusChanged();
       },
     });
@@ -260,6 +261,12 @@ export class Engine {
     this.recording.configure(this.config.current, this.origins.ownNetwork);
     void this.origins.changed();
     this.rules.changed();
+  }
+
+  /** In the homes where transcripts lie, but whatever the user chose for those. */
+  private followAgents(): void {
+    const homes = this.parts.demo ? [] : (this.transcripts.policy?.homes ?? []);
+    this.recording.followAgents({ homes, launches: this.origins.livingLaunches });
   }
 
   private leaveIfTemporary(): void {

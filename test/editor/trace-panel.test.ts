@@ -265,6 +265,8 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     await window.page.getByRole('tab', { name: /Tracepane.*1 agent needs you/ }).waitFor();
     expect(await window.sessionRows.first().innerText()).toMatch(/^\$[\d.]+ · Fix the cart/);
 
+    // Or the notification would take the Esc that is meant for the terminal.
+    await window.command('Notifications: Clear All Notifications');
     await window.statusItem.click();
     await window.panel.getByRole('button', { name: 'Go to terminal' }).waitFor();
     await traceRows('tool').filter({ hasText: 'waiting' }).waitFor();

@@ -13,7 +13,7 @@ import type { Layer } from '../../config/schema';
 import { editorLayer, originLayer } from '../../config/sources';
 import type { NetworkSettings, Origin, Uncaptured, Upstreams } from '../../model/origin';
 import type { PresenceSources } from '../../model/presence';
-import { agentHomesOf, type AgentHomes } from '../../model/transcript-choice';
+import type { AgentHomes } from '../../model/transcript-choice';
 import { SECOND } from '../../model/units';
 import type { Authority } from '../../relay/tunnel/authority';
 import type { LiveConfig } from '../live-config';
@@ -58,13 +58,9 @@ export class OriginRegistry {
     return this.launchRecords().some(({ ended, replay }) => !ended && replay);
   }
 
-  get presenceSources(): PresenceSources {
-    const all = [agentHomesOf(process.env), ...this.homes];
+  get livingLaunches(): PresenceSources['launches'] {
     const living = this.launchRecords().filter(({ ended }) => !ended);
-    return {
-      homes: [...new Map(all.map((homes) => [JSON.stringify(homes), homes])).values()],
-      launches: Object.fromEntries(living.map(({ id, compaction }) => [id, { compaction }])),
-    };
+    return Object.fromEntries(living.map(({ id, compaction }) => [id, { compaction }]));
   }
 
   /** The living launches that cannot work without an engine, with the routes that they have now. */

@@ -12,10 +12,11 @@ const SHORT_ID_LENGTH = 6;
 
 /** The panel stays in view. Where it stands to the right of the code, files open among the code. */
 function beside(): vscode.TextDocumentShowOptions {
-  const { viewColumn, activeTab } = vscode.window.tabGroups.activeTabGroup;
-  const hasCodeToLeft =
-    activeTab?.input instanceof vscode.TabInputWebview && viewColumn > vscode.ViewColumn.One;
-  return { viewColumn: hasCodeToLeft ? viewColumn - 1 : vscode.ViewColumn.Beside, preview: true };
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  const isInPanel = activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview;
+  const toLeft = all.findLast(({ viewColumn }) => viewColumn < activeTabGroup.viewColumn);
+  const viewColumn = isInPanel && toLeft ? toLeft.viewColumn : vscode.ViewColumn.Beside;
+  return { viewColumn, preview: true };
 }
 
 function shortId(callId: string): string {

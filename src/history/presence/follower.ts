@@ -122,7 +122,10 @@ export class PresenceFollower {
   private async lookAt(id: string): Promise<void> {
     const [row] = sessionRows.select(this.parts.db, sql`WHERE id = ${id}`);
     const followed = row && (this.followed.get(id) ?? (await this.begin(row)));
-    if (!row || !followed) return this.forget(id);
+    if (!row || !followed) {
+      this.forget(id);
+      return;
+    }
 
     const presence = this.read(row, followed);
     await this.keepTitle(id, followed, presence?.title ?? null);
