@@ -165,4 +165,7 @@ test('Codex, which does not say that it asks, has no result yet until Esc', asyn
   await terminal.enter('The garage');
   await becomes({ status: 'ok' });
   await becomes({ status: 'waiting' }, 1);
+  await terminal.enter('/quit');
+  await becomes({ status: 'ok' }, 1);
+  await terminal.close();
 });
