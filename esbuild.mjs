@@ -72,7 +72,7 @@ const browser = {
   target: 'es2022',
   entryPoints: {
     webview: 'webview/main.ts',
-    dashboard: 'webview/hosts/browser/main.ts',
+    dashboard: 'webview/hosts/browser/themes.css',
     viewer: 'webview/hosts/file/main.ts',
   },
   loader: { '.ttf': 'file' },

@@ -28,10 +28,7 @@ function statusNotices({ demo, indexing, dropped, problems, transcripts }: Statu
     const progress = `${formatCount(indexing.done)} of ${formatCount(indexing.total)}`;
     notices.push(notice('info', `Reading history (${progress}). Totals are not complete yet.`));
   }
-  if (demo)
-    notices.push(
-      notice('info', 'Demo: these sessions are generated, and are no part of your history.'),
-    );
+  if (demo) notices.push(notice('info', 'Demo: these sessions are generated, and are not yours.'));
   return notices;
 }
 

@@ -1,12 +1,2 @@
-import { mountApp } from './app';
-import { acceptDrops } from './hosts/drops';
-import { VsCodeTransport } from './hosts/vscode';
-
-const transport = new VsCodeTransport();
-mountApp(transport);
-acceptDrops(async (files) => {
-  for (const file of files) {
-    const bytes = new Uint8Array(await file.arrayBuffer());
-    transport.act({ type: 'import', file: { name: file.name, bytes } });
-  }
-});
+// One script serves the editor and the dashboard, so that the extension ships the app only once.
+void ('acquireVsCodeApi' in window ? import('./hosts/editor') : import('./hosts/browser/main'));

@@ -140,7 +140,9 @@ it("follows the system's theme until the user picks one, and remembers that", as
 });
 
 it("defines every one of the editor's variables that the app needs", () => {
-  const css = readFileSync(path.join(DIST, 'dashboard.css'), 'utf8');
+  const css = ['webview.css', 'dashboard.css']
+    .map((name) => readFileSync(path.join(DIST, name), 'utf8'))
+    .join('');
   const needed = [...css.matchAll(/var\((--vscode-[\w-]+)\)/g)].map(([, name]) => name);
   expect(needed.length).toBeGreaterThan(40);
   // The editor, too, sets the contrast borders only in its high-contrast themes.

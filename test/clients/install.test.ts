@@ -67,7 +67,7 @@ it.for([
 
     const [link] = /http:\S+/.exec(ran.stderr)!;
     expect(link).toContain(`/#/session/${sessions[0].id}`);
-    for (const file of ['dashboard.js', 'dashboard.css', 'codicon.ttf', 'icon.svg']) {
+    for (const file of ['webview.js', 'webview.css', 'dashboard.css', 'codicon.ttf', 'icon.svg']) {
       expect((await fetch(new URL(`/assets/${file}`, link))).status).toBe(200);
     }
   },

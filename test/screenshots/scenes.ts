@@ -44,11 +44,15 @@ async function conversation(window: Workbench): Promise<void> {
   await showTab(window, 'Sessions');
   await press(window, 'Fix the flaky auth test');
   await showTab(window, 'Conversation');
-  await window.panel.locator('tp-diff').first().waitFor();
+  const edit = window.panel.locator('.step:has(tp-diff)').first();
+  await edit.evaluate((step) => {
+    const scroller = step.closest('.scroll')!;
+    scroller.scrollTop += step.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+  });
   await window.panel
-    .locator('.entry:has(tp-diff)')
-    .first()
-    .evaluate((edit) => edit.scrollIntoView());
+    .getByRole('button', { name: /Bash npm test failed/ })
+    .nth(1)
+    .dispatchEvent('click');
 }
 
 /** Each picture by its name. A scene starts where the one before it ended. */

@@ -1,4 +1,5 @@
 import type { ControllerHost } from '../core/element';
+import { bringIntoView } from '../ui/bring-into-view';
 
 /**
  * Brings an element into view as soon as it is drawn, and keeps it there while what is around it
@@ -36,7 +37,7 @@ export class Revealer {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => {
       const target = this.isHolding ? this.find() : null;
-      target?.scrollIntoView({ block: target.matches('mark') ? 'center' : 'nearest' });
+      if (target) bringIntoView(target, target.matches('mark') ? 'center' : 'nearest');
     });
   }
 }

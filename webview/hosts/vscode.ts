@@ -9,8 +9,11 @@ declare function acquireVsCodeApi(): {
 };
 
 function colourCode(colours: TokenColours): void {
-  const rules = Object.entries(colours).map(([kind, colour]) => `--token-${kind}:${colour}`);
-  document.body.style.cssText = rules.join(';');
+  const { style } = document.body;
+  for (const name of [...style].filter((each) => each.startsWith('--token-')))
+    style.removeProperty(name);
+  for (const [kind, colour] of Object.entries(colours))
+    style.setProperty(`--token-${kind}`, colour);
 }
 
 /** Reaches the engine through the extension, since a webview has no network of its own. */

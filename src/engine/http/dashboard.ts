@@ -11,7 +11,8 @@ import type { Access } from './access';
 
 /** The only files that are served, so no request can name another. */
 const ASSET_TYPES = new Map([
-  ['dashboard.js', 'text/javascript; charset=utf-8'],
+  ['webview.css', 'text/css; charset=utf-8'],
+  ['webview.js', 'text/javascript; charset=utf-8'],
   ['dashboard.css', 'text/css; charset=utf-8'],
   ['codicon.ttf', 'font/ttf'],
   ['icon.svg', 'image/svg+xml'],
@@ -42,11 +43,12 @@ function page(nonce: string): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Tracepane</title>
     <link rel="icon" href="/assets/icon.svg">
+    <link rel="stylesheet" href="/assets/webview.css">
     <link rel="stylesheet" href="/assets/dashboard.css">
   </head>
   <body>
     <noscript>The dashboard needs JavaScript.</noscript>
-    <script nonce="${nonce}" src="/assets/dashboard.js"></script>
+    <script nonce="${nonce}" src="/assets/webview.js"></script>
   </body>
 </html>`;
 }

@@ -45,6 +45,12 @@ export class TracePanel extends Service {
     this.own(link.onEvent((event) => this.post({ type: 'event', event })));
     this.own(terminals.onDidChange(() => this.postFacts()));
     this.own(vscode.window.onDidChangeActiveColorTheme(() => void this.postColours()));
+    // The setting that names a theme is written only after the theme has been applied.
+    this.own(
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration('workbench.colorTheme')) void this.postColours();
+      }),
+    );
   }
 
   get isOpen(): boolean {

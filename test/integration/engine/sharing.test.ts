@@ -197,7 +197,7 @@ describe('a path', () => {
   it('cannot leave the assets, or name any other file of the engine', async () => {
     const targets = climbs.flatMap((climb) => [`${climb}package.json`, `${climb}dist/cli.js`]);
     const absolute = encodeURIComponent(path.join(engine.dataDir, 'engine.json'));
-    for (const target of [...targets, absolute, 'cli.js', 'dashboard.js%00', '', 'constructor']) {
+    for (const target of [...targets, absolute, 'cli.js', 'webview.js%00', '', 'constructor']) {
       const { status } = await send(`${outside}/assets/${target}`);
       expect([target, status]).toEqual([target, refused]);
     }

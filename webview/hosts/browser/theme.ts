@@ -1,4 +1,3 @@
-import './themes.css';
 import { html, type TemplateResult } from 'lit';
 import { icon } from '../../ui/icon';
 

@@ -1,4 +1,5 @@
 import '../../styles/index.css';
+import '../browser/themes.css';
 import { ContextProvider } from '@lit/context';
 import { html, nothing } from 'lit';
 import { costFigure, tokensFigure } from '../../../src/model/figures';

@@ -13,6 +13,7 @@ import { Query } from '../../core/query';
 import { FiguresPage, scopeBar, section, type Questions } from '../../figures/figures-page';
 import { lastDays, scopeOf, selectionOf, spanOf } from '../../figures/period';
 import { callTiles, tiles } from '../../figures/tiles';
+import { bringIntoView } from '../../ui/bring-into-view';
 import { figure } from '../../ui/figures';
 import { whenLoaded } from '../../ui/states';
 import { listTable } from '../../ui/table';
@@ -65,7 +66,7 @@ export class SpendPage extends FiguresPage {
     const { part } = this.place;
     const element = part && this.querySelector(`[data-part="${CSS.escape(part)}"]`);
     if (!element) return;
-    requestAnimationFrame(() => element.scrollIntoView());
+    requestAnimationFrame(() => bringIntoView(element, 'start'));
     this.services.navigation.update({ part: undefined });
   }
 
