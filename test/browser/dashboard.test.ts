@@ -202,7 +202,7 @@ it('on a shared host shows calls as they come, and outlasts a restart', async ()
     await button('Start Claude Code', live).click();
     await live
       .getByRole('dialog')
-      .getByText(`tracepane run --data-dir ${engine.dataDir} -- claude`)
+      .getByText(`tracepane run --data-dir '${engine.dataDir}' -- claude`)
       .waitFor();
     await live.keyboard.press('Escape');
 
