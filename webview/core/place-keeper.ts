@@ -41,12 +41,11 @@ export class PlaceKeeper {
   private noteScroll(list: Element): void {
     if (!list.matches(LISTS) || this.awaited.has(nameOf(list))) return;
     const { navigation } = this.host.services;
-    const { [nameOf(list)]: _, ...others } = navigation.position.tops ?? {};
+    const name = nameOf(list);
+    const others = Object.entries(navigation.position.tops ?? {}).filter(([key]) => key !== name);
     // At its end a live timeline follows new calls, and should again when the user comes back.
-    if (list.matches('[data-following]')) return navigation.notePosition({ tops: others });
-    navigation.notePosition({
-      tops: { ...others, [nameOf(list)]: list.scrollTop },
-    });
+    const own = list.matches('[data-following]') ? {} : { [name]: list.scrollTop };
+    navigation.notePosition({ tops: { ...Object.fromEntries(others), ...own } });
   }
 
   private noteFocus(element: Element): void {

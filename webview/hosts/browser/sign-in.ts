@@ -20,8 +20,9 @@ export async function reloadWhen(isDue: (allowed: boolean) => boolean): Promise<
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, SECOND));
     const answer = document.hidden ? null : await engineApi.get('/api/sign-in').catch(() => null);
-    if (answer && isDue(answer.allowed)) return location.reload();
+    if (answer && isDue(answer.allowed)) break;
   }
+  location.reload();
 }
 
 /** The engine refused a request. If the sign-in is gone, the page that comes back says so. */
