@@ -36,6 +36,9 @@ interface Hunk<Edit> {
 /** How sure a run is. The surer ones claim their lines first. */
 const RANKS = { inPlace: 0, own: 1, foreign: 2, lone: 3 };
 
+/** One text is matched against the edits of several files in turn. */
+const finders = new WeakMap<readonly string[], RunFinder>();
+
 /** For each line of a text, given as keys, the edit that wrote it. The edits come oldest first. */
 export function attribute<Edit extends PrintedEdit>(
   keys: readonly string[],
@@ -67,8 +70,9 @@ class Attribution<Edit extends PrintedEdit> {
     private readonly hunks: Hunk<Edit>[],
   ) {
     this.claims = keys.map(() => undefined);
-    this.text = new TokenLines(keys);
-    this.finder = new RunFinder(this.text);
+    this.finder = finders.get(keys) ?? new RunFinder(new TokenLines(keys));
+    finders.set(keys, this.finder);
+    this.text = this.finder.text;
     for (const { removed, order } of hunks)
       for (const key of removed) this.removedBy.set(key, order);
   }

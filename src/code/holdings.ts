@@ -22,6 +22,9 @@ const TELLING_LINES = 3;
 /** Git counts whole seconds, and a commit may come from a machine with another clock. */
 const CLOCK_SLACK: Ms = MINUTE;
 
+/** A line that more edits of a file hold than this does not tell which of them a commit has. */
+const COMMON_LINE_EDITS = 8;
+
 export function isAfter(commit: Commit, edit: Edit): boolean {
   return commit.committedAt + CLOCK_SLACK >= edit.at;
 }
@@ -29,6 +32,7 @@ export function isAfter(commit: Commit, edit: Edit): boolean {
 /** Finds, by content, the edits that commits hold. */
 export class Holdings {
   private readonly files = new Map<string, FileEdits>();
+  private readonly existence = new Map<string, boolean>();
   private sources: SourceFinder | undefined;
 
   constructor(
@@ -57,10 +61,15 @@ export class Holdings {
   /** A file may be renamed before its first commit, or by one that is squashed into it. */
   private editsUnderLostNames({ name, formerName, keys }: CommittedFile): Edit[] {
     const { db, project } = this;
-    const isLost = (other: string) =>
-      other !== name && other !== formerName && !existsSync(project.pathOf(other));
+    const isLost = (other: string) => other !== name && other !== formerName && !this.exists(other);
     const lost = (this.sources ??= new SourceFinder(db, project)).sourcesOf(keys, isLost);
     return lost.flatMap((other) => editsOfLostFile(this.editsOf(other).all, keys));
+  }
+
+  private exists(name: string): boolean {
+    const exists = this.existence.get(name) ?? existsSync(this.project.pathOf(name));
+    this.existence.set(name, exists);
+    return exists;
   }
 
   private editsOf(name: string): FileEdits {
@@ -78,16 +87,24 @@ class FileEdits {
   private readonly ofFragments: Edit[] = [];
 
   constructor(readonly all: Edit[]) {
-    for (const edit of all) {
+    const signed = all.flatMap((edit) => {
       if (addedKeysOf(edit).length === 0) this.removals.push(edit);
-      for (const hunk of hunksIn(edit.print)) {
+      return hunksIn(edit.print).map((hunk) => {
         const left = hunk.filter(({ mark }) => mark !== '-');
         if (left[0]?.mark === '~') this.ofFragments.push(edit);
-        for (const sign of signsOf(left.map(({ text }) => text))) {
-          const edits = this.byLine.get(sign) ?? [];
-          this.byLine.set(sign, edits);
-          edits.push(edit);
-        }
+        return { edit, signs: [...signsOf(left.map(({ text }) => text))] };
+      });
+    });
+    const uses = groupBy(
+      signed.flatMap(({ signs }) => signs),
+      (sign) => sign,
+    );
+    for (const { edit, signs } of signed) {
+      const rare = signs.filter((sign) => (uses.get(sign)?.length ?? 0) <= COMMON_LINE_EDITS);
+      for (const sign of rare.length > 0 ? rare : signs) {
+        const edits = this.byLine.get(sign) ?? [];
+        this.byLine.set(sign, edits);
+        edits.push(edit);
       }
     }
   }

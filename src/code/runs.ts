@@ -55,7 +55,7 @@ export class RunFinder {
   private readonly byKey: Map<string, number[]>;
   private readonly byOpening: Map<string, number[]>;
 
-  constructor(private readonly text: TokenLines) {
+  constructor(readonly text: TokenLines) {
     const lines = [...text.keys.keys()];
     this.byKey = groupBy(lines, (at) => text.keys[at] ?? '');
     this.byOpening = groupBy(lines, (at) => text.openingAt(at));
@@ -68,15 +68,18 @@ export class RunFinder {
   runsOf(hunk: TokenLines): Run[] {
     const runs: Run[] = [];
     const seen = new Set<number>();
+    let isWhole = false;
     const idOf = (inHunk: number, inText: number) => inHunk * this.text.keys.length + inText;
     for (const [inHunk, key] of hunk.keys.entries()) {
       if (wordsIn(key) === 0) continue;
+      if (isWhole) break;
       for (const starts of [this.byKey.get(key), this.byOpening.get(hunk.openingAt(inHunk))]) {
         for (const inText of starts && starts.length <= MAX_STARTS ? starts : []) {
           const run = seen.has(idOf(inHunk, inText)) ? null : this.runFrom(hunk, inHunk, inText);
           if (!run) continue;
           for (const pair of run.pairs) seen.add(idOf(pair.inHunk, pair.inText));
           runs.push(run);
+          isWhole ||= run.pairs.length === hunk.keys.length;
         }
       }
     }

@@ -13,7 +13,7 @@ import {
   outputOf,
 } from '../support/agents';
 import { Repository } from '../support/code/repository';
-import { CLI } from '../support/engine';
+import { CLI, startTestEngine } from '../support/engine';
 import type { ModelReply, ScriptedToolCall } from '../support/model-server';
 import { Tracing } from '../support/tracing';
 
@@ -127,10 +127,49 @@ test('the lines of all four agents name their prompts, and their commit has thei
     reasoning: 'The price is missing.',
   });
 
+  const fromTranscripts = await startTestEngine({
+    env: { HOME: home, TRACEPANE_TRANSCRIPTS: 'on' },
+  });
+  await fromTranscripts.settled();
+  const body = JSON.stringify({ path, text: repository.read('prices.js') });
+  const past = await fromTranscripts.api<Blame>('/api/code/blame', { method: 'POST', body });
+  await fromTranscripts.stop();
+  expect(past.lines.map(({ line, prompt }) => [line, prompt])).toEqual(
+    lines.map(({ line, prompt }) => [line, prompt]),
+  );
+  expect(past.edits.map(({ branch }) => branch)).toEqual(['prices', 'prices', null, null]);
+
   const cost = JSON.parse(await tracepane('cost', 'main..HEAD', '--json')) as RangeCost;
   expect(cost.costUsd).toBeCloseTo(
     sessions.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0),
     9,
   );
   expect(await tracepane('cost')).toMatch(/^main\.\.HEAD: \S+ for 4 turns in 1 commit\.$/m);
+});
+
+test('calls follow Claude Code into a worktree and out again', async () => {
+  const sandbox = createSandbox();
+  const { folder } = Repository.create({ 'README.md': 'A shop.\n' }, undefined, sandbox.workspace);
+  const moves = steps(
+    { name: 'EnterWorktree', input: { name: 'side' } },
+    { name: 'ExitWorktree', input: { action: 'keep' } },
+  );
+  tracing.model.play(byPrompt({ 'Work aside': moves }));
+
+  outputOf(
+    await sandbox.run(
+      claudeCode({ prompt: 'Work aside', baseUrl: tracing.engine.baseUrl('anthropic') }),
+    ),
+  );
+
+  const { session, calls } = await tracing.onlySession();
+  expect(calls.filter(({ kind }) => kind === 'step').map(({ branch }) => branch)).toEqual([
+    'main',
+    'worktree-side',
+    'main',
+  ]);
+  expect(session).toMatchObject({
+    repository: folder,
+    worktrees: [folder, `${folder}/.claude/worktrees/side`],
+  });
 });

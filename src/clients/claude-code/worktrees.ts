@@ -3,8 +3,8 @@ import type { Moves } from '../client';
 
 const MOVING_TOOL = /\b(Enter|Exit)Worktree\b/;
 const NEW_FOLDER = [
-  /\bworktree at (.+?)(?: on branch \S+)?\. .*session is now working in the worktree/s,
-  /Session is now back in (.+?)\.(?:\s|$)/,
+  /\bworktree at “?(.+?)”?(?: on branch \S+)?\. .*session is now working in the worktree/s,
+  /Session is now back in “?(.+?)”?\.(?:\s|$)/,
 ];
 
 /** It can enter and leave a worktree in the middle of a session. */

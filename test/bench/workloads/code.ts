@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { linesOf } from '../../../src/demo/content/code';
 import { API_SERVER } from '../../../src/demo/content/projects';
-import type { Status } from '../../../src/model/api';
+import type { SessionList, Status } from '../../../src/model/api';
 import type { Blame, RangeCost } from '../../../src/model/code';
 import { DAY, SECOND } from '../../../src/model/units';
 import { Coder, CODERS } from '../../support/code/coder';
@@ -63,7 +63,12 @@ export async function code(): Promise<Figure[]> {
   const dataDir = storedYear(CALLS);
   const repository = workOnBranch(dataDir);
   const engine = await startTestEngine({ dataDir });
-  while ((await engine.api<Status>('/api/status')).indexing) await sleep(SECOND);
+  // The year takes longer to index than `settled` waits.
+  const callCount = async () =>
+    (await engine.api<SessionList>('/api/sessions?limit=1')).sum.callCount;
+  while ((await callCount()) < CALLS || (await engine.api<Status>('/api/status')).indexing)
+    await sleep(SECOND);
+  await engine.settled();
 
   const body = JSON.stringify({
     path: repository.pathOf(LARGE_FILE),

@@ -1,3 +1,4 @@
+import './branch.css';
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { NONE, type CallFigures, type Group } from '../../../src/model/analytics';
