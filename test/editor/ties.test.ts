@@ -17,6 +17,11 @@ const PATCH = `*** Begin Patch
 +const added = 2;
 *** End Patch`;
 
+const TOTAL = 'export function total(items) {';
+const CART = `${TOTAL}\n  return sumOf(items);\n}\n`;
+const TAX = 'function withTax(amount) {\n  return amount * taxRate;\n}\n';
+const COUPON = 'function withCoupon(amount) {\n  return amount - couponValue;\n}\n';
+
 describeInEditor('from the panel to the editor', (editor) => {
   const workspace = editor.folder('project');
   let model: ModelServer;
@@ -195,5 +200,97 @@ describeInEditor('from the panel to the editor', (editor) => {
     await act('tickets', 'Undo');
     await window.answer('Undo: Turn off the MCP server tickets', 'Accept');
     await eventually(async () => expect(readFileSync(local, 'utf8')).toBe(ownSettings));
+  });
+
+  it('leads from each line to its prompt after a rebase, and from the branch to its cost', async () => {
+    const repository = Repository.create({ 'cart.js': CART }, undefined, workspace);
+    repository.git('switch', '--create', 'pricing');
+    const file_path = repository.pathOf('cart.js');
+    const adding = (code: string, thinking: string) => {
+      const input = { file_path, old_string: TOTAL, new_string: code + TOTAL };
+      return [
+        { toolCalls: [{ name: 'Read', input: { file_path } }] },
+        { thinking, toolCalls: [{ name: 'Edit', input }] },
+        { text: 'Done.' },
+      ];
+    };
+    const steps = inOrder(
+      ...adding(TAX, 'Tax comes first.'),
+      ...adding(COUPON, 'Then the coupon.'),
+    );
+    model.play((request) => (request.tools.length > 0 ? steps(request) : { text: '' }));
+    await window.command('View: Close All Editors');
+    const terminal = await window.openTerminal();
+    await terminal.run(claudeLine(editor, 'Add tax'));
+    await terminal.run(claudeLine(editor, 'Add *coupons*', 'claude --continue'));
+
+    repository.write(
+      'cart.js',
+      `// Prices are in cents.\nconst taxRate = 1.2;\n${repository.read('cart.js')}`,
+    );
+    repository.commit('Add tax and coupons');
+    repository.git('switch', 'main');
+    repository.write('README.md', 'A shop.\n');
+    repository.commit('Describe the shop');
+    repository.git('rebase', 'main', 'pricing');
+
+    const { page } = window;
+    const hover = page.locator('.monaco-hover:visible', { hasText: 'Open Edit in Trace' });
+    const line = (number: number) => window.editorText.locator('.view-line').nth(number - 1);
+    await window.command('View: Toggle Panel Visibility');
+    await window.shortcut('Control+P');
+    await window.pick('cart.js');
+    await window.command('Tracepane: Toggle Agent Lines in Gutter');
+    await eventually(async () =>
+      expect(await page.locator('.glyph-margin-widgets > div').count()).toBe(6),
+    );
+
+    await line(2).click();
+    await window.command('Tracepane: Show Prompt for This Line');
+    await window.notification('No recorded agent wrote line 2').waitFor();
+    for (const number of [3, 4, 5, 6, 7, 8]) {
+      await page.mouse.move(0, 0);
+      await hover.waitFor({ state: 'hidden' });
+      await line(number).hover({ position: { x: 4, y: 8 } });
+      expect(await hover.innerText()).toMatch(
+        number <= 5
+          ? /Add tax\s+Tax comes first.*Claude Code.*\$\d.* for the turn/s
+          : /Add \*coupons\*\s+Then the coupon/,
+      );
+    }
+    await editor.photograph('hover');
+    await hover.getByText('Open Edit in Trace').click();
+    await window.panel
+      .getByRole('complementary', { name: 'Details' })
+      .getByText('couponValue')
+      .first()
+      .waitFor();
+
+    await window.panel.getByRole('tab', { name: 'Changes' }).click();
+    await press('cart.js committed +6');
+    await editor.photograph('changes');
+    await press('Open All');
+    await page
+      .locator('.multiDiffEditor')
+      .filter({ hasText: /couponValue/ })
+      .waitFor();
+    await closeDiff();
+
+    const { id } = (await editor.sessions()).find(({ branches }) => branches.includes('pricing'))!;
+    const cost = formatUsd(
+      (await editor.api<SessionDetail>(`/api/sessions/${id}`)).session.costUsd!,
+    );
+    await window.panel.getByRole('tab', { name: 'Spend' }).click();
+    await window.panel.getByRole('tab', { name: 'Branches' }).click();
+    await window.panel
+      .getByRole('row', { name: `pricing ${cost}` })
+      .first()
+      .click();
+    await press(`Add tax and coupons ${cost}`);
+    await editor.photograph('branch');
+
+    await window.command('Tracepane: Copy Summary for Pull Request');
+    await window.pick('Without Prompts');
+    await window.notification('on the clipboard').waitFor();
   });
 });
