@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
@@ -79,7 +79,9 @@ const browser = {
   assetNames: '[name]',
 };
 
-await mkdir('dist', { recursive: true });
+// What an earlier build left would go into the VSIX.
+await rm('dist', { recursive: true, force: true });
+await mkdir('dist');
 await copyFile('media/icon.svg', 'dist/icon.svg');
 await copyFile(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
 

@@ -197,8 +197,12 @@ test('the list sorts, pages, searches and filters by status', async () => {
 test('two sessions are compared from the list', async () => {
   await actOn('Fix the cart', 'Compare with');
   await press('Fix the cart again');
-  await textsOf('.delta.more').toEqual(['+$2.40 (+100%)']);
-  await textsOf('.delta.less').toEqual(['−1 (−33%)', '−1 (−50%)', '−10s (−45%)']);
+  await textsOf('[aria-label="Totals"] .delta.more').toEqual(['+$2.40 (+100%)']);
+  await textsOf('[aria-label="Totals"] .delta.less').toEqual([
+    '−1 (−33%)',
+    '−1 (−50%)',
+    '−10s (−45%)',
+  ]);
   await textsOf('.steps .removed').toEqual(['Bash !npm test failed 8s −', 'Go on. −']);
   await textsOf('[aria-label="System prompt"] .added').toEqual([`+ Use spaces. ${MARKUP}`]);
   await textsOf('.tool-difference summary').toEqual([`${MARKUP} only in B`]);

@@ -101,7 +101,7 @@ test('a range of dates is chosen, and until then the menu shows the period in fo
 test('a comparison takes no change from a lower bound', async () => {
   const [sessionId, otherId] = ['Resumed', 'Cut short'].map(sessionIdOf);
   await go({ view: 'compare', sessionId, otherId });
-  await textsOf('.deltas tbody tr:nth-child(-n+2)').toEqual([
+  await textsOf('[aria-label="Totals"] tbody tr:nth-child(-n+2)').toEqual([
     'Cost $3.45 ≥$1.20 unknown',
     'Tokens 282k ≥102k unknown',
   ]);

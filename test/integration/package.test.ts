@@ -19,9 +19,10 @@ describe('the VSIX', () => {
     expect(statSync(file).size).toBeLessThan(3 * MIB);
   });
 
-  it('holds what the manifest names, and no source', async () => {
+  it("holds what the manifest names and the README's pictures, and no source", async () => {
     const files = (await vsce('ls')).trim().split(/\r?\n/);
     const named = [manifest.icon, manifest.main.slice(2), ...steps.map(({ media }) => media.svg)];
+    named.push(...[...read('README.md').matchAll(/!\[.*?\]\((.+?)\)/g)].map(([, file]) => file));
     const legal = ['LICENSE', 'CHANGELOG.md', 'dist/THIRD-PARTY-NOTICES.txt'];
     expect(files).toEqual(expect.arrayContaining([...named, ...legal, 'dist/sql-wasm.wasm']));
     expect(files.filter((file) => /^(src|test|webview|node_modules)\//.test(file))).toEqual([]);

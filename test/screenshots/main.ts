@@ -1,6 +1,7 @@
 // Takes the manual's pictures from the demo, in real VS Code with `tracepane.vsix` installed.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import UPNG from 'upng-js';
 import { provideCodeServer } from '../support/editor/code-server';
 import { Editor } from '../support/editor/editor';
 import type { Workbench } from '../support/editor/workbench';
@@ -21,6 +22,12 @@ async function showDemo(editor: Editor): Promise<Workbench> {
   return window;
 }
 
+/** The README's pictures go into the VSIX, which has little room. */
+function withPalette(png: Buffer): Buffer {
+  const image = UPNG.decode(png);
+  return Buffer.from(UPNG.encode(UPNG.toRGBA8(image), image.width, image.height, 128));
+}
+
 async function photograph({ page, panel }: Workbench, name: string): Promise<void> {
   await page.mouse.move(0, 0);
   await panel.getByRole('progressbar').first().waitFor({ state: 'detached' });
@@ -28,7 +35,7 @@ async function photograph({ page, panel }: Workbench, name: string): Promise<voi
   const parts = page.locator('.monaco-workbench .part, .notifications-toasts');
   const shown = [...(await parts.allInnerTexts()), await panel.locator('body').innerText()].join();
   if (shown.includes('tracepane-')) throw new Error(`${name}.png would show a temporary path.`);
-  await page.screenshot({ path: path.join(IMAGES, `${name}.png`) });
+  writeFileSync(path.join(IMAGES, `${name}.png`), withPalette(await page.screenshot()));
   console.log(`Wrote docs/images/${name}.png`);
 }
 

@@ -95,7 +95,7 @@ it('says where a session came from, and invents nothing in an export', async () 
   ]);
 });
 
-it.each(['tracepane'])('keeps the label and the cost through a %s file', async (format) => {
+it.each(['tracepane', 'har'])('keeps the label and the cost through a %s file', async (format) => {
   const file = writeRollout(temporaryDirectory(), `As ${format}`);
   const [id] = (await importTranscripts(engine, file)).sessionIds;
   const before = await engine.api<SessionDetail>(`/api/sessions/${id}`);
