@@ -10,12 +10,13 @@ import { serversUsedIn } from './reply';
 const SKILL_FILE = /\bskills[\\/](?:\.system[\\/])?([\w.-]+)[\\/]SKILL\.md/;
 const CHANGE_OF_FOLDER = /^\s*cd \S+ *(?:&&|;) */;
 
-/** Whose a tool use and its result are. Only a patch of several files has more than one owner. */
+/** Whose a tool use and its result are. A patch or a script may have several owners. */
 export function ownersOf(use: ToolUseBlock, client: Client, workspace: string | null): Owner[] {
   const spawn = client.spawnOf?.(use);
   if (spawn) return [{ kind: 'subagent', name: labelOf(spawn.name) }];
-  const [server] = serversUsedIn([use]);
-  if (server) return [{ kind: 'mcp-server', name: labelOf(server) }];
+  const servers = [...new Set(serversUsedIn([use]))];
+  if (servers.length > 0)
+    return servers.map((name) => ({ kind: 'mcp-server', name: labelOf(name) }));
 
   const files = filesOf(use, workspace);
   const command = commandOf(use.input);
