@@ -54,7 +54,7 @@ const LAYERS = {
 const MODULES = [
   {
     module: /^clients\/(?!tools\/|transcripts\/)[^/]+\//,
-    listedIn: /^clients\/(index|presence-readers|launchers|transcripts\/index)$/,
+    listedIn: /^clients\/(index|presence-readers|fixers|launchers|transcripts\/index)$/,
   },
   { module: /^dialects\/[^/]+\//, listedIn: /^(dialects\/|demo\/|rules\/|assistant\/models\/)/ },
   { module: /^rules\/[^/]+\//, listedIn: /^(rules\/index$|engine\/(rules\/|index-worker$))/ },

@@ -30,7 +30,7 @@ interface Reading {
   project: Project;
   range: Range;
   notes: string[];
-  read(shas: string[]): Promise<HoldingCommit[]>;
+  read: (shas: string[]) => Promise<HoldingCommit[]>;
 }
 
 export function repositoryAt(db: Database, folder: string): Project {

@@ -65,7 +65,10 @@ async function listSessions(terms: string[], flags: SessionsFlags): Promise<void
     const params = { q, limit: Number(limit), sort, cursor };
     return Promise.all([engine.api.get('/api/sessions', params), engine.status()]);
   });
-  if (flags.json) return printJson(list);
+  if (flags.json) {
+    printJson(list);
+    return;
+  }
   printSessions(list, q);
   const offer = transcriptOffer(status.transcripts);
   if (offer.length > 0) console.error(`\n${offer.join('\n')}`);

@@ -32,7 +32,10 @@ async function run(value: TranscriptMode | undefined, flags: HistoryFlags & { js
     }
     const { transcripts } = await engine.status();
     if (!transcripts) throw new Error('The running engine is too old to read transcripts.');
-    if (flags.json) return printJson(transcripts);
+    if (flags.json) {
+      printJson(transcripts);
+      return;
+    }
     const answers = foundToOffer(transcripts) > 0 ? ANSWERS : [];
     console.log([...describeTranscripts(transcripts), ...answers].join('\n'));
     if (value !== 'on' && value !== 'figures') return;

@@ -79,7 +79,10 @@ export const agentGutter: Feature = ({ link, log }) => {
         `Agent lines are ${isOn ? 'shown' : 'hidden'}`,
         NOTICE_TIME,
       );
-      if (!isOn) return clear();
+      if (!isOn) {
+        clear();
+        return;
+      }
       bars = COLOURS.map(barOf);
       await paintAll();
     }),

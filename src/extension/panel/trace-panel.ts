@@ -67,7 +67,8 @@ export class TracePanel extends Service {
     const title = this.link.isDemo ? 'Tracepane Demo' : 'Tracepane';
     // A hidden page keeps its zoom and scroll position, which its saved state does not hold.
     const options = { retainContextWhenHidden: true };
-    const hasCode = vscode.window.tabGroups.activeTabGroup.tabs.length > 0;
+    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    const hasCode = activeTab !== undefined && !(activeTab.input instanceof vscode.TabInputWebview);
     const column = hasCode ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
     this.adopt(vscode.window.createWebviewPanel(this.viewType, title, column, options));
   }

@@ -1,7 +1,7 @@
 import './branch.css';
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { NONE, type CallFigures, type Group } from '../../../src/model/analytics';
+import { NONE, type Breakdown, type CallFigures, type Group } from '../../../src/model/analytics';
 import type { CostedTurn, RangeCost, Work } from '../../../src/model/code';
 import { NO_PROMPT, shortSha } from '../../../src/model/code-text';
 import { costFigure } from '../../../src/model/figures';
@@ -107,7 +107,7 @@ export class CommitsElement extends PanelElement {
 /** What one branch cost, over all time. Where several repositories have a branch of that name, it asks which. */
 @customElement('tp-branch')
 export class BranchElement extends FiguresPage {
-  private readonly repositories = new Query(this, {
+  private readonly repositories: Query<Breakdown<CallFigures>> = new Query(this, {
     key: () => [this.place.branch, this.place.repository, this.place.workspace],
     load: (signal) => {
       const { branch, repository, workspace } = this.place;

@@ -36,7 +36,10 @@ async function inherit(rollout: Rollout, row: JsonObject, file: string, visited:
   const base = row.type === 'session_meta' && asObject(asObject(row.payload)?.history_base);
   if (!base || rollout.hasBegun) return;
   const baseFile = await findRollout(asString(base.thread_id) ?? '', file);
-  if (baseFile === undefined || visited.includes(baseFile)) return rollout.inherit(null);
+  if (baseFile === undefined || visited.includes(baseFile)) {
+    rollout.inherit(null);
+    return;
+  }
 
   const earlier = new Rollout(nothingSkipped());
   for await (const baseRow of new RowFile(baseFile, nothingSkipped()).readOn()) {
