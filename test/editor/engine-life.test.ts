@@ -63,7 +63,8 @@ describeInEditor('the engine, as windows come and go', (editor) => {
       await each.page.bringToFront();
       await each.command('View: Show Tracepane');
       const labels = each.sessionRows.locator('.label-name');
-      await eventually(async () => expect(await labels.allInnerTexts()).toEqual(order));
+      const titles = async () => (await labels.allInnerTexts()).map((it) => it.split(' · ').at(-1));
+      await eventually(async () => expect(await titles()).toEqual(order));
     }
     expect(await aliveWindows()).toHaveLength(2);
     expect((await editor.engineFile()).pid).toBe(pid);

@@ -63,7 +63,7 @@ describeInEditor('from the panel to the editor', (editor) => {
     await press('Show Demo');
     await window.activeTab.filter({ hasText: 'Tracepane Demo' }).waitFor();
     await window.panel.getByText('Demo: these sessions are generated').waitFor();
-    await press('Make them idempotent');
+    await press('Make webhooks idempotent');
     await rows('tool').filter({ hasText: 'Edit' }).first().click();
     await window.page.keyboard.press('Enter');
 
