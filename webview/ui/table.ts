@@ -10,7 +10,7 @@ export interface Column<T> {
   width?: number;
   numeric?: boolean;
   /** Shown only where the panel is at least this wide. */
-  from?: 'medium' | 'wide';
+  from?: 'medium' | 'wide' | 'widest';
   /** Explains the heading. */
   note?: string;
   /** The key that its heading sorts by. */

@@ -57,7 +57,7 @@ const FACTS: Column<SessionListing>[] = [
   {
     label: 'Branch',
     width: 130,
-    from: 'wide',
+    from: 'widest',
     cell: (row) => html`<span title=${row.branches.join(', ')}>${row.branches.at(-1)}</span>`,
   },
   { label: 'Client', sort: 'client', width: 104, from: 'wide', cell: (row) => row.client },
@@ -90,7 +90,7 @@ const FIGURES: Column<SessionListing>[] = [
     label: 'Tools',
     sort: 'tools',
     width: 66,
-    from: 'wide',
+    from: 'widest',
     cell: (row) => formatCount(shareOf(row).toolCallCount),
   },
   {
