@@ -65,7 +65,7 @@ describeInEditor('a new user, the assistant and the MCP server', (editor) => {
     for (const [index, step] of steps.entries()) {
       const row = window.page.locator('.getting-started-step', { hasText: step.title });
       if (index > 0) await row.click();
-      const words = ['TERMINAL', '94% cached', 'The cache missed', 'Upgrade the router'][index]!;
+      const words = ['TERMINAL', '94% cached', 'Shorten CLAUDE.md', 'Upgrade the router'][index]!;
       await window.panel.locator('svg', { hasText: words }).waitFor();
       const ink = await window.panel
         .locator('svg text')

@@ -10,11 +10,14 @@ const { Script } = require('node:vm');
 /** By then the functions that a start needs have been compiled too. */
 const WARM_AFTER_MS = 1000;
 
-const DIST = path.resolve(__dirname, '../../dist');
+/** Not the exporter, whose `import()` would fail in a script. */
+const CACHED = ['cli', 'index-worker', 'journal-worker'].map((name) =>
+  path.resolve(__dirname, `../../dist/${name}.js`),
+);
 const load = Module._extensions['.js'];
 
 Module._extensions['.js'] = (module, file) => {
-  if (path.dirname(file) !== DIST) return load(module, file);
+  if (!CACHED.includes(file)) return load(module, file);
   const cacheFile = path.join(process.env.TEST_COMPILE_CACHE, `${path.basename(file)}.compiled`);
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const source = Module.wrap(readFileSync(file, 'utf8').replace(/^#!/, '//'));

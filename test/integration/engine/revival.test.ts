@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -38,6 +38,12 @@ function successorOf(pid: number, dataDir: string) {
     const engine = await findEngine(dataDir);
     return engine?.file.pid !== pid && engine;
   });
+}
+
+/** File by file, a deletion would race with the engine that writes them again. */
+function deleteAtOnce(directory: string): void {
+  renameSync(directory, `${directory}.deleted`);
+  rmSync(`${directory}.deleted`, { recursive: true, maxRetries: 5 });
 }
 
 describe('under a living launch, the engine', () => {
@@ -101,7 +107,7 @@ describe('under a living launch, the engine', () => {
     // New shims are noticed within a second.
     await sleep(2000);
 
-    rmSync(dataDir, { recursive: true });
+    deleteAtOnce(dataDir);
     const clean = cleanEnvironment(temporaryDirectory());
     const found = await connectLaunch({ dataDir, distDir: DIST, env: clean, isExplicit: true });
     expect(found.file).toEqual(first.file);
@@ -114,7 +120,7 @@ describe('under a living launch, the engine', () => {
     expect((await call(baseUrl)).text).toContain('message_stop');
     expect(filesHolding(dataDir, 'Before the deletion')).toEqual([]);
 
-    rmSync(dataDir, { recursive: true });
+    deleteAtOnce(dataDir);
     expect(await stopEngine(dataDir)).toBe(true);
     await processEnds(second.file.pid);
   });
