@@ -85,7 +85,9 @@ await mkdir('dist');
 await copyFile('media/icon.svg', 'dist/icon.svg');
 await copyFile(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
 
-const builds = [node, extensionBuild(node), browser];
+// With `require` in place of `import()`, a bundle needs no module loader, and its code can be cached.
+const engine = { ...node, supported: { 'dynamic-import': false } };
+const builds = [engine, extensionBuild(node), browser];
 if (watch) {
   for (const options of builds) await (await esbuild.context(options)).watch();
 } else {

@@ -10,7 +10,6 @@ const { Script } = require('node:vm');
 /** By then the functions that a start needs have been compiled too. */
 const WARM_AFTER_MS = 1000;
 
-/** Not the exporter, whose `import()` would fail in a script. */
 const CACHED = ['cli', 'index-worker', 'journal-worker'].map((name) =>
   path.resolve(__dirname, `../../dist/${name}.js`),
 );
