@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import manifest from '../../package.json';
+import { TOOLS } from '../../src/assistant/tools';
 import { CHAT_KEY, startChatProvider } from '../support/chat-provider';
 import { describeInEditor, eventually, type Workbench } from '../support/editor';
 import { packExtension } from '../support/editor/pack-extension';
@@ -128,7 +129,9 @@ describeInEditor('a new user, the assistant and the MCP server', (editor) => {
     });
     await window.pick('Start Server');
     await window.page
-      .locator('.part.panel .view-line', { hasText: /Discovered\s7\stools/ })
+      .locator('.part.panel .view-line', {
+        hasText: new RegExp(`Discovered\\s${TOOLS.length}\\stools`),
+      })
       .waitFor();
   });
 });

@@ -11,7 +11,12 @@ import { servedRoutes } from '../../support/routes';
 import { call, engineForTest, tracepane } from './support';
 
 /** These change nothing that is stored. */
-const STILL_ALLOWED = ['POST /api/sign-in', 'DELETE /api/sign-in', 'POST /api/engine/stop'];
+const STILL_ALLOWED = [
+  'POST /api/sign-in',
+  'DELETE /api/sign-in',
+  'POST /api/engine/stop',
+  'POST /api/code/blame',
+];
 const routes = servedRoutes().map((route) => route.split(' '));
 
 let server: ModelServer;

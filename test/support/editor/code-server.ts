@@ -27,6 +27,8 @@ const BUILT_IN = [
   'javascript',
   'typescript-basics',
   'markdown-basics',
+  'log',
+  'github-authentication',
   'ms-vscode.js-debug',
 ];
 
