@@ -111,6 +111,7 @@ class DropdownDirective extends Directive {
     return keyed(
       listKey,
       html`<vscode-dropdown
+        position="below"
         ${ref(this.element)}
         aria-label=${label}
         .value=${value}

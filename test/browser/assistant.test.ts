@@ -58,7 +58,7 @@ describe('the rail with no model, as the editor hosts it', () => {
   it('explains the open session, and links to the evidence', async () => {
     await press('Why did this cost so much?');
     expect(await answered()).toContain('$0.84 for 4 calls');
-    await press(/build\.log/);
+    await press(/^\S*build\.log$/);
     await page.getByRole('complementary', { name: 'Details' }).getByText('log line 0').waitFor();
   });
 

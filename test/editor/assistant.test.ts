@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import manifest from '../../package.json';
-import { TOOLS } from '../../src/assistant/tools';
 import { CHAT_KEY, startChatProvider } from '../support/chat-provider';
 import { describeInEditor, eventually, type Workbench } from '../support/editor';
 import { packExtension } from '../support/editor/pack-extension';
@@ -128,10 +127,14 @@ describeInEditor('a new user, the assistant and the MCP server', (editor) => {
       await window.pickerRow('Tracepane').click({ timeout: 5000 });
     });
     await window.pick('Start Server');
-    await window.page
-      .locator('.part.panel .view-line', {
-        hasText: new RegExp(`Discovered\\s${TOOLS.length}\\stools`),
-      })
-      .waitFor();
+    // The editor may open its output before the server has a channel there.
+    await eventually(async () => {
+      await window.command('MCP: List Servers');
+      await window.pickerRow('Tracepane').click({ timeout: 5000 });
+      await window.pickerRow('Show Output').click({ timeout: 5000 });
+      await window.page
+        .locator('.part.panel .view-line', { hasText: /Discovered\s11\stools/ })
+        .waitFor({ timeout: 5000 });
+    });
   });
 });
