@@ -4,7 +4,7 @@ WORKDIR /build
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN node esbuild.mjs && rm dist/extension.* dist/webview.*
+RUN node esbuild.mjs && rm dist/extension.*
 
 FROM node:22-slim
 COPY --from=build /build/dist /opt/tracepane

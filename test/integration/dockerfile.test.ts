@@ -69,6 +69,7 @@ it('records to its volume as one process, and is healthy until it stops', async 
   const engine = await until('it listens', () => findEngine(volume));
   expect(engine.file.pid).toBe(child.pid);
   expect(await healthCheck(engine.file.port)).toBe(0);
+  expect((await fetch(`http://127.0.0.1:${engine.file.port}/assets/webview.js`)).status).toBe(200);
 
   await call(baseUrlOf(engine.file, 'anthropic'));
   expect(await outcomes(engine)).toEqual(['ok']);
