@@ -30,12 +30,19 @@ export class PlaceKeeper {
     host.addEventListener('scroll', ({ target }) => this.noteScroll(target as Element), listening);
     host.addEventListener('focusin', ({ target }) => this.noteFocus(target as Element));
     for (const type of USER_INPUT)
-      host.addEventListener(type, () => this.awaited.clear(), listening);
+      host.addEventListener(type, ({ target }) => this.noteInput(target as Element), listening);
     host.whileConnected(() => {
       const observer = new MutationObserver(() => this.restore());
       observer.observe(host, { childList: true, subtree: true, attributeFilter: ['disabled'] });
       return () => observer.disconnect();
     });
+  }
+
+  /** A scroll is reported in the next frame, which is too late if this input leaves the page. */
+  private noteInput(target: Element): void {
+    this.awaited.clear();
+    const list = target.closest(LISTS);
+    if (list) this.noteScroll(list);
   }
 
   private noteScroll(list: Element): void {
