@@ -36,12 +36,14 @@ export interface StoredSpend {
 
 export interface SpendReport {
   sessions: StoredSpend[];
+  /** A call from before that time is still running, so its cost is yet to come. */
+  isUnsettled: boolean;
   revision: number;
 }
 
-/** A call that is over, with its response decoded. */
+/** A call that is over, with its response decoded. Its body need hold no list but its tools. */
 export interface AnsweredRequest extends UnsentRequest {
-  /** The model that the client asked for. */
+  /** The model that the client asked for, where a rule has read it. */
   named: string | null;
   subscription: boolean;
   startedAt: EpochMs;

@@ -1,6 +1,7 @@
 import { clientOf } from '../clients';
 import { parsePrompt, routeOf, type Route } from '../dialects';
 import type { Prompt } from '../model/message';
+import type { Tap } from '../model/recording';
 import type { UnsentRequest } from '../model/rule-queries';
 import type { RuleMark, RuleName } from '../model/rules';
 import { headerValue, type HeaderList, type RequestHead } from '../model/wire';
@@ -30,6 +31,8 @@ export class RuledCall {
   exchange: (send: () => Promise<Answer>) => Promise<Answer> = (send) => send();
   /** Change what the client gets, after the record is taken. The first one has the last word. */
   readonly alterations: ((answer: Answer) => Answer)[] = [];
+  /** Gets the same copy of the call as the recorder, even where nothing is recorded. */
+  watcher: Tap | undefined;
 
   #json: JsonObject | null | undefined;
   #prompt: Prompt | null | undefined;

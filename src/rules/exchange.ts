@@ -14,16 +14,29 @@ import { RuledCall, type CreateDecoder } from './call';
 import { send } from './send';
 
 interface Chain {
+  needsBody(call: RuledCall): boolean;
   /** Gives an answer where the request is not to be sent. */
   apply(call: RuledCall): Promise<Answer | undefined>;
   createDecoder: CreateDecoder;
+}
+
+function watched(tap: Tap, watcher: Tap | undefined): Tap {
+  if (!watcher) return tap;
+  const both = [tap, watcher];
+  return {
+    requestData: (bytes) => both.forEach((each) => each.requestData(bytes)),
+    requestEnd: (body) => both.forEach((each) => each.requestEnd(body)),
+    responseStart: (...head) => both.forEach((each) => each.responseStart(...head)),
+    responseData: (bytes) => both.forEach((each) => each.responseData(bytes)),
+    end: (...how) => both.forEach((each) => each.end(...how)),
+  };
 }
 
 /** One request and its response, while rules are on. */
 export class RuledExchange {
   readonly #client = new AbortController();
   readonly #call: RuledCall;
-  /** Null for plain HTTP, which may be of any size and is never held. */
+  /** Null where it is not held, as plain HTTP never is, since that may be of any size. */
   #sent: Buffer | null = null;
   /** It opens when the rules are done, so a wait at a breakpoint is no part of the call's time. */
   #tap: Tap | undefined;
@@ -45,16 +58,17 @@ export class RuledExchange {
 
   async #run(passOn: (accepted: Accepted) => void): Promise<void> {
     const call = this.#call;
-    if (call.route) await this.#readRequest();
+    if (call.route && this.rules.needsBody(call)) await this.#readRequest();
     const local = await this.rules.apply(call);
     call.signal.throwIfAborted();
-    if (!local && !call.route) {
+    if (!local && !this.#sent) {
       passOn(this.#changed());
       return;
     }
     const tap = this.#openTap({ isSent: !local });
-    if (!call.route)
+    if (!this.#sent) {
       await new Promise<void>((done) => new Upload(this.accepted.request, tap).drain(done));
+    }
 
     const answer = local ?? (await call.exchange(() => this.#send()));
     const recorded: Answer = { ...answer, body: this.#record(answer.body, tap) };
@@ -78,8 +92,9 @@ export class RuledExchange {
 
   #changed(): Accepted {
     const { accepted } = this;
-    const { target, headers, changes } = this.#call;
-    const openTap: Accepted['openTap'] = (transport) => accepted.openTap(transport, changes);
+    const { target, headers, changes, watcher } = this.#call;
+    const openTap: Accepted['openTap'] = (transport) =>
+      watched(accepted.openTap(transport, changes), watcher);
     return { ...accepted, target, headers, route: accepted.routeTo(target.server), openTap };
   }
 
@@ -92,7 +107,9 @@ export class RuledExchange {
     if (this.#tap) return this.#tap;
     const call = this.#call;
     const { changes } = call;
-    const tap = this.accepted.openTap('http', isSent ? changes : { marks: changes.marks });
+    const tap = isSent
+      ? watched(this.accepted.openTap('http', changes), call.watcher)
+      : this.accepted.openTap('http', { marks: changes.marks });
     call.marks = [];
     if (this.#sent) {
       tap.requestData(this.#sent);

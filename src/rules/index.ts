@@ -79,6 +79,12 @@ export class Rules implements RuleSet {
     new RuledExchange(accepted, response, this, this.sources.logger).start(passOn);
   }
 
+  needsBody(call: RuledCall): boolean {
+    const isOn = (rule: Rule) =>
+      rule === this.#replays ? call.accepted.origin?.replay !== undefined : rule.isOn;
+    return this.#all.some((rule) => isOn(rule) && !rule.onlyWatches?.(call));
+  }
+
   async apply(call: RuledCall): Promise<Answer | undefined> {
     for (const rule of this.#all) {
       // A process may outlive its replay, and must not reach the provider then either.

@@ -9,6 +9,8 @@ import type { CreateDecoder, RuledCall } from './call';
 export interface Rule {
   readonly name: RuleName;
   readonly isOn: boolean;
+  /** It judges this request by its head and changes nothing, so the body need not be held for it. */
+  onlyWatches?(call: RuledCall): boolean;
   /** Sees each request while it is on. An answer takes the place of the provider's. */
   apply(call: RuledCall): Promise<Answer | undefined> | Answer | undefined;
 }

@@ -48,5 +48,9 @@ export function spendBefore({ db }: History, query: SpendQuery): SpendReport {
       uncaptured: spentIn(amounts.slice(4).map(Number)),
     };
   });
-  return { sessions, revision: db.number(sql`SELECT max(revision) FROM sessions`) ?? 0 };
+  const running = db.number(sql`
+    SELECT 1 FROM sessions CROSS JOIN calls ON sessionId = sessions.id
+    WHERE hasOpenCall AND outcome = 'running' AND calls.startedAt < ${before} LIMIT 1`);
+  const revision = db.number(sql`SELECT max(revision) FROM sessions`) ?? 0;
+  return { sessions, isUnsettled: running !== null, revision };
 }

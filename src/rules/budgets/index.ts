@@ -1,12 +1,14 @@
 import { isSubscription } from '../../clients';
+import { identitiesOf } from '../../clients/identity';
 import { formatUsd } from '../../model/format';
-import type { Spender, Spending, Spent } from '../../model/rule-queries';
+import type { AnsweredRequest, Spender, Spending, Spent } from '../../model/rule-queries';
 import type { BudgetAlert } from '../../model/rules';
 import { HOUR, type EpochMs, type Usd } from '../../model/units';
 import { messageOf } from '../../util/errors';
 import type { Answer } from '../answer';
 import type { RuledCall } from '../call';
 import type { Rule, RuleSources } from '../rule';
+import { Meter } from './meter';
 
 /** An alert is kept this long after the last call that it held for. */
 const ALERT_LIFE = HOUR;
@@ -71,6 +73,11 @@ export class Budgets implements Rule {
     this.#spending = null;
   }
 
+  /** A request without an identity is placed in its session by its history. */
+  onlyWatches({ head }: RuledCall): boolean {
+    return identitiesOf(head.headers).length > 0;
+  }
+
   async apply(call: RuledCall): Promise<Answer | undefined> {
     // Embeddings, batches and WebSockets cannot be counted, but they do cost.
     const mayCost = call.head.method === 'POST' || !!call.accepted.request.headers.upgrade;
@@ -82,48 +89,20 @@ export class Budgets implements Rule {
       call.mark(this.name, `Stopped. ${stop.message}`);
       return call.halt(`${stop.message} To go on, raise rules.budgets.${stop.budget}.`);
     }
-    const { exchange } = call;
-    call.exchange = async (send) => {
-      const startedAt = Date.now();
-      const answer = await exchange(send);
-      return { ...answer, body: this.#counted(call, spender, answer, startedAt) };
-    };
+    if (call.route) call.watcher = new Meter(call, (end) => this.#charge(call, spender, end));
     return undefined;
   }
 
-  /** Passes a reply on, and charges for it however it ends. */
-  async *#counted(call: RuledCall, spender: Spender, answer: Answer, startedAt: EpochMs) {
-    const chunks: Buffer[] = [];
-    try {
-      for await (const bytes of answer.body) {
-        chunks.push(bytes);
-        yield bytes;
-      }
-    } finally {
-      const charging = this.#charge(call, spender, { ...answer, body: chunks }, startedAt)
-        .catch((error: unknown) => {
-          this.sources.logger.error(`A budget could not count a call: ${messageOf(error)}`);
-        })
-        .finally(() => this.#charging.delete(charging));
-      this.#charging.add(charging);
-    }
-  }
-
-  async #charge(call: RuledCall, spender: Spender, answer: HeldAnswer, startedAt: EpochMs) {
-    const decoder = call.createDecoder('response', answer.headers);
-    const decoded = [await decoder.write(Buffer.concat(answer.body)), await decoder.end(false)];
-    decoder.destroy();
-    await spender.charge({
-      head: { ...call.head, ...call.changes },
-      body: call.json,
-      named: call.namedModel,
-      subscription: isSubscription(call.headers),
-      startedAt,
-      status: answer.status,
-      response: Buffer.concat(decoded),
-    });
-    // The user hears of a limit when it is passed, and not only at the next call.
-    this.#check(call, spender);
+  #charge(call: RuledCall, spender: Spender, answered: Promise<AnsweredRequest>): void {
+    const charging = answered
+      .then((request) => spender.charge(request))
+      // The user hears of a limit when it is passed, and not only at the next call.
+      .then(() => void this.#check(call, spender))
+      .catch((error: unknown) => {
+        this.sources.logger.error(`A budget could not count a call: ${messageOf(error)}`);
+      })
+      .finally(() => this.#charging.delete(charging));
+    this.#charging.add(charging);
   }
 
   #check(call: RuledCall, spender: Spender): BudgetAlert[] {
@@ -170,5 +149,3 @@ export class Budgets implements Rule {
     return alert;
   }
 }
-
-type HeldAnswer = Omit<Answer, 'body'> & { body: Buffer[] };

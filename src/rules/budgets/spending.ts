@@ -12,7 +12,6 @@ import { SECOND, type EpochMs, type Ms } from '../../model/units';
 import type { RequestHead } from '../../model/wire';
 import type { Pricer } from '../../pricing';
 import { messageOf } from '../../util/errors';
-import type { JsonObject } from '../../util/json';
 import { Ledger, spentBy, readLedger, writeLedger, type Account } from './ledger';
 
 /** The first call under a new budget waits this long for what was spent before it. */
@@ -39,6 +38,8 @@ export class RunningSpending implements Spending {
   private readonly openedAt: EpochMs = Date.now();
   private readonly ready: Promise<unknown>;
   private revision = 0;
+  /** A call that was under way when counting began may since have passed the limit. */
+  private isUnsettled = false;
   private reconciledAt = -Infinity;
   private saving: NodeJS.Timeout | null = null;
   private reconciling: NodeJS.Timeout | null = null;
@@ -52,15 +53,15 @@ export class RunningSpending implements Spending {
   ) {
     const saved = readLedger(parts.dataDir);
     this.ledger = new Ledger(saved);
-    const reconciled = this.reconcile();
-    const timeout = () => sleep(PATIENCE, null, { ref: false });
-    this.ready = saved && wasOn ? Promise.resolve() : Promise.race([reconciled, timeout()]);
+    const reconciled = this.reconcileInTime();
+    this.ready = saved && wasOn ? Promise.resolve() : reconciled;
     // The file takes its room now, while there is some.
     this.save();
   }
 
   async spenderOf(head: RequestHead, readPrompt: () => Prompt | null): Promise<Spender> {
     await this.ready;
+    if (this.isUnsettled) await this.reconcileInTime();
     if (performance.now() - this.reconciledAt > RECONCILE_INTERVAL) void this.reconcile();
     const { ledger } = this;
     const { account, historyKey } = this.accountOf(head, readPrompt);
@@ -129,10 +130,10 @@ export class RunningSpending implements Spending {
     const { head, status, response, subscription, startedAt } = call;
     const route = routeOfRequest(head);
     if (!route) return;
-    const prompt = promptIn(head, () => call.body && withoutHistory(call.body));
+    const prompt = promptIn(head, () => call.body);
     const bytes = { status, body: response, arrivals: [], transport: 'http' } as const;
     const reply = parseReply(route.dialect, bytes, { prompt, subscription });
-    const charge = chargeOf(head, call.named, reply);
+    const charge = chargeOf(head, call.named ?? prompt?.model ?? null, reply);
     const { price } = priceOf(charge, startedAt, await this.parts.pricer());
 
     const { ledger } = this;
@@ -143,17 +144,27 @@ export class RunningSpending implements Spending {
     this.save();
   }
 
+  private async reconcileInTime(): Promise<void> {
+    const isDone = await Promise.race([
+      this.reconcile().then(() => true),
+      sleep(PATIENCE, false, { ref: false }),
+    ]);
+    // An index that does not answer must not hold up every call.
+    if (!isDone) this.isUnsettled = false;
+  }
+
   private async reconcile(): Promise<void> {
     const { ledger } = this;
     const dayStart = startOfToday();
     this.reconciledAt = Infinity;
     try {
       const query = { before: this.openedAt, dayStart, changedSince: this.revision };
-      const { sessions, revision } = await this.parts.history.spend(query);
+      const { sessions, isUnsettled, revision } = await this.parts.history.spend(query);
       if (dayStart !== startOfToday()) return;
       ledger.turnTo(dayStart);
       ledger.reconcile(sessions);
       this.revision = revision;
+      this.isUnsettled = isUnsettled;
       if (sessions.length > 0) this.save();
     } catch (error) {
       this.parts.logger.warn(`Budgets could not read earlier spend: ${messageOf(error)}`);
@@ -187,10 +198,4 @@ export class RunningSpending implements Spending {
 
 function startOfToday(): EpochMs {
   return new Date().setHours(0, 0, 0, 0);
-}
-
-/** Of a request's lists only its tools bear on the price, and the rest is slow to read. */
-function withoutHistory(body: JsonObject): JsonObject {
-  const fields = Object.entries(body);
-  return Object.fromEntries(fields.filter(([name, it]) => name === 'tools' || !Array.isArray(it)));
 }
