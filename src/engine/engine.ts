@@ -1,8 +1,6 @@
-import { EventEmitter, once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import type { Server } from 'node:http';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { OriginEvent } from '../attach/control';
 import { isStillInstalled } from '../attach/copies';
 import { engineFilePath, engineUrl, type EngineFile } from '../attach/engine-file';
@@ -13,19 +11,18 @@ import { playDemo } from '../demo';
 import type { Status } from '../model/api';
 import type { Logger } from '../model/logger';
 import type { NetworkSettings } from '../model/origin';
-import { MINUTE, SECOND } from '../model/units';
 import { VERSION } from '../model/version';
 import { createRelay, type Relay } from '../relay';
 import { Authority } from '../relay/tunnel/authority';
 import type { Rules } from '../rules';
 import { messageOf } from '../util/errors';
 import { engineChatHost } from './chat-host';
+import { Departure } from './departure';
 import { Access } from './http/access';
 import { EventHub } from './http/event-hub';
 import { createApiListener } from './http/routes';
 import { dispatch } from './http/server';
 import { DirectoryWatch } from './lifetime/directory';
-import { drainCalls, drainConnections, drainLaunches } from './lifetime/drain';
 import { idleLimit, TEMPORARY_IDLE_LIMIT, watchIdleness } from './lifetime/idle';
 import { Keeper } from './lifetime/keeper';
 import { writeEngineFile } from './lifetime/keys';
@@ -62,14 +59,7 @@ export interface EngineParts {
 
 export type StopReason = 'user' | 'signal' | 'idle' | 'uninstalled';
 
-/** A stop lets calls that are nearly done finish. */
-const STOP_GRACE = 2 * SECOND;
-/** The newer engine keeps its own records in memory for this long at most. */
-const RECORDING_GRACE = 2 * MINUTE;
-/** For last bytes that are still on their way to a client. */
-const FLUSH_GRACE = SECOND;
-
-/** Wires the relay, the recording and the API to one server, and takes them down in order. */
+/** Wires the relay, the recording and the API to one server. */
 export class Engine {
   /** Resolves when nothing is left but to end the process. */
   readonly finished: Promise<void>;
@@ -88,8 +78,7 @@ export class Engine {
   private readonly keeper: Keeper;
   private readonly directory: DirectoryWatch;
   private readonly unwatch: (() => void)[] = [];
-  private readonly lifecycle = new EventEmitter<{ left: [] }>();
-  private leaving: Promise<void> | null = null;
+  private readonly departure: Departure;
   private isTemporary: boolean;
 
   constructor(readonly parts: EngineParts) {
@@ -109,7 +98,7 @@ export class Engine {
       logger,
       onEvent: (event) => {
         this.events.publish(event);
-        if (!this.leaving) this.rules.historyChanged();
+        if (!this.departure.hasBegun) this.rules.historyChanged();
       },
       onStatus: () => this.events.statusChanged(),
     });
@@ -154,7 +143,14 @@ export class Engine {
       logger,
     });
     this.directory = this.watchDirectory();
-    this.finished = this.waitUntilFinished();
+    const { relay, rules, events, keeper } = this;
+    const running = { relay, rules, events, keeper, recording, origins };
+    this.departure = new Departure({
+      ...parts,
+      ...running,
+      stopWatching: () => this.stopWatching(),
+    });
+    this.finished = this.departure.finished;
     this.announced = this.announce();
     this.restoreOrigins();
     this.serve();
@@ -164,25 +160,15 @@ export class Engine {
 
   /** Resolves once the port is free, every file is closed and another engine may start. */
   stop(reason: StopReason): Promise<void> {
-    return this.leave(`Stopping (${reason}).`, async () => {
-      const { dataDir, file, previous, server, lock } = this.parts;
+    const { dataDir, file, previous } = this.parts;
+    return this.departure.stop(reason, async () => {
       if (reason === 'user') {
         this.keeper.dismiss();
-        await this.attempt(writeEngineFile(dataDir, { ...file, stoppedByUser: true }));
+        await writeEngineFile(dataDir, { ...file, stoppedByUser: true });
       } else if (this.isTemporary && !previous) {
         // Or its random port would become the directory's own.
-        await this.attempt(rm(engineFilePath(dataDir)));
+        await rm(engineFilePath(dataDir));
       }
-      server.close();
-      this.events.close();
-      await drainCalls(this.relay, STOP_GRACE);
-      // In this order the calls that are cut read as interrupted, and not as left by their client.
-      await this.attempt(this.recording.closeJournals());
-      await this.attempt(this.relay.close());
-      this.rules.close();
-      await this.attempt(this.recording.closeIndex());
-      await this.origins.close();
-      lock.release();
     });
   }
 
@@ -197,46 +183,6 @@ export class Engine {
       logger.warn(`Cannot write engine.json: ${messageOf(error)}`);
     }
     logger.info(`Tracepane ${VERSION} is listening on ${engineUrl(file)}.`);
-  }
-
-  /** Gives the port to a newer engine, and stays for as long as its own calls last. */
-  private handOver(): Promise<void> {
-    return this.leave('Handing over to a newer engine.', async () => {
-      const { server, lock } = this.parts;
-      await this.attempt(this.recording.closeIndex());
-      await this.origins.close();
-      server.close();
-      lock.release();
-      this.keeper.release();
-      this.events.close();
-      const tunnelsEnded = this.relay.drainTunnels();
-      await drainConnections(server, this.relay, RECORDING_GRACE);
-      await this.attempt(this.recording.closeJournals());
-      await drainConnections(server, this.relay, Infinity);
-      await tunnelsEnded;
-    });
-  }
-
-  private leave(message: string, steps: () => Promise<void>): Promise<void> {
-    if (this.leaving) return this.leaving;
-    this.parts.logger.info(message);
-    for (const unwatch of this.unwatch) unwatch();
-    this.leaving = this.directory
-      .close()
-      .then(steps)
-      .finally(() => this.lifecycle.emit('left'));
-    return this.leaving;
-  }
-
-  /** One step's failure must not leave an engine that holds the lock and serves nobody. */
-  private async attempt(step: Promise<void>): Promise<void> {
-    await step.catch((error: unknown) => this.parts.logger.error(messageOf(error)));
-  }
-
-  private async waitUntilFinished(): Promise<void> {
-    const disconnected = new Promise((resolve) => this.parts.server.once('close', resolve));
-    await once(this.lifecycle, 'left');
-    await Promise.race([disconnected, sleep(FLUSH_GRACE)]);
   }
 
   private status(): Status {
@@ -278,8 +224,10 @@ export class Engine {
   private async stay(): Promise<void> {
     if (!this.isTemporary) return;
     this.isTemporary = false;
-    const { dataDir, file } = this.parts;
-    await this.attempt(writeEngineFile(dataDir, { ...file, stoppedByUser: false }));
+    const { dataDir, file, logger } = this.parts;
+    await writeEngineFile(dataDir, { ...file, stoppedByUser: false }).catch((error: unknown) =>
+      logger.error(messageOf(error)),
+    );
   }
 
   private originChanged(event: OriginEvent): void {
@@ -327,10 +275,10 @@ export class Engine {
         return update;
       },
       importTranscripts: (file) => this.recording.importTranscripts(file),
-      isLeaving: () => this.leaving !== null,
+      isLeaving: () => this.departure.hasBegun,
       stop: () => this.stop('user'),
       handOver: (version) => {
-        if (shouldHandOver(file, version)) void this.handOver();
+        if (shouldHandOver(file, version)) void this.departure.handOver();
       },
     });
     // A real call would be lost among the demo's, which are thrown away.
@@ -356,20 +304,7 @@ export class Engine {
         const stoppedByUser = this.isTemporary && file.stoppedByUser;
         return writeEngineFile(dataDir, { ...file, stoppedByUser });
       },
-      onLost: () => void this.serveOutLaunches(),
-    });
-  }
-
-  /** Another engine has the directory, on another port. Our agents keep this one, unrecorded. */
-  private serveOutLaunches(): Promise<void> {
-    return this.leave('Another engine has taken the deleted data directory.', async () => {
-      const { origins, recording, relay } = this;
-      this.keeper.dismiss();
-      origins.stopSaving();
-      this.events.close();
-      await this.attempt(recording.closeIndex());
-      await this.attempt(recording.closeJournals());
-      await drainLaunches(origins, relay);
+      onLost: () => void this.departure.serveOutLaunches(),
     });
   }
 
@@ -385,5 +320,10 @@ export class Engine {
       onIdle: (reason) => void this.stop(reason),
     });
     this.unwatch.push(unwatchIdleness);
+  }
+
+  private stopWatching(): Promise<void> {
+    for (const unwatch of this.unwatch) unwatch();
+    return this.directory.close();
   }
 }

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
-import { EngineClient, type Launch } from '../../../src/attach';
+import { EngineClient, stopEngine, type Launch } from '../../../src/attach';
 import { applyVariables, findDotenvConflicts, relayUrlOf } from '../../../src/launch';
 import { terminalSetup, writeShims, type CaptureMode } from '../../../src/launch';
 import type { CallList } from '../../../src/model/api';
@@ -83,6 +83,8 @@ export class Site {
     afterAll(async () => {
       this.client.close();
       this.proxy.close();
+      // After a mere signal, the keeper of a living launch would start the engine again.
+      await stopEngine(this.engine.dataDir);
       await Promise.all([this.engine.stop(), this.provider.close(), this.gateway.close()]);
     });
   }
