@@ -5,7 +5,7 @@ import { FilterError } from '../filter';
 import { TooManyStepsError } from '../history/analytics/time-steps';
 import { BadCursorError } from '../history/queries/cursor';
 import { findCall, NotFoundError, type History } from '../history/queries/history';
-import { secretsOf } from '../history/queries/secrets';
+import { learnSecrets } from '../history/queries/secrets';
 import type { Store } from '../history/store';
 import { IncompleteBodyError } from '../journal/reader';
 import type { ApiError } from '../model/api';
@@ -45,23 +45,18 @@ function statusOf(error: unknown): number {
   return error instanceof IncompleteBodyError ? 410 : 500;
 }
 
-/** The MCP server and the assistant ask with `mask=true`, since their answers go to a model. */
-async function maskerFor(history: History, call: RouteCall, signal: AbortSignal): Promise<Masker> {
-  const masker = new Masker(queryOf(call, maskParameter).mask);
-  const { id } = call.params;
-  if (!masker.isOn || id === undefined) return masker;
-  const isOfSession = call.route.includes('/api/sessions/');
-  const sessionId = isOfSession ? id : findCall(history, id)?.sessionId;
-  if (sessionId) masker.know(await secretsOf(history, sessionId, signal));
-  return masker;
+/** The session that a route is about, if it is about one. */
+function sessionIdOf(history: History, { route, params: { id } }: RouteCall): string | null {
+  if (id === undefined) return null;
+  return route.includes('/api/sessions/') ? id : (findCall(history, id)?.sessionId ?? null);
 }
 
-function resultOf(answer: unknown, masker: Masker): RouteResult {
+/** Null for an answer that is to be JSON. */
+function bodyOf(answer: unknown): RouteResult | null {
   if (typeof answer === 'string') return { kind: 'text', body: answer };
   // A view would take the whole of its buffer along to the other thread.
   if (answer instanceof Uint8Array) return { kind: 'text', body: new Uint8Array(answer) };
-  if (answer instanceof ReadableStream) return { kind: 'file', body: answer };
-  return { kind: 'json', status: 200, body: masker.text(JSON.stringify(answer)) };
+  return answer instanceof ReadableStream ? { kind: 'file', body: answer } : null;
 }
 
 /** The routes that read or change history. */
@@ -79,12 +74,24 @@ export function createApi(store: Store, logger: Logger, transfers: TransferParts
     return handler({ ...call, signal, masker });
   }
 
+  /** The MCP server and the assistant ask with `mask=true`, since their answers go to a model. */
+  async function answerMasked(call: RouteCall, signal: AbortSignal): Promise<RouteResult> {
+    const { history } = store;
+    const masker = new Masker(queryOf(call, maskParameter).mask);
+    const sessionId = masker.isOn ? sessionIdOf(history, call) : null;
+    await learnSecrets(masker, history, sessionId);
+    const answer = await handle(call, signal, masker);
+    const body = bodyOf(answer);
+    if (body) return body;
+    await learnSecrets(masker, history, [sessionId, answer]);
+    return { kind: 'json', status: 200, body: masker.text(JSON.stringify(answer)) };
+  }
+
   return {
     routes: () => Object.keys(handlers) as Route[],
     async answer(call, signal) {
       try {
-        const masker = await maskerFor(store.history, call, signal);
-        return resultOf(await handle(call, signal, masker), masker);
+        return await answerMasked(call, signal);
       } catch (error) {
         const status = statusOf(error);
         if (status === 500 && !signal.aborted && !(error instanceof HTTPException)) {

@@ -5,9 +5,8 @@ import { netDiff, sessionChanges } from '../code/changes';
 import { rangeCost } from '../code/cost';
 import { sessionFates } from '../code/fates';
 import { summaryOf } from '../code/summary';
-import { secretsOf } from '../history/queries/secrets';
+import { learnSecrets } from '../history/queries/secrets';
 import type { Store } from '../history/store';
-import type { RangeCost } from '../model/code';
 import { Masker } from '../secrets/masker';
 import { tryParseJson } from '../util/json';
 import type { Handlers } from './handler';
@@ -32,38 +31,19 @@ const fateParameters = z.object({ session: z.string() });
 const diffParameters = z.object({ path: z.string(), turn: z.string().optional() });
 
 export function codeRoutes({ history }: Store): Handlers {
-  /** A prompt or a commit's subject may repeat a secret that only its session names. */
-  async function teach(masker: Masker, quoted: { sessionId: string }[], signal: AbortSignal) {
-    if (!masker.isOn) return;
-    const secrets = [];
-    for (const id of new Set(quoted.map(({ sessionId }) => sessionId))) {
-      secrets.push(...(await secretsOf(history, id, signal)));
-    }
-    masker.know(secrets);
-  }
-  const turnsOf = ({ commits, uncommitted }: RangeCost) =>
-    [...commits, uncommitted].flatMap(({ turns }) => turns);
-
   return {
     'GET /api/sessions/:id/changes': ({ params }) => sessionChanges(history, params.id),
     'GET /api/sessions/:id/diff': (request) =>
       netDiff(history, request.params.id, queryOf(request, diffParameters)),
-    'POST /api/code/blame': async ({ body, masker, signal }) => {
-      const answer = await blame(history, validate(blameBody, tryParseJson(body)));
-      await teach(masker, answer.edits, signal);
-      return answer;
-    },
+    'POST /api/code/blame': ({ body }) => blame(history, validate(blameBody, tryParseJson(body))),
     'GET /api/code/fates': (request) =>
       sessionFates(history, queryOf(request, fateParameters).session, request.signal),
-    'GET /api/code/cost': async (request) => {
-      const cost = await rangeCost(history.db, queryOf(request, rangeParameters), request.signal);
-      await teach(request.masker, turnsOf(cost), request.signal);
-      return cost;
-    },
+    'GET /api/code/cost': (request) =>
+      rangeCost(history.db, queryOf(request, rangeParameters), request.signal),
     'GET /api/code/summary': async (request) => {
       const cost = await rangeCost(history.db, queryOf(request, rangeParameters), request.signal);
       const masker = new Masker();
-      await teach(masker, turnsOf(cost), request.signal);
+      await learnSecrets(masker, history, cost);
       // Masking comes first, since Markdown's escapes would hide a secret's shape.
       return summaryOf(masker.value(cost), queryOf(request, summaryParameters).prompts);
     },

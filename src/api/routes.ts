@@ -164,7 +164,7 @@ export interface Routes {
   'GET /api/calls/:id/events': { query: Paged; answer: StreamEventList };
 
   'GET /api/search': {
-    query: { q: string; cursor?: string; timeZone?: string };
+    query: { q: string; cursor?: string; timeZone?: string } & Pick<Selection, 'since' | 'until'>;
     answer: SearchSlice;
   };
   'GET /api/filter-values': { answer: FilterValues };
@@ -176,7 +176,7 @@ export interface Routes {
   'GET /api/sessions/:id/context': { query: { call?: string }; answer: ContextProfile };
   'PUT /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
   'DELETE /api/dismissed-findings/:kind': { answer: { kinds: FindingKind[] } };
-  'GET /api/savings': { query: { workspace?: string }; answer: Savings };
+  'GET /api/savings': { query: Omit<Span, 'client'>; answer: Savings };
   'GET /api/waste': { query: { workspace?: string; days?: number }; answer: Waste };
   'GET /api/sessions/:id/what-if': { query: Supposed; answer: WhatIf };
   'GET /api/subjects': { query: Span; answer: Subjects };

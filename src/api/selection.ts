@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Filter } from '../filter';
 import type { Choice } from '../history/analytics/shares';
 import { filterOf, queryOf, type Queried } from './parameters';
 
@@ -35,4 +36,13 @@ const behindParameters = selectionParameters
 /** The sessions and calls that a request asks for. */
 export function choiceOf(request: Queried): Choice {
   return { selection: queryOf(request, behindParameters), filter: filterOf(request) };
+}
+
+/** `since` and `until` as terms of a filter, whose `until` is the last moment that counts. */
+export function spanTermsOf(request: Queried): Filter {
+  const { since, until } = queryOf(request, selectionParameters.pick({ since: true, until: true }));
+  const terms: Filter = [];
+  if (since) terms.push({ key: 'since', time: Date.parse(since), negated: false });
+  if (until) terms.push({ key: 'until', time: Date.parse(until) - 1, negated: false });
+  return terms;
 }

@@ -9,7 +9,7 @@ import type { Store } from '../history/store';
 import { clip } from './clip';
 import type { Handlers } from './handler';
 import { filterOf, listParameters, pageParameters, queryOf, scopeParameter } from './parameters';
-import { choiceOf } from './selection';
+import { choiceOf, spanTermsOf } from './selection';
 
 const sorts = Object.keys(SESSION_SORTS) as (keyof typeof SESSION_SORTS)[];
 const sessionListParameters = listParameters.extend({ sort: z.enum(sorts).default('attention') });
@@ -41,7 +41,9 @@ export function sessionRoutes({ history }: Store): Handlers {
     'GET /api/search': (request) => {
       const { cursor } = queryOf(request, pageParameters);
       const { masker, signal } = request;
-      return searchSlice(history, filterOf(request), cursor, { masker, signal });
+      const filter = filterOf(request);
+      const inSpan = filter.length > 0 ? [...filter, ...spanTermsOf(request)] : [];
+      return searchSlice(history, inSpan, cursor, { masker, signal });
     },
     'GET /api/filter-values': () => filterValues(history),
     'GET /api/file-activity': (request) => {

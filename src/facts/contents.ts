@@ -12,7 +12,6 @@ import {
   type ToolUseBlock,
   type UnknownBlock,
 } from '../model/message';
-import type { PieceKind } from '../model/profile';
 import { sectionsOf } from '../model/sections';
 import { SUBJECT_KINDS, type Owner } from '../model/subjects';
 import { estimateText, estimateTokens } from '../model/text';
@@ -40,10 +39,12 @@ export interface Surroundings {
   typed: string;
   /** The tools of the request, among which a search may have loaded a deferred one. */
   tools: readonly ToolDefinition[];
+  /** False spares the search of each part of the block. */
+  mayHoldSecret: boolean;
 }
 
-function secretsIn(text: string): SeenSecret[] | undefined {
-  const shapes = findSecretShapes(text).filter(({ sure }) => sure);
+function secretsIn(text: string, { mayHoldSecret }: Surroundings): SeenSecret[] | undefined {
+  const shapes = mayHoldSecret ? findSecretShapes(text).filter(({ sure }) => sure) : [];
   if (shapes.length === 0) return undefined;
   return shapes.map(({ kind, prefix, start, end }) => ({
     kind,
@@ -52,26 +53,23 @@ function secretsIn(text: string): SeenSecret[] | undefined {
   }));
 }
 
-function textContent(kind: PieceKind, text: string, fields: Partial<Content> = {}): Content[] {
+type Described = Pick<Content, 'kind'> & Partial<Content>;
+
+function textContent(text: string, around: Surroundings, described: Described): Content[] {
   if (text.trim() === '') return [];
-  const estimate = estimateText(text);
-  return [{ kind, group: null, name: null, estimate, secrets: secretsIn(text), ...fields }];
+  const [estimate, secrets] = [estimateText(text), secretsIn(text, around)];
+  return [{ group: null, name: null, estimate, secrets, ...described }];
 }
 
-function instructionsIn(file: InstructionFile, workspace: string | null): Content[] {
+function instructionsIn(file: InstructionFile, around: Surroundings): Content[] {
   const { path, preface } = file;
-  const name = labelOf(shortPath(path, workspace));
+  const name = labelOf(shortPath(path, around.workspace));
   return sectionsOf(file.text).flatMap(({ heading, text }, at) => {
-    const owner: Owner = {
+    return textContent(at === 0 ? preface + text : text, around, {
       kind: 'instructions',
-      name: path,
-      heading: heading && labelOf(heading),
-    };
-    const fingerprint = fingerprintOf(text.trimEnd());
-    return textContent('instructions', at === 0 ? preface + text : text, {
       name,
-      owner,
-      fingerprint,
+      owner: { kind: 'instructions', name: path, heading: heading && labelOf(heading) },
+      fingerprint: fingerprintOf(text.trimEnd()),
     });
   });
 }
@@ -140,40 +138,39 @@ export class Contents {
 
   private text(text: string, around: Surroundings): Content[] {
     const { role, typed } = around;
-    if (role === 'assistant') return textContent('reply', text);
+    if (role === 'assistant') return textContent(text, around, { kind: 'reply' });
     return [
       ...this.clientText(text.replace(typed, ''), around),
-      ...textContent('user', typed, { name: labelOf(typed) }),
+      ...textContent(typed, around, { kind: 'user', name: labelOf(typed) }),
     ];
   }
 
-  private clientText(
-    whole: string,
-    { client, inSystemPrompt, workspace }: Surroundings,
-  ): Content[] {
+  private clientText(whole: string, around: Surroundings): Content[] {
+    const { client, inSystemPrompt, workspace } = around;
     const { files, rest } = splitInstructionFiles(whole);
     const { servers, lastOwner } = this;
     const parts = splitByOwner(rest, client.passages ?? [], { servers, lastOwner });
     const kind = inSystemPrompt ? 'system' : 'injected';
     return [
       ...parts.flatMap(({ text, owner, isUse }) => {
-        if (!owner)
-          return textContent(kind, text, { name: labelOf(text.replace(OPENING_TAG, '')) });
+        if (!owner) {
+          return textContent(text, around, { kind, name: labelOf(text.replace(OPENING_TAG, '')) });
+        }
         const group = owner.kind === 'client' ? null : SUBJECT_KINDS[owner.kind];
         const name = labelOf(shortPath(owner.name, workspace));
-        return textContent(kind, text, { group, name, owner, isUse });
+        return textContent(text, around, { kind, group, name, owner, isUse });
       }),
-      ...files.flatMap((file) => instructionsIn(file, workspace)),
+      ...files.flatMap((file) => instructionsIn(file, around)),
     ];
   }
 
-  private toolUse(block: ToolUseBlock, { client, workspace }: Surroundings): Content[] {
+  private toolUse(block: ToolUseBlock, around: Surroundings): Content[] {
     const group = labelOf(block.name);
     const input = JSON.stringify(block.input);
-    const owners = ownersOf(block, client, workspace);
+    const owners = ownersOf(block, around.client, around.workspace);
     const estimate = Math.ceil(estimateText(block.name + input) / owners.length);
     return owners.map((owner, at) => {
-      const secrets = at === 0 ? secretsIn(input) : undefined;
+      const secrets = at === 0 ? secretsIn(input, around) : undefined;
       return { kind: 'reply', group, name: null, owner, isUse: true, estimate, secrets };
     });
   }
@@ -195,13 +192,15 @@ export class Contents {
       : '';
     const added = appended ? this.clientText(appended, around).filter(({ owner }) => owner) : [];
     const addedTokens = added.reduce((sum, { estimate }) => sum + estimate, 0);
+    const hasFailed = block.isError || around.client.isFailure?.(text) === true;
+    const wording = hasFailed ? fingerprintOf(own.replace(VARYING, '')) : undefined;
     const result: Content = {
       kind: 'result',
       ...use,
       estimate: Math.max(1, estimateTokens(body) - addedTokens),
       toolUseId,
-      result: { text: fingerprintOf(own), wording: fingerprintOf(own.replace(VARYING, '')) },
-      secrets: secretsIn(text),
+      result: { text: fingerprintOf(own), wording },
+      secrets: secretsIn(text, around),
     };
     const others = content.filter(isOwnPiece).flatMap((inner) => this.contentsOf(inner, around));
     return [

@@ -27,7 +27,8 @@ export class ContextReader {
 
   constructor(
     private readonly table: ContentTable,
-    private readonly onNewBlock: (block: Block) => void,
+    /** Sees each new block, and says whether it may hold a secret. */
+    private readonly noteBlock: (block: Block) => boolean,
   ) {
     for (const [number, { key }] of table.messages.entries()) this.messageNumbers.set(key, number);
     for (const [number, block] of table.blocks.entries()) {
@@ -84,8 +85,9 @@ export class ContextReader {
       const key = fingerprintOf(JSON.stringify([role, inSystemPrompt, block]));
       const known = this.blockNumbers.get(key);
       if (known !== undefined) return known;
-      this.onNewBlock(block);
-      const around = { ...setting, role, inSystemPrompt, typed: typedTexts.get(block) ?? '' };
+      const mayHoldSecret = this.noteBlock(block);
+      const typed = typedTexts.get(block) ?? '';
+      const around = { ...setting, role, inSystemPrompt, typed, mayHoldSecret };
       return this.addBlock({
         key,
         fromModel: role === 'assistant',

@@ -4,7 +4,7 @@ import type { FilePrint } from '../code/prints';
 import type { Checkout } from '../model/checkout';
 import type { PieceKind } from '../model/profile';
 import type { Owner } from '../model/subjects';
-import type { Call, CallKind, FileUse } from '../model/trace';
+import type { Call, CallKind, FileUse, LineCounts } from '../model/trace';
 import type { MissingPart } from '../model/transcript';
 import type { EpochMs, Ms, Tokens } from '../model/units';
 import type { Metering } from '../model/usage';
@@ -145,6 +145,7 @@ export interface ToolUseFacts {
   files: FileUse[];
   /** What it does to files, once its reply is over. */
   prints?: FilePrint[];
+  lines?: LineCounts | null;
   spawn: Spawn | null;
   /** It ends the agent's work, so no result is to be expected. */
   closing: boolean;
@@ -214,8 +215,8 @@ export interface Content {
   server?: string;
   /** The wire's id of the tool use that it is or answers. */
   toolUseId?: string | null;
-  /** Of a tool's result: equal for the same text, and for the same but for its numbers. */
-  result?: { text: string; wording: string };
+  /** Of a tool's result: equal for the same text, and for the same failure but for its numbers. */
+  result?: { text: string; wording?: string };
   secrets?: SeenSecret[];
 }
 

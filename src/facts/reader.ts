@@ -1,10 +1,12 @@
 import { callerOf } from '../clients';
 import { limitReadingsOf } from '../clients/limits';
 import { streamEvents } from '../dialects';
-import { searchableText, type Prompt, type Reply } from '../model/message';
+import { searchableText, type Block, type Prompt, type Reply } from '../model/message';
 import type { TranscriptNote } from '../model/transcript';
 import type { Ms } from '../model/units';
 import { marksOf, upstreamUrlOf } from '../model/wire';
+import { namedSecretsAmong } from '../secrets/known';
+import { findSecretShapes } from '../secrets/shapes';
 import { compacted } from '../util/compacted';
 import { ContextReader, type CallSetting } from './context';
 import type { CallFacts, ContentTable } from './facts';
@@ -33,6 +35,14 @@ export interface StoredFacts extends ContentTable {
   calls: CallFacts[];
 }
 
+/** Takes what is kept of a journal's text, beside the facts of its calls. */
+export interface TextNotes {
+  /** Every text that a search can match. */
+  addText(text: string): void;
+  /** A secret that is known only by its name, and may be repeated without it. */
+  addSecret(secret: string): void;
+}
+
 export function progressOf({ request, response, responseBytes, end, gaps }: RecordedCall): string {
   if (request.transcript) return String(request.transcript.revision);
   return [response?.status, responseBytes, end?.ending, gaps.length].join();
@@ -47,14 +57,13 @@ export class FactsReader {
   /** The requests of the calls that are running, against which each part of the reply is read. */
   private readonly openPrompts = new Map<string, Prompt | null>();
 
-  /** `onText` is given every text that a search of these calls can match. */
   constructor(
     private readonly journalId: string,
     { calls, blocks, messages }: StoredFacts,
-    private readonly onText: (text: string) => void,
+    private readonly notes: TextNotes,
   ) {
     this.table = { blocks, messages };
-    this.contexts = new ContextReader(this.table, (block) => onText(searchableText(block)));
+    this.contexts = new ContextReader(this.table, (block) => this.note(block));
     for (const facts of calls) this.remember(facts);
   }
 
@@ -146,7 +155,7 @@ export class FactsReader {
 
   private readContext(call: RecordedCall, prompt: Prompt | null, setting: CallSetting) {
     if (!prompt) {
-      if (call.gaps.length === 0) this.onText(call.requestBody().toString());
+      if (call.gaps.length === 0) this.noteText(call.requestBody().toString());
       return null;
     }
     // Search finds what the client sent, so that is read even where something else went upstream.
@@ -157,10 +166,26 @@ export class FactsReader {
 
   private readReply(call: RecordedCall, reply: Reply | null, setting: CallSetting): number[] {
     if (!reply) return [];
-    if (reply.error) this.onText(reply.error.message);
+    if (reply.error) this.noteText(reply.error.message);
     if (call.end) return this.contexts.readReply(reply.blocks, setting);
-    for (const block of reply.blocks) this.onText(searchableText(block));
+    for (const block of reply.blocks) this.note(block, { isWhole: false });
     return [];
+  }
+
+  private noteText(text: string): void {
+    this.note({ type: 'text', text });
+  }
+
+  /** Says whether the block holds anything like a secret. */
+  private note(block: Block, { isWhole = true } = {}): boolean {
+    const text = searchableText(block);
+    this.notes.addText(text);
+    const shapes = findSecretShapes(block.type === 'tool-use' ? JSON.stringify(block.input) : text);
+    for (const secret of namedSecretsAmong(shapes)) {
+      // What is still arriving may prove to be ordinary code.
+      if (isWhole || !text.endsWith(secret)) this.notes.addSecret(secret);
+    }
+    return shapes.length > 0;
   }
 }
 

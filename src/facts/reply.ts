@@ -1,6 +1,6 @@
 import type { Client } from '../clients';
 import { absolute, filesOf, targetOf } from '../clients/tools/target';
-import { Printer } from '../code/prints';
+import { lineCountsOf, Printer } from '../code/prints';
 import type { Checkout } from '../model/checkout';
 import { textOf, type Block, type Message, type Reply, type ToolUseBlock } from '../model/message';
 import { cutText, firstWords } from '../model/text';
@@ -59,7 +59,8 @@ export function toolUsesIn(blocks: Block[], setting: ReplySetting) {
   return blocks.flatMap((toolUse, block): ToolUseFacts[] => {
     if (toolUse.type !== 'tool-use' || toolUse.runBy !== 'client') return [];
     const files = filesOf(toolUse, folder);
-    const prints = (files[0]?.action === 'change' && printer?.printsOf(toolUse)) || [];
+    const isEdit = printer !== null && files[0]?.action === 'change';
+    const prints = isEdit ? printer.printsOf(toolUse) : [];
     for (const print of prints) print.path = absolute(print.path, folder);
     return [
       {
@@ -69,6 +70,7 @@ export function toolUsesIn(blocks: Block[], setting: ReplySetting) {
         target: targetOf(toolUse.input, files, isInWorktree ? checkout.worktree : workspace),
         files,
         ...(prints.length > 0 && { prints }),
+        ...(isEdit && { lines: lineCountsOf(toolUse) }),
         spawn: client.spawnOf?.(toolUse) ?? null,
         closing: toolUse.name === client.closingTool,
         inputKey: inputKeyOf(toolUse),

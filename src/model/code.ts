@@ -1,5 +1,6 @@
 import { NONE } from './analytics';
 import type { Tally } from './shares';
+import type { LineCounts } from './trace';
 import { MIB, type Timestamp } from './units';
 
 export const MAX_FILE_BYTES = 1.5 * MIB;
@@ -95,11 +96,6 @@ export interface RangeCost extends Tally {
   /** The turns on that branch that no commit counts. */
   uncommitted: Work;
   notes: string[];
-}
-
-export interface LineCounts {
-  added: number;
-  removed: number;
 }
 
 export interface ChangedFile extends LineCounts {

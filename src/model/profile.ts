@@ -13,7 +13,7 @@ export const PIECE_KINDS = {
   reply: 'Replies',
   result: 'Tool results',
   image: 'Images and documents',
-  unseen: 'Not on the wire',
+  unseen: 'Not recorded',
 } as const;
 export type PieceKind = keyof typeof PIECE_KINDS;
 

@@ -58,7 +58,7 @@ export interface Savings {
   monthly: Amount;
   /** What the same calls cost. */
   actual: Amount;
-  /** The calls are those of the last so many days. */
+  /** The calls are taken as the work of so many days. */
   days: number;
   sessionCount: number;
   callCount: number;
@@ -75,10 +75,12 @@ export type AcceptedFix = Pick<Saving, 'id' | 'workspace' | 'title'>;
 export const MONTH_DAYS = 30;
 /** A busy afternoon is not taken for every afternoon. */
 const LEAST_DAYS = 7;
+/** A change of the clocks adds no day. */
+const SLACK_DAYS = 0.05;
 
 /** The days that a history of this age is taken to stand for. */
 export function daysCovered(ageInDays: number): number {
-  return Math.min(MONTH_DAYS, Math.max(LEAST_DAYS, Math.ceil(ageInDays)));
+  return Math.max(LEAST_DAYS, Math.ceil(ageInDays - SLACK_DAYS));
 }
 
 export function perMonth({ costUsd, subscriptionUsd, estimatedUsd }: Amount, days: number): Amount {
@@ -106,9 +108,9 @@ export function editText({ file, reach }: { file: string; reach: Reach }): strin
 /** How the figures came about, in whole sentences. */
 export function basisOf({ days, sessionCount, callCount, unpricedCalls }: Savings): string[] {
   const calls = `${plural(callCount, 'call')} in ${plural(sessionCount, 'session')}`;
-  const scaling = days < MONTH_DAYS ? `, scaled to ${MONTH_DAYS} days` : '';
+  const scaling = days === MONTH_DAYS ? '' : `, and scaled to ${MONTH_DAYS}`;
   return [
-    `The figures come from replaying ${calls} of the last ${days} days${scaling}.`,
+    `The figures come from replaying ${calls}, taken as the work of ${days} days${scaling}.`,
     'They assume that the agent takes the same steps and gives the same replies.',
     'A dollar that two changes would both save is counted for only one of them.',
     ...(unpricedCalls > 0 ? [`They leave out ${plural(unpricedCalls, 'unpriced call')}.`] : []),

@@ -148,6 +148,11 @@ export interface FileUse {
   action: 'read' | 'change';
 }
 
+export interface LineCounts {
+  added: number;
+  removed: number;
+}
+
 export interface ToolCall {
   /** The wire's id where it is unique in the session. */
   id: string;
@@ -155,6 +160,8 @@ export interface ToolCall {
   /** The file, command or first words that it acts on. */
   target: string;
   files: FileUse[];
+  /** Of an edit: the lines that its input adds and removes. */
+  lines: LineCounts | null;
   callId: string;
   /** The call whose request carries its result. */
   resultCallId: string | null;

@@ -1,23 +1,14 @@
 import { inOrderOfStart, type CallFacts } from '../facts/facts';
-import { TEXT_NOT_KEPT } from '../facts/outline';
-import { hasFailed, isModelCall, type Agent, type Session } from '../model/trace';
-import { MISSING_PARTS, type MissingPart } from '../model/transcript';
-import { MINUTE, toTimestamp, type EpochMs } from '../model/units';
+import type { Agent } from '../model/trace';
+import { MINUTE, toTimestamp } from '../model/units';
 import type { Pricer } from '../pricing';
 import { isSameJson } from '../util/json';
 import { callRowsOf, type CallRows } from './call-rows';
-import {
-  attentionOf,
-  isInTurn,
-  NO_CLIENT_NOTES,
-  titleGivenBy,
-  type ClientNotes,
-  type Stop,
-} from './state';
 import { SessionCheckouts } from './checkouts';
-import { Tally, TotalsTally, type Sign } from './tally';
-import { openingOf, Threads, type PlacedCall } from './threads';
-import type { TracedTool } from './tool-calls';
+import { isInTurn, NO_CLIENT_NOTES, type Stop } from './state';
+import { SessionSummary, type SessionNotes, type TracedSession } from './summary';
+import { TotalsTally, type Sign } from './tally';
+import { Threads, type PlacedCall } from './threads';
 import { AgentTree } from './tree';
 
 /** After this long without a call, a session is over. */
@@ -33,37 +24,12 @@ export interface FoldContext {
   run: string;
 }
 
-/** What is known of a session beside its calls. */
-export interface SessionNotes extends Pick<Session, 'pinned' | 'gaps'> {
-  /** The user's own name for it. */
-  title: string | null;
-  now: EpochMs;
-  hasExited: (originId: string) => boolean;
-  client?: ClientNotes;
-}
-
-export interface TracedSession extends Session {
-  /** False while it holds nothing but a client's start-up probes. */
-  listed: boolean;
-  hasOpenCall: boolean;
-}
-
 export interface TraceChanges {
   session: TracedSession;
   calls: { before: CallRows | undefined; after: CallRows }[];
   agents: Agent[];
   removedAgentIds: string[];
 }
-
-type Count =
-  | 'modelCalls'
-  | 'failedCalls'
-  | 'transcriptCalls'
-  | 'runningCalls'
-  | 'listedCalls'
-  | 'stepsWithoutText'
-  | 'toolCalls'
-  | 'runningTools';
 
 /**
  * A session's trace, kept up to date as facts arrive. A new call, or a reply that ends or asks for
@@ -78,9 +44,7 @@ export class TraceFold {
   private threads = new Threads();
   private tree = new AgentTree([], []);
   private readonly checkouts = new SessionCheckouts();
-  private readonly counts = new Tally<Count>();
-  private readonly missing = new Tally<MissingPart>();
-  private readonly totals = new TotalsTally();
+  private readonly summary = new SessionSummary();
   private readonly agentTotals = new Map<string, TotalsTally>();
   /** The calls before this position can no longer be taken out. */
   private fixedCalls = 0;
@@ -90,8 +54,6 @@ export class TraceFold {
   private lastActiveAt = 0;
   private isOver = false;
   private stops: Stop[] = [];
-  /** The first title that the client had a model write. */
-  private generated: { title: string; at: EpochMs } | undefined;
   // What the next `takeChanges` must look at.
   private readonly staleCalls = new Set<string>();
   private readonly staleAgents = new Set<string>();
@@ -237,42 +199,20 @@ export class TraceFold {
       if (before) this.count(before, -1);
       this.count(after, 1);
       this.rows.set(id, after);
-      this.noteTitle(placed);
+      this.summary.noteTitle(placed);
       changes.push({ before, after });
     }
     this.staleCalls.clear();
     return changes;
   }
 
-  private noteTitle(call: PlacedCall): void {
-    const [title, at] = [titleGivenBy(call), call.facts.startedAt];
-    if (title !== null && at <= (this.generated?.at ?? at)) this.generated = { title, at };
-  }
-
-  private count({ facts, call, toolCalls }: CallRows, sign: Sign): void {
-    const isCounted = isModelCall(call);
-    this.counts.add(
-      {
-        modelCalls: Number(isCounted),
-        failedCalls: Number(isCounted && hasFailed(call.outcome)),
-        transcriptCalls: Number(isCounted && call.source === 'transcript'),
-        runningCalls: Number(call.outcome === 'running'),
-        listedCalls: Number(!facts.request.isProbe),
-        stepsWithoutText: Number(call.kind === 'step' && !facts.hasText),
-        toolCalls: toolCalls.length,
-        runningTools: toolCalls.filter(({ status }) => status === 'running').length,
-      },
-      sign,
-    );
-    // A side call is no part of the context that the profile shows.
-    for (const part of call.kind === 'step' ? (facts.missing ?? []) : []) {
-      this.missing.add({ [part]: 1 }, sign);
-    }
+  private count(rows: CallRows, sign: Sign): void {
+    const { call } = rows;
+    this.summary.count(rows, sign);
     const agentTotals = this.agentTotals.get(call.agentId) ?? new TotalsTally();
     this.agentTotals.set(call.agentId, agentTotals);
     this.staleAgents.add(call.agentId);
     agentTotals.add(call, sign);
-    this.totals.add(call, sign);
   }
 
   private takeAgents(): Pick<TraceChanges, 'agents' | 'removedAgentIds'> {
@@ -295,74 +235,15 @@ export class TraceFold {
   }
 
   private describe(notes: SessionNotes, last: PlacedCall): TracedSession {
-    const { counts, threads } = this;
-    const isRoot = (id: string) => this.tree.places.get(id)?.parentId === null;
-    const isRootStep = ({ facts, thread }: PlacedCall) =>
-      facts.request.kind === 'step' && isRoot(thread.id);
-    const hasContext = ({ facts }: PlacedCall) => !!facts.charge.metering?.contextTokens;
-
-    const opening = openingOf(
-      (threads.calls.find(({ thread }) => isRoot(thread.id)) ?? last).thread,
-    );
-    const measured = threads.calls.findLast((call) => hasContext(call) && isRootStep(call));
-    const latest = this.rows.get((measured?.facts ?? opening).id)?.call;
-    const lacksText = counts.count('stepsWithoutText') > 0;
-    const { title, presence } = notes.client ?? NO_CLIENT_NOTES;
-    const live = this.isOver ? null : presence;
-    const status = this.statusOf(threads.calls.findLast(isRootStep), isInTurn(live));
-    const hasOpenCall = counts.count('runningCalls') > 0;
+    const { threads, tree, rows, isOver } = this;
     return {
       id: this.sessionId,
-      title: notes.title ?? title ?? this.generated?.title ?? this.titleOf(opening),
-      client: opening.request.client,
-      clientSessionId: opening.request.identity,
-      clientVersion: (measured?.facts ?? opening).request.clientVersion,
+      ...this.summary.describe({ threads, tree, rows, last, isOver }, notes),
       workspace: this.firstWithWorkspace?.request.workspace ?? null,
       ...this.checkouts.summary,
-      originId: last.facts.originId,
-      status,
-      attention: attentionOf(live, () => this.runningTools()),
-      noResultYet: status === 'running' && !hasOpenCall && !isInTurn(live),
-      startedAt: toTimestamp((threads.calls[0] ?? last).facts.startedAt),
       lastActiveAt: toTimestamp(this.lastActiveAt),
-      callCount: counts.count('modelCalls'),
-      failedCallCount: counts.count('failedCalls'),
-      transcriptCalls: counts.count('transcriptCalls'),
-      missing: MISSING_PARTS.filter((part) => this.missing.count(part) > 0),
-      toolCallCount: counts.count('toolCalls'),
       agentCount: this.agents.size,
-      model: latest?.model ?? null,
-      contextTokens: latest?.contextTokens ?? null,
-      contextWindow: latest?.contextWindow ?? null,
-      compactsAt: live?.compactsAt ?? null,
-      pinned: notes.pinned,
-      gaps: lacksText ? [...notes.gaps, TEXT_NOT_KEPT] : notes.gaps,
-      ...this.totals.totals,
-      listed: counts.count('listedCalls') > 0,
-      hasOpenCall,
     };
-  }
-
-  private titleOf({ request, hasText }: CallFacts): string {
-    if (request.firstTyped !== null) return request.firstTyped;
-    const promptOf = ({ facts }: PlacedCall) => this.rows.get(facts.id)?.turn?.prompt;
-    const typed = hasText ? this.threads.calls.find(promptOf) : undefined;
-    const purpose = request.kind === 'other' ? request.purpose : undefined;
-    return (typed && promptOf(typed)) ?? purpose ?? `${request.client} session`;
-  }
-
-  private runningTools(): TracedTool[] {
-    return [...this.threads.byId.values()].flatMap(({ lastStep }) => {
-      const rows = this.rows.get(lastStep?.facts.id ?? '')?.toolCalls;
-      return lastStep?.tools.filter((_, at) => rows?.[at]?.status === 'running') ?? [];
-    });
-  }
-
-  private statusOf(lastRootStep: PlacedCall | undefined, inTurn: boolean): Session['status'] {
-    if (inTurn || this.counts.count('runningCalls') > 0) return 'running';
-    if (lastRootStep && hasFailed(lastRootStep.outcome)) return 'error';
-    if (this.isOver) return 'ok';
-    return this.counts.count('runningTools') > 0 ? 'running' : 'waiting';
   }
 }
 

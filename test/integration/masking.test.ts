@@ -44,7 +44,12 @@ beforeAll(async () => {
     text: `I found ${PASSWORD} there.`,
     toolCalls: [{ id: 'toolu_set', name: 'SetSecret', input }],
   });
-  await chat.answerTool('toolu_set', LOG);
+  // A subject's name ends inside the second password.
+  const command = `login ${PASSWORD} ${'x'.repeat(45)} ${PASSWORD} --now`;
+  await chat.answerTool('toolu_set', LOG, {
+    toolCalls: [{ id: 'toolu_run', name: 'Bash', input: { command } }],
+  });
+  await chat.answerTool('toolu_run', 'Welcome.\n'.repeat(500));
 
   const text = `Log in with ${PASSWORD} or ${KEY} now.`;
   model.play(() => ({ text, toolCalls: [{ name: 'SetSecret', input }] }));
@@ -109,6 +114,13 @@ test('an agent gets no secret through MCP, and cannot spell one out by searching
   expectMasked(answers.join('\n'));
   expect(await call('search', { query: 'needle' })).toMatch(/\*\\" \.+ needle \.+ ghp_\*+"/);
   expect(await call('search', { query: '"DB_PASSWORD=Zq"' })).toBe('No match.');
+});
+
+test('an answer about many sessions has none of the secrets that they repeat', async () => {
+  const subjects = async (mask: boolean) =>
+    JSON.stringify(await engine.api(`/api/subjects?mask=${mask}`));
+  expect(await subjects(false)).toContain(`login ${PASSWORD}`);
+  expect(await subjects(true)).toMatch(/"login \*{17} x{45} \*+…"/);
 });
 
 test("the assistant's model gets no secret from its look-ups, or from the question", async () => {

@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { firstWords } from '../../src/model/text';
 import { exportFileName } from '../../src/model/transfer';
-import { namedSecretsIn } from '../../src/secrets/known';
+import { namedSecretsAmong } from '../../src/secrets/known';
 import { Masker } from '../../src/secrets/masker';
+import { findSecretShapes } from '../../src/secrets/shapes';
 import { TYPED_KEY } from '../support/transfer';
 
 const random = (length: number) => 'Ab3dE6gH9jK2mN5pQ8sT'.repeat(8).slice(0, length);
@@ -68,7 +69,9 @@ test.each([
 
 test('a password is masked where it is repeated without its name, unless it is a common word', () => {
   const masker = new Masker();
-  masker.know(namedSecretsIn(`DB_PASSWORD=${PASSWORD}\nPOSTGRES_PASSWORD=postgres`));
+  masker.know(
+    namedSecretsAmong(findSecretShapes(`DB_PASSWORD=${PASSWORD}\nPOSTGRES_PASSWORD=postgres`)),
+  );
   expect(masker.text(`I gave postgres ${PASSWORD}.`)).toBe('I gave postgres ****************.');
 });
 

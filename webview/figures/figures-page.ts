@@ -82,8 +82,8 @@ export abstract class FiguresPage extends PanelElement {
 @customElement('tp-scope')
 export class ScopeElement extends PanelElement {
   @property({ attribute: false }) place!: Place;
-  /** Savings has no period, and starts at the window's folder, so all folders is a choice too. */
-  @property({ type: Boolean }) isForSavings = false;
+  /** Savings starts at the window's folder, so all folders is a choice too. */
+  @property({ type: Boolean }) startsAtFolder = false;
   private readonly workspaces: Query<Breakdown<CallFigures>> = new Query(this, {
     key: () => [],
     load: (signal) => questions(this, {}, signal).calls({ by: 'workspace' }),
@@ -103,11 +103,11 @@ export class ScopeElement extends PanelElement {
     }
     choices.sort((first, second) => first.label.localeCompare(second.label));
     choices.unshift({ value: EVERY_WORKSPACE, label: 'All workspaces' });
-    const every = this.isForSavings ? '' : undefined;
+    const every = this.startsAtFolder ? '' : undefined;
     const chooseWorkspace = (path: string) =>
       navigation.update({ workspace: path === EVERY_WORKSPACE ? every : path });
     return html`${dropdown('Workspace', choices, chosen, chooseWorkspace)}
-    ${this.isForSavings ? nothing : periodChoice(navigation)}`;
+    ${periodChoice(navigation, periodOf(this.place))}`;
   }
 }
 

@@ -3,7 +3,7 @@ import { isDay, type Days } from '../../src/model/calendar';
 import { dropdown } from '../controls';
 import type { Navigation } from '../core/navigation';
 import { ask } from '../ui/questions';
-import { lastDays, periodOf, PERIODS, rangeValue } from './period';
+import { lastDays, PERIODS, rangeValue, type Period } from './period';
 
 const OTHER = { value: 'other', label: 'Date range…' };
 
@@ -29,8 +29,7 @@ function askForRange(navigation: Navigation, shown: Days): void {
 }
 
 /** The menu of periods, with the chosen range of dates among them. */
-export function periodChoice(navigation: Navigation): TemplateResult {
-  const period = periodOf(navigation.place);
+export function periodChoice(navigation: Navigation, period: Period): TemplateResult {
   const isListed = PERIODS.some(({ value }) => value === period.value);
   const choose = (value: string) => {
     if (value === OTHER.value) askForRange(navigation, period.days ?? lastDays(30));

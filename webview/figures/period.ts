@@ -78,6 +78,15 @@ export function periodOf(place: Place): Period {
   return listedPeriod(period) ?? range(period) ?? periodOf({ ...place, period: USUAL_PERIOD });
 }
 
+/** A list covers all history until the user chooses a period. */
+export function chosenPeriod(place: Place): Period | null {
+  return place.period === undefined || place.period === 'all' ? null : periodOf(place);
+}
+
+export function chosenSpan(place: Place): Pick<Selection, 'since' | 'until'> {
+  return spanOf(chosenPeriod(place)?.days ?? null);
+}
+
 /** The calls that a page of figures is about. */
 export function selectionOf(place: Place): Selection {
   const { workspace, model, tool } = place;

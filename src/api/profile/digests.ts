@@ -8,10 +8,11 @@ import type { Store } from '../../history/store';
 import { formatCount } from '../../model/format';
 import { DAY, MINUTE, type EpochMs, type Ms } from '../../model/units';
 import { digestOf } from '../../profile/digest';
-import { DIGEST_VERSION, type Digest, type Period } from '../../profile/digest/digest';
+import { DIGEST_VERSION, type Digest } from '../../profile/digest/digest';
 import { yieldIfDue } from '../../util/yield';
 import { DigestFiles, fileNameOf, type Edition } from './digest-files';
 import type { MeasuredSessions } from './measured-sessions';
+import type { Scope } from './scope';
 
 const KEPT_CALLS = 60_000;
 /** Long enough for one visit to a page, after which the memory is given back. */
@@ -27,11 +28,6 @@ const MARK_LENGTH = 16;
 interface Wanted extends Edition {
   lastActiveAt: EpochMs;
   callCount: number;
-}
-
-export interface Scope extends Period {
-  workspace: string | null;
-  client?: string | null;
 }
 
 /** The digests of sessions: from memory, else from disk, else made from their facts. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Bodies, findCall, type History } from '../../history/queries/history';
-import { secretsOf } from '../../history/queries/secrets';
+import { learnSecrets } from '../../history/queries/secrets';
 import type { Finding } from '../../model/profile';
 import { QUOTED_CAUSES, quoteChange } from '../../profile/changed-words';
 import { Masker } from '../../secrets/masker';
@@ -34,7 +34,7 @@ export class Quotes {
     const bodies = new Bodies(history);
     // A secret is masked before it is cut, since a part of one could not be found afterwards.
     const masker = new Masker(true);
-    masker.know(await secretsOf(history, sessionId, signal));
+    await learnSecrets(masker, history, sessionId);
     for (const { id, cause, diff } of misses) {
       await yieldIfDue(signal);
       const before = await bodies.prompt(findCall(history, diff?.beforeCallId ?? null));

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { sql } from '../../history/index/database';
 import { NotFoundError } from '../../history/queries/history';
 import type { Store } from '../../history/store';
+import { MONTH_DAYS } from '../../model/savings';
 import { DAY, HOUR } from '../../model/units';
 import { attribute } from '../../profile/attribution';
 import { compactionsOf } from '../../profile/compactions';
@@ -17,6 +18,7 @@ import { MeasuredSessions } from './measured-sessions';
 import { MAX_DAYS, Quotas } from './quota';
 import { Quotes } from './quotes';
 import { findSavings } from './savings';
+import { scopeOf, scopeParameters } from './scope';
 import { whatIfRoutes } from './what-if-routes';
 
 const contextParameters = z.object({ call: z.string().optional() });
@@ -96,8 +98,9 @@ export function profileRoutes(store: Store): Handlers {
       return wasteOf(found);
     },
     'GET /api/savings': (request) => {
-      const { workspace = null } = queryOf(request, wasteParameters.pick({ workspace: true }));
-      return findSavings({ history, digests, quotas }, workspace, request.signal);
+      const query = queryOf(request, scopeParameters.omit({ client: true }));
+      const scope = scopeOf({ days: MONTH_DAYS, ...query });
+      return findSavings({ history, digests, quotas }, scope, request.signal);
     },
     'GET /api/quota': (request) => {
       const start = Date.now() - queryOf(request, quotaParameters).hours * HOUR;

@@ -6,6 +6,7 @@ import { WEEK, weeklyQuotaOf } from '../../profile/savings/quota';
 import { subjectsOf } from '../../profile/subjects';
 import type { Digests } from './digests';
 import type { Quotas } from './quota';
+import type { Scope } from './scope';
 
 interface Sources {
   history: History;
@@ -13,14 +14,14 @@ interface Sources {
   quotas: Quotas;
 }
 
-/** What the last month says is worth changing, in one workspace or in each. */
+/** What a period says is worth changing, in one workspace or in each. */
 export async function findSavings(
   { history, digests, quotas }: Sources,
-  workspace: string | null,
+  { workspace, from, to }: Scope,
   signal: AbortSignal,
 ): Promise<Savings> {
   const now = Date.now();
-  const period = { from: now - MONTH_DAYS * DAY, to: now };
+  const period = { from, to: Math.min(to, now) };
   const own = await digests.within({ ...period, workspace }, signal);
   const found = await savingsOf(own, {
     period,
@@ -28,8 +29,10 @@ export async function findSavings(
     env: process.env,
     signal,
     async usedAnywhere(client) {
-      const all = await digests.within({ ...period, workspace: null, client }, signal);
-      const used = subjectsOf(all, period).subjects.filter(({ useCount }) => useCount > 0);
+      // A short period must not offer to turn off what is used every other week.
+      const lately = { from: Math.min(from, now - MONTH_DAYS * DAY), to: now };
+      const all = await digests.within({ ...lately, workspace: null, client }, signal);
+      const used = subjectsOf(all, lately).subjects.filter(({ useCount }) => useCount > 0);
       return new Set(used.map(({ id }) => id));
     },
   });

@@ -11,18 +11,12 @@ import { subjectsOf, withWholePath } from '../../profile/subjects';
 import { UnpricedModelError, whatIf } from '../../profile/what-if';
 import type { Handlers } from '../handler';
 import { queryOf } from '../parameters';
-import { selectionParameters } from '../selection';
-import type { Digests, Scope } from './digests';
+import type { Digests } from './digests';
+import { anyRoute, scopeOf, scopeParameters } from './scope';
 
 /** A change near either end of a period is judged by sessions up to this far outside it. */
 const MARGIN = 14 * DAY;
 
-// A parameter that was misspelt and ignored would give the answer to another question.
-const anyRoute = z.strictObject({ mask: z.string().optional() });
-const scopeShape = {
-  ...selectionParameters.pick({ since: true, until: true, workspace: true, client: true }).shape,
-  days: z.coerce.number().positive().optional(),
-};
 const changeShape = {
   model: z.string().optional(),
   subagent: z.string().optional(),
@@ -30,15 +24,7 @@ const changeShape = {
   without: z.string().optional(),
   compactAt: z.coerce.number().int().positive().optional(),
 };
-const scopeParameters = anyRoute.extend(scopeShape);
 const changeParameters = anyRoute.extend(changeShape);
-
-function scopeOf(query: z.output<typeof scopeParameters>): Scope {
-  const { since, until, days = Infinity, workspace = null, client } = query;
-  const to = until === undefined ? Infinity : Date.parse(until);
-  const from = since === undefined ? Math.min(to, Date.now()) - days * DAY : Date.parse(since);
-  return { from: Math.max(0, from), to, workspace, client };
-}
 
 function refusal(message: string): HTTPException {
   return new HTTPException(400, { message });

@@ -1,5 +1,6 @@
 import { operationsOf, type FileOperation } from '../../clients/tools/edits';
 import type { Message, ToolUseBlock } from '../../model/message';
+import type { LineCounts } from '../../model/trace';
 import { keyOf, keysOf, linesOf, TOKEN_LENGTH, wordsIn } from './keys';
 import { knownTextsOf, textsAfter, withoutReturns } from './known-text';
 import { diffLines, hunksOf, type DiffLine, type Mark } from './line-diff';
@@ -51,6 +52,19 @@ export class Printer {
     const text = texts.find((known) => before !== '' && known.includes(withoutReturns(before)));
     return text === undefined ? [bareDiffOf(operation)] : diffsInPlace(text, operation);
   }
+}
+
+/** The lines of an edit's own diff. Null where its input does not tell how many it changes. */
+export function lineCountsOf({ input }: ToolUseBlock): LineCounts | null {
+  const operations = operationsOf(input);
+  const isUntold = ({ kind, before, after }: FileOperation) =>
+    kind === 'delete' || kind === 'replace-all' || before.length + after.length > MAX_TEXT_LENGTH;
+  if (operations.length === 0 || operations.some(isUntold)) return null;
+  const lines = operations.flatMap(({ before, after }) => {
+    return diffLines(linesOf(before), linesOf(after));
+  });
+  const count = (sought: Mark) => lines.filter(({ mark }) => mark === sought).length;
+  return { added: count('+'), removed: count('-') };
 }
 
 export function printOf(diffs: PrintLine[][]): string {

@@ -26,7 +26,7 @@ async function loadMonth({ api }: EngineLink, workspace: string | undefined): Pr
   ]);
   const age = sessions[0] ? Date.now() - Date.parse(sessions[0].startedAt) : 0;
   const instructions = subjects.filter(({ kind }) => kind === 'instructions');
-  return { subjects: instructions, days: daysCovered(age / DAY) };
+  return { subjects: instructions, days: daysCovered(Math.min(MONTH_DAYS, age / DAY)) };
 }
 
 /** Puts its tokens and its cost a month above each heading of an instruction file. */

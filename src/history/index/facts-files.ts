@@ -24,13 +24,19 @@ export interface JournalState {
 export interface FactsFile {
   state: JournalState;
   textFilter: Uint8Array[];
+  /** Those that its text names, for a masker to know wherever they are repeated. */
+  secrets: string[];
   facts: StoredFacts;
 }
+
+/** What a file says of a journal's text. */
+export type TextSummary = Omit<FactsFile, 'facts'>;
 
 interface Head {
   readerVersion: string;
   state: JournalState;
   segmentSizes: number[];
+  secrets: string[];
 }
 
 /**
@@ -56,7 +62,7 @@ export class FactsFiles {
   }
 
   /** Leaves the facts unread. */
-  readTextFilter(id: string): Omit<FactsFile, 'facts'> | null {
+  readTextSummary(id: string): TextSummary | null {
     const [first] = this.readFrames(id, 1);
     return first ? parseHead(first) : null;
   }
@@ -69,9 +75,9 @@ export class FactsFiles {
     return { state: head.state, charges: JSON.parse(second.toString()) as ChargedCall[] };
   }
 
-  write(id: string, { state, textFilter, facts }: FactsFile): void {
+  write(id: string, { state, textFilter, secrets, facts }: FactsFile): void {
     const segmentSizes = textFilter.map(({ length }) => length);
-    const head: Head = { readerVersion: READER_VERSION, state, segmentSizes };
+    const head: Head = { readerVersion: READER_VERSION, state, segmentSizes, secrets };
     const first = Buffer.concat([Buffer.from(`${JSON.stringify(head)}\n`), ...textFilter]);
     const charges = facts.calls.map(({ id, startedAt, isFinished, charge }): ChargedCall => {
       return { id, startedAt, isFinished, charge };
@@ -115,11 +121,12 @@ function readFrame(file: number): Buffer | null {
   return decodeFrame(frame.subarray(0, length));
 }
 
-function parseHead(content: Buffer): Omit<FactsFile, 'facts'> | null {
+function parseHead(content: Buffer): TextSummary | null {
   let end = content.indexOf(NEWLINE) + 1;
-  const { readerVersion, state, segmentSizes } = JSON.parse(
+  const { readerVersion, state, segmentSizes, secrets } = JSON.parse(
     content.toString('utf8', 0, end),
   ) as Head;
   if (readerVersion !== READER_VERSION) return null;
-  return { state, textFilter: segmentSizes.map((size) => content.subarray(end, (end += size))) };
+  const textFilter = segmentSizes.map((size) => content.subarray(end, (end += size)));
+  return { state, textFilter, secrets };
 }

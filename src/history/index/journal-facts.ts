@@ -3,14 +3,18 @@ import { FactsReader, progressOf } from '../../facts/reader';
 import type { JournalReader, StoredCall } from '../../journal/reader';
 import type { EpochMs } from '../../model/units';
 import { yieldIfDue } from '../../util/yield';
-import type { FactsFile, FactsFiles, JournalState } from './facts-files';
+import type { FactsFile, FactsFiles, JournalState, TextSummary } from './facts-files';
 import type { OpenJournals } from './open-journals';
 import { TextFilter } from './text-filter';
+
+/** A dump of a thousand accounts is masked by its names, and needs no second search. */
+const MAX_SECRETS = 1000;
 
 function nothingRead(): FactsFile {
   return {
     state: { readBytes: 0, size: -1, modifiedAt: 0, annotations: [], gaps: [] },
     textFilter: [],
+    secrets: [],
     facts: { calls: [], blocks: [], messages: [] },
   };
 }
@@ -19,7 +23,8 @@ function nothingRead(): FactsFile {
 export class JournalFacts {
   state: JournalState;
   readonly reader: FactsReader;
-  readonly textFilter: TextFilter;
+  private readonly textFilter: TextFilter;
+  private readonly secrets: Set<string>;
   /** The time of the last thing known of any of its calls. */
   lastAt: EpochMs;
   /** How many of a journal reader's changes have been read. */
@@ -28,16 +33,24 @@ export class JournalFacts {
 
   constructor(
     readonly id: string,
-    { state, textFilter, facts } = nothingRead(),
+    { state, textFilter, secrets, facts } = nothingRead(),
   ) {
     this.state = state;
     this.textFilter = new TextFilter(textFilter);
-    this.reader = new FactsReader(id, facts, (text) => this.textFilter.add(text));
+    this.secrets = new Set(secrets);
+    this.reader = new FactsReader(id, facts, {
+      addText: (text) => this.textFilter.add(text),
+      addSecret: (secret) => this.secrets.size < MAX_SECRETS && this.secrets.add(secret),
+    });
     this.lastAt = facts.calls.reduce((latest, { endedAt }) => Math.max(latest, endedAt), 0);
   }
 
   get calls(): CallFacts[] {
     return [...this.reader.calls.values()];
+  }
+
+  get textSummary(): TextSummary {
+    return { state: this.state, textFilter: this.textFilter.segments, secrets: [...this.secrets] };
   }
 
   /** Gives the facts that changed, or null where the journal has lost something that they hold. */
@@ -74,7 +87,7 @@ export class JournalFacts {
   save(files: FactsFiles): void {
     if (!this.isUnsaved) return;
     const facts = { calls: this.calls, ...this.reader.table };
-    files.write(this.id, { state: this.state, textFilter: this.textFilter.packed(), facts });
+    files.write(this.id, { ...this.textSummary, textFilter: this.textFilter.packed(), facts });
     this.isUnsaved = false;
   }
 

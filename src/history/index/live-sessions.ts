@@ -3,10 +3,11 @@ import { READER_VERSION } from '../../facts/reader';
 import type { Logger } from '../../model/logger';
 import type { Presence } from '../../model/presence';
 import { VERSION } from '../../model/version';
-import { TraceFold, type FoldContext, type SessionNotes } from '../../trace/fold';
+import { TraceFold, type FoldContext } from '../../trace/fold';
+import type { SessionNotes } from '../../trace/summary';
 import { messageOf } from '../../util/errors';
 import type { Database } from './database';
-import type { FactsFiles } from './facts-files';
+import type { FactsFiles, TextSummary } from './facts-files';
 import { JournalFacts } from './journal-facts';
 import type { Links } from './links';
 import type { OpenJournals } from './open-journals';
@@ -89,15 +90,19 @@ export class LiveSessions {
 
   /** False only where no text of the session holds all of the phrases. */
   mayHold(id: string, phrases: string[]): boolean {
-    const { links, files } = this.parts;
-    const live = this.cache.peek(id)?.journals;
-    return links.journalsOf(id).some(({ id: journalId, indexedBytes }) => {
-      const inMemory = live?.get(journalId)?.textFilter.segments;
-      const stored = inMemory ? null : files.readTextFilter(journalId);
-      const isCurrent = stored && stored.state.readBytes >= indexedBytes;
-      const segments = isCurrent ? stored.textFilter : inMemory;
-      return !segments || phrases.every((phrase) => mayHold(segments, phrase));
+    return this.textSummariesOf(id).some((summary) => {
+      return !summary || phrases.every((phrase) => mayHold(summary.textFilter, phrase));
     });
+  }
+
+  /** The secrets that the session names somewhere. */
+  async secretsOf(id: string): Promise<string[]> {
+    const summaries = this.textSummariesOf(id);
+    if (summaries.every((summary) => summary !== null)) {
+      return summaries.flatMap(({ secrets }) => secrets);
+    }
+    const { journals } = await this.open(id);
+    return [...journals.values()].flatMap(({ textSummary }) => textSummary.secrets);
   }
 
   notesOf({ id, journals }: LiveSession): SessionNotes {
@@ -135,6 +140,16 @@ export class LiveSessions {
 
   saveAll(): void {
     for (const session of this.cache.values()) this.save(session);
+  }
+
+  /** One for each journal, without loading the session. Null where none is up to date. */
+  private textSummariesOf(id: string): (TextSummary | null)[] {
+    const { links, files } = this.parts;
+    const live = this.cache.peek(id)?.journals;
+    return links.journalsOf(id).map(({ id: journalId, indexedBytes }) => {
+      const summary = live?.get(journalId)?.textSummary ?? files.readTextSummary(journalId);
+      return summary && summary.state.readBytes >= indexedBytes ? summary : null;
+    });
   }
 
   /** Facts only save time, so a full disk costs nothing else. */

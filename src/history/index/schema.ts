@@ -3,7 +3,7 @@ import type { FilePrint } from '../../code/prints';
 import type { Agent, Turn } from '../../model/trace';
 import type { EpochMs } from '../../model/units';
 import type { TracedCall } from '../../trace/call-rows';
-import type { TracedSession } from '../../trace/fold';
+import type { TracedSession } from '../../trace/summary';
 import type { PlacedToolCall } from '../../trace/tool-calls';
 import { callRollups, ROLLUP_INDEXES, toolRollups } from './rollup-tables';
 import { Table } from './table';
@@ -191,6 +191,7 @@ export const toolCalls = new Table<ToolCallRow>('toolCalls', ['sessionId', 'id']
   name: 'plain',
   target: 'plain',
   files: 'json',
+  lines: 'json',
   callId: 'plain',
   resultCallId: 'plain',
   agentId: 'plain',

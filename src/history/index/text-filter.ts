@@ -1,6 +1,9 @@
 // A Bloom filter over every run of three and of four bytes in a journal's text. A search skips the
 // journals that lack any run of its phrase, so one that finds nothing reads next to no text.
 
+import { LRUCache } from 'lru-cache';
+
+const REMEMBERED_PHRASES = 100;
 const SEGMENT_BYTES = 2 ** 16;
 const SMALLEST_SEGMENT_BYTES = 64;
 /** With two bits a run, this share of set bits lets 9% of absent runs through. */
@@ -15,30 +18,51 @@ function bytesOf(text: string): Buffer {
   return Buffer.from(text.toLowerCase().toUpperCase().replace(IGNORED, ''));
 }
 
-/** Calls `visit` with two bit positions for each run. White space is skipped, so a phrase may span lines. */
-function forEachRun(bytes: Uint8Array, visit: (position: number) => void): void {
-  const visitBoth = (run: number, seed: number) => {
-    const mixed = Math.imul(run ^ seed ^ (run >>> 15), 0x9e3779b1);
-    visit(mixed >>> 13);
-    visit(Math.imul(mixed ^ (mixed >>> 16), 0x85ebca6b) >>> 13);
-  };
-  let [run, length] = [0, 0];
+/** Sets two bits for a run, and gives how many of them were not set before. */
+function addRun(bits: Uint8Array, run: number, seed: number): number {
+  const mixed = Math.imul(run ^ seed ^ (run >>> 15), 0x9e3779b1);
+  const again = Math.imul(mixed ^ (mixed >>> 16), 0x85ebca6b);
+  return setBit(bits, mixed >>> 13) + setBit(bits, again >>> 13);
+}
+
+function setBit(bits: Uint8Array, position: number): number {
+  const byte = bits[position >>> 3] ?? 0;
+  bits[position >>> 3] = byte | (1 << (position & 7));
+  return ((byte >>> (position & 7)) & 1) ^ 1;
+}
+
+/** Gives how many bits it added. White space is skipped, so a phrase may span lines. */
+function addRuns(bits: Uint8Array, text: string): number {
+  const bytes = bytesOf(text);
+  let run = 0;
+  let length = 0;
+  let added = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at] ?? 0;
     if (byte <= SPACE) continue;
     run = (run << 8) | byte;
     length++;
-    if (length >= 3) visitBoth(run & 0xffffff, 0x5bd1e995);
-    if (length >= 4) visitBoth(run, 0);
+    if (length >= 3) added += addRun(bits, run & 0xffffff, 0x5bd1e995);
+    if (length >= 4) added += addRun(bits, run, 0);
   }
+  return added;
 }
+
+/** The bytes of a segment that a phrase needs, with the bits that it needs in each. */
+const needsOf = new LRUCache<string, [at: number, mask: number][]>({
+  max: REMEMBERED_PHRASES,
+  memoMethod(phrase) {
+    const bits = new Uint8Array(SEGMENT_BYTES);
+    addRuns(bits, phrase);
+    return [...bits.entries()].filter(([, mask]) => mask !== 0);
+  },
+});
 
 /** False only where none of the filter's texts holds the phrase, in any letter case. */
 export function mayHold(segments: readonly Uint8Array[], phrase: string): boolean {
-  const positions: number[] = [];
-  forEachRun(bytesOf(phrase), (position) => positions.push(position));
+  const needs = needsOf.memo(phrase);
   return segments.some((bits) => {
-    return positions.every((at) => (bits[(at >>> 3) % bits.length] ?? 0) & (1 << (at & 7)));
+    return needs.every(([at, mask]) => ((bits[at % bits.length] ?? 0) & mask) === mask);
   });
 }
 
@@ -55,13 +79,7 @@ export class TextFilter {
 
   add(text: string): void {
     const bits = (this.open ??= new Uint8Array(SEGMENT_BYTES));
-    let added = 0;
-    forEachRun(bytesOf(text), (position) => {
-      const byte = bits[position >>> 3] ?? 0;
-      added += ((byte >>> (position & 7)) & 1) ^ 1;
-      bits[position >>> 3] = byte | (1 << (position & 7));
-    });
-    this.setBits += added;
+    this.setBits += addRuns(bits, text);
     if (this.setBits < SEGMENT_BYTES * 8 * FULL_SHARE) return;
     this.closed.push(bits);
     this.open = null;

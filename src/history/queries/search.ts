@@ -10,7 +10,7 @@ import { readCursor, writeCursor } from './cursor';
 import type { History } from './history';
 import { passagesOf, textFor, type Passage } from './passages';
 import { mayHoldMatches } from './scan';
-import { secretsOf } from './secrets';
+import { learnSecrets } from './secrets';
 import { matchingWork, sessionMatches } from './session';
 
 /** A slice ends with the session that takes it past this, so that hits show as they come. */
@@ -85,13 +85,11 @@ async function hitsIn(
   const [callIds, toolCallIds] = [new Set(work.callIds), new Set(work.toolCallIds)];
 
   const hits: SearchHit[] = [];
-  let knowsSecrets = !masker.isOn;
+  await learnSecrets(masker, history, session.id);
   for await (const passage of passagesOf(history, session.id, signal)) {
     const { call, toolCallId } = passage;
     const meetsOthers = toolCallId === null ? callIds.has(call.id) : toolCallIds.has(toolCallId);
     if (!meetsOthers || !shown.pattern.test(textFor(passage, shown.text))) continue;
-    if (!knowsSecrets) masker.know(await secretsOf(history, session.id, signal));
-    knowsSecrets = true;
     const text = textFor(passage, shown.text, masker);
     const match = shown.pattern.exec(text);
     if (match && words.every(({ pattern, negated }) => pattern.test(text) !== negated)) {
@@ -106,7 +104,7 @@ async function rowsIn(
   history: History,
   session: SessionRow,
   filter: Filter,
-  { masker, signal }: SearchOptions,
+  { signal }: SearchOptions,
 ): Promise<SearchHit[]> {
   const { db } = history;
   const matches = await sessionMatches(history, session.id, filter, { scope: 'all', signal });
@@ -129,9 +127,8 @@ async function rowsIn(
   const rows = [...said, ...done].sort((first, second) =>
     second.startedAt.localeCompare(first.startedAt),
   );
-  if (rows.length > 0 && masker.isOn) masker.know(await secretsOf(history, session.id, signal));
   const shared = { sessionId: session.id, sessionTitle: session.title, before: '', match: '' };
-  return rows.map(({ text, ...row }) => ({ ...shared, ...row, after: masker.text(text) }));
+  return rows.map(({ text, ...row }) => ({ ...shared, ...row, after: text }));
 }
 
 function toHit(session: SessionRow, passage: Passage, match: RegExpExecArray): SearchHit {

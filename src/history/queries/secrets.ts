@@ -1,30 +1,23 @@
-import { LRUCache } from 'lru-cache';
-import { namedSecretsIn } from '../../secrets/known';
-import { requireSession, type History } from './history';
-import { passagesOf } from './passages';
+import type { Masker } from '../../secrets/masker';
+import { yieldIfDue } from '../../util/yield';
+import { listOf, sql } from '../index/database';
+import type { History } from './history';
 
-/** A dump of a thousand accounts is masked by its names, and needs no second search. */
-const MAX_SECRETS = 1000;
-const REMEMBERED_SESSIONS = 64;
+const ID_IN_JSON = /(?<=")[\w-]{1,100}(?=")/g;
 
-const remembered = new LRUCache<string, string[]>({ max: REMEMBERED_SESSIONS });
-
-/** The secrets that a session names somewhere, for a masker to know wherever they are repeated. */
-export async function secretsOf(
-  history: History,
-  sessionId: string,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const { id, revision } = requireSession(history, sessionId);
-  const key = `${id} ${revision}`;
-  const known = remembered.get(key);
-  if (known) return known;
-  const found = new Set<string>();
-  for await (const { block, text } of passagesOf(history, id, signal)) {
-    const withNames = block.type === 'tool-use' ? JSON.stringify(block.input) : text;
-    for (const secret of namedSecretsIn(withNames)) found.add(secret);
+/**
+ * Has a masker know the secrets that some sessions name, since a password may be repeated without
+ * its name. The sessions are those whose ids stand anywhere in `subject`.
+ */
+export async function learnSecrets(masker: Masker, history: History, subject: unknown) {
+  if (!masker.isOn) return;
+  const candidates = new Set(JSON.stringify(subject).match(ID_IN_JSON));
+  const sessionIds = history.db.texts(sql`
+    SELECT DISTINCT sessionId FROM journals WHERE id IN ${listOf(candidates)}`);
+  const secrets = new Set<string>();
+  for (const id of sessionIds) {
+    for (const secret of await history.sessions.secretsOf(id)) secrets.add(secret);
+    await yieldIfDue();
   }
-  const secrets = [...found].slice(0, MAX_SECRETS);
-  remembered.set(key, secrets);
-  return secrets;
+  masker.know([...secrets]);
 }

@@ -32,7 +32,7 @@ const LEAST_SHARE_OF_TRADE_OFF = 0.05;
 const LEAST_USD: Usd = 0.005;
 
 export interface SavingsContext {
-  /** It ends now. */
+  /** It ends now at the latest. */
   period: Period;
   pricer: Pricer;
   /** Where the clients' own files are. */
@@ -150,7 +150,8 @@ async function savingsIn(record: WorkRecord, days: number, context: SavingsConte
 export async function savingsOf(digests: Digest[], context: SavingsContext): Promise<Savings> {
   const { period, env } = context;
   const placed = digests.filter(({ workspace, calls }) => workspace !== null && calls.length > 0);
-  const days = daysCovered((period.to - (placed[0]?.calls[0]?.at ?? period.to)) / DAY);
+  const firstAt = Math.max(period.from, placed[0]?.calls[0]?.at ?? period.to);
+  const days = daysCovered((period.to - firstAt) / DAY);
   const savings: Saving[] = [];
   const totals: WhatIf[] = [];
   for (const group of groupBy(placed, (it) => `${it.client} ${it.workspace}`).values()) {

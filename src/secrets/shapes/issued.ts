@@ -35,6 +35,8 @@ const ISSUED_KEY = new RegExp(
   `${WORD_START}(?:${ISSUED.map(([, prefix, rest]) => `(${prefix})${rest}`).join('|')})`,
   'g',
 );
+/** Several times quicker to rule out, since it looks behind nothing. */
+const ANY_PREFIX = new RegExp(ISSUED.map(([, prefix]) => prefix).join('|'));
 const PLACEHOLDER = /example|placeholder|your|x{6}|0{8}/i;
 
 /** The last word of a text that was cut short, after a prefix such as an issuer's. */
@@ -49,6 +51,7 @@ const KEY_TEXT =
   /(\\u[\da-f]{4}|\\[^/])|(?:[a-z\d+/=]|\\\/){16,128}|[a-z\d+/=]{1,15}(?=(?:\\{1,4}[nr]|\s){0,4}$)/gi;
 
 export function* issuedKeys(text: string): Generator<SecretShape> {
+  if (!ANY_PREFIX.test(text)) return;
   for (const match of matchesIn(text, ISSUED_KEY)) {
     const [whole, ...prefixes] = match;
     const which = prefixes.findIndex(Boolean);

@@ -1,7 +1,7 @@
 import type { Answer, Route } from '../../api/routes';
 import type { Choice } from '../../history/analytics/shares';
 import type { History } from '../../history/queries/history';
-import { secretsOf } from '../../history/queries/secrets';
+import { learnSecrets } from '../../history/queries/secrets';
 import type { Session } from '../../model/trace';
 import type { ExportRequest, TransferProgress } from '../../model/transfer';
 import type { Masker } from '../../secrets/masker';
@@ -35,9 +35,9 @@ export type Writer = (job: ExportJob) => AsyncGenerator<string>;
 
 /** The sessions to write. While each is written, the masker knows the secrets that it names. */
 export async function* sessionsOf(job: ExportJob): AsyncGenerator<Session> {
-  const { history, masker, signal } = job;
+  const { history, masker } = job;
   for (const session of job.sessions) {
-    if (masker.isOn) masker.know(await secretsOf(history, session.id, signal));
+    await learnSecrets(masker, history, session.id);
     yield session;
   }
 }

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { History } from '../../history/queries/history';
-import { secretsOf } from '../../history/queries/secrets';
+import { learnSecrets } from '../../history/queries/secrets';
 import type { SessionDetail } from '../../model/api';
 import { MIB } from '../../model/units';
 import { Masker } from '../../secrets/masker';
@@ -41,7 +41,7 @@ export class SpanSender {
     const { history } = this;
     const { content } = this.settings;
     const masker = new Masker();
-    if (content) masker.know(await secretsOf(history, detail.session.id, signal));
+    await learnSecrets(masker, history, detail.session.id);
     let batch: Span[] = [];
     let bytes = 0;
     for (const outline of outlines) {

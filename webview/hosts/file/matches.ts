@@ -1,5 +1,5 @@
 import type { Filter } from '../../../src/filter';
-import { patternOf } from '../../../src/filter/phrase';
+import { isJsonPhrase, patternOf } from '../../../src/filter/phrase';
 import type { Comparison, Condition } from '../../../src/filter/terms';
 import type { SessionMatches } from '../../../src/model/api';
 import type { EmbeddedSession } from '../../../src/model/embedded';
@@ -83,13 +83,20 @@ class Matcher {
   }
 
   private holds(id: string, text: string): boolean {
-    const found = () => {
-      const pattern = patternOf(text);
-      return this.session.passages.filter((passage) => pattern.test(passage.text));
-    };
-    const ids = this.holders.get(text) ?? new Set(found().flatMap((passage) => passage.ids));
+    const ids = this.holders.get(text) ?? this.findHolders(text);
     this.holders.set(text, ids);
     return ids.has(id);
+  }
+
+  private findHolders(text: string): Set<string> {
+    const { passages, toolCalls } = this.session;
+    // A passage has only the values of a tool's input.
+    const inputs = Object.values(isJsonPhrase(text) ? toolCalls : {}).map(({ toolCall, input }) => {
+      return { ids: [toolCall.callId, toolCall.id], text: JSON.stringify(input) };
+    });
+    const pattern = patternOf(text);
+    const found = [...passages, ...inputs].filter((passage) => pattern.test(passage.text));
+    return new Set(found.flatMap(({ ids }) => ids));
   }
 
   private headers({ id }: Call): string[] {

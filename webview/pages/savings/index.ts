@@ -7,7 +7,6 @@ import { baseName, formatShare } from '../../../src/model/format';
 import type { Place } from '../../../src/model/panel-protocol';
 import {
   basisOf,
-  MONTH_DAYS,
   monthlyFigure,
   quotaText,
   type AcceptedFix,
@@ -19,11 +18,14 @@ import { button, link } from '../../controls';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
 import { section } from '../../figures/figures-page';
-import { scopeOf } from '../../figures/period';
+import { chosenSpan, scopeOf } from '../../figures/period';
 import { dotted, figure } from '../../ui/figures';
 import { howToStart } from '../../ui/how-to-start';
 import { emptyState, whenLoaded } from '../../ui/states';
 import type { PageDefinition } from '../page';
+
+const USUAL_PERIOD = '30d';
+const ALL_DAYS = 36_500;
 
 interface Shown extends Savings {
   /** Null for all of them. */
@@ -36,7 +38,7 @@ export class SavingsElement extends PanelElement {
   @property({ attribute: false }) place!: Place;
 
   private readonly found: Query<Shown> = new Query(this, {
-    key: () => [this.place.workspace, this.services.facts.workspace],
+    key: () => [this.place.workspace, this.place.period, this.services.facts.workspace],
     load: (signal) => this.load(signal),
     version: () => JSON.stringify(this.services.facts.acceptedFixes),
     staleOn: ({ type }) => type !== 'status',
@@ -51,8 +53,10 @@ export class SavingsElement extends PanelElement {
 
   /** Until the user chooses, it is about the window's own folder, if an agent has run there. */
   private async load(signal: AbortSignal): Promise<Shown> {
+    const span = this.place.period === 'all' ? { days: ALL_DAYS } : chosenSpan(this.place);
     const ask = async (workspace: string | null) => {
-      return { ...(await this.services.api.get('/api/savings', { workspace }, signal)), workspace };
+      const found = await this.services.api.get('/api/savings', { workspace, ...span }, signal);
+      return { ...found, workspace };
     };
     if (this.place.workspace !== undefined) return ask(this.place.workspace || null);
     const own = await ask(this.services.facts.workspace);
@@ -61,8 +65,9 @@ export class SavingsElement extends PanelElement {
 
   protected override render() {
     const workspace = this.found.value?.workspace ?? this.place.workspace;
+    const place = { ...this.place, workspace, period: this.place.period ?? USUAL_PERIOD };
     return html`<div class="bar">
-        <tp-scope class="line" .place=${{ ...this.place, workspace }} isForSavings></tp-scope>
+        <tp-scope class="line" .place=${place} startsAtFolder></tp-scope>
       </div>
       ${whenLoaded(this.found, (found) => this.renderReport(found))}`;
   }
@@ -70,7 +75,7 @@ export class SavingsElement extends PanelElement {
   private renderReport(found: Shown) {
     const { savings, sessionCount, workspace } = found;
     if (sessionCount === 0) {
-      return howToStart('lightbulb', `No sessions in the last ${MONTH_DAYS} days`, this.services);
+      return howToStart('lightbulb', 'No sessions in this period', this.services);
     }
     const [basis = ''] = basisOf(found);
     const accepted = this.services.facts.acceptedFixes ?? [];
@@ -83,13 +88,13 @@ export class SavingsElement extends PanelElement {
   }
 
   private renderSavings(found: Shown) {
-    const { savings, monthly, saved, actual, days, workspace } = found;
+    const { savings, monthly, saved, actual, workspace } = found;
     const share = formatShare((saved.costUsd ?? 0) / (actual.costUsd ?? Infinity));
     return html`<div class="prose">
         <h2>You could save ${figure(monthlyFigure(monthly))}</h2>
         <p class="muted">
-          In the last ${days} days, the changes below would have saved
-          ${figure(amountFigure(saved))} of ${figure(amountFigure(actual))}, or ${share}.
+          In this period, the changes below would have saved ${figure(amountFigure(saved))} of
+          ${figure(amountFigure(actual))}, or ${share}.
         </p>
       </div>
       <ol class="savings" aria-label="Savings">

@@ -1,7 +1,6 @@
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { CallSort } from '../../../src/api/routes';
-import { splitWords } from '../../../src/filter/words';
 import type { CallList, CallListing } from '../../../src/model/api';
 import { localZone } from '../../../src/model/calendar';
 import { costFigure, tokensFigure, tallyOf } from '../../../src/model/figures';
@@ -9,7 +8,8 @@ import { formatDuration, formatWhen, shortModel } from '../../../src/model/forma
 import type { Place } from '../../../src/model/panel-protocol';
 import { button } from '../../controls';
 import { PanelElement } from '../../core/element';
-import { Query } from '../../core/query';
+import { ScannedList } from '../../core/scanned-list';
+import { chosenPeriod, chosenSpan } from '../../figures/period';
 import { figure } from '../../ui/figures';
 import { howToStart } from '../../ui/how-to-start';
 import { Pager } from '../../ui/pager';
@@ -74,16 +74,18 @@ const COLUMNS: Column<CallListing>[] = [
 export class CallsElement extends PanelElement {
   @property({ attribute: false }) place!: Place;
   private readonly pager = new Pager(this, PAGE_SIZE, () => this.listKey, true);
-  /** What the index alone can tell comes at once, and stands until all the text has been read. */
-  private readonly quick = this.listOf('summary', () => true);
-  private readonly whole = this.listOf('all', () => this.hasWords);
+  private readonly list = new ScannedList(this, {
+    filter: () => this.q,
+    key: () => [this.listKey, this.pager.cursor],
+    load: (scope, signal) => {
+      const page = { ...this.sorting, limit: PAGE_SIZE, cursor: this.pager.cursor };
+      const filter = { q: this.q, scope, timeZone: localZone(), ...chosenSpan(this.place) };
+      return this.services.api.get('/api/calls', { ...filter, ...page }, signal);
+    },
+  });
 
   private get q(): string {
     return this.place.q ?? '';
-  }
-
-  private get hasWords(): boolean {
-    return splitWords(this.q).some(({ key }) => key === null);
   }
 
   private get sorting() {
@@ -92,29 +94,12 @@ export class CallsElement extends PanelElement {
   }
 
   private get listKey(): string {
-    return JSON.stringify([this.q, this.sorting]);
-  }
-
-  private listOf(scope: 'summary' | 'all', isWanted: () => boolean): Query<CallList | null> {
-    return new Query(this, {
-      key: () => [this.listKey, this.pager.cursor],
-      load: async (signal) => {
-        if (!isWanted()) return null;
-        const page = { ...this.sorting, limit: PAGE_SIZE, cursor: this.pager.cursor };
-        const params = { q: this.q, scope, timeZone: localZone(), ...page };
-        return this.services.api.get('/api/calls', params, signal);
-      },
-      staleOn: (event) => event.type !== 'status',
-      keepStale: scope === 'summary',
-      restMs: 250,
-      yields: scope === 'all',
-    });
+    return JSON.stringify([this.q, this.place.period, this.sorting]);
   }
 
   protected override render() {
-    const { value, error } = this.whole;
-    const isReading = this.hasWords && !value && !error;
-    const content = whenLoaded(value || error ? this.whole : this.quick, (list) =>
+    const { isReading, shown } = this.list;
+    const content = whenLoaded(shown, (list) =>
       !list || (isReading && list.total === 0) ? nothing : this.renderList(list),
     );
     return html`${isReading ? loadingState() : nothing}${content}`;
@@ -124,8 +109,9 @@ export class CallsElement extends PanelElement {
     const { navigation } = this.services;
     if (list.total === 0) {
       const clear = button('Clear filter', () => navigation.update({ q: '' }));
-      return this.q
-        ? emptyState('filter', 'No call matches the filter', '', clear)
+      if (this.q) return emptyState('filter', 'No call matches the filter', '', clear);
+      return chosenPeriod(this.place)
+        ? emptyState('filter', 'No calls in this period')
         : howToStart('pulse', 'No calls yet', this.services);
     }
     const open = ({ id, sessionId }: CallListing) =>

@@ -8,6 +8,7 @@ import { link } from '../../controls';
 import { groupBy } from '../../core/collections';
 import { PanelElement } from '../../core/element';
 import { Query } from '../../core/query';
+import { chosenSpan } from '../../figures/period';
 import { howToStart } from '../../ui/how-to-start';
 import { moveAmongButtons } from '../../ui/roving-focus';
 import { emptyState, errorState, loadingState } from '../../ui/states';
@@ -28,6 +29,7 @@ const PANES: Record<SearchHit['where'], string | undefined> = {
 @customElement('tp-hits')
 export class HitsElement extends PanelElement {
   @property() q = '';
+  @property() period: string | undefined;
   @state() private hits: SearchHit[] = [];
   @state() private lastSlice: SearchSlice | undefined;
   @state() private running: AbortController | undefined;
@@ -58,7 +60,7 @@ export class HitsElement extends PanelElement {
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
-    if (!changed.has('q')) return;
+    if (!changed.has('q') && !changed.has('period')) return;
     this.stop();
     this.hits = [];
     this.lastSlice = undefined;
@@ -73,10 +75,11 @@ export class HitsElement extends PanelElement {
   private async search(): Promise<void> {
     const { signal } = (this.running = new AbortController());
     const enough = this.hits.length + HITS_AT_A_TIME;
+    const span = chosenSpan({ view: 'search', period: this.period });
     this.error = undefined;
     try {
       do {
-        const params = { q: this.q, timeZone: localZone(), cursor: this.lastSlice?.next };
+        const params = { q: this.q, ...span, timeZone: localZone(), cursor: this.lastSlice?.next };
         const slice = await this.services.api.get('/api/search', params, signal);
         signal.throwIfAborted();
         this.lastSlice = slice;
@@ -94,11 +97,12 @@ export class HitsElement extends PanelElement {
     if (!this.q) {
       const scope =
         'Find words in prompts, replies, reasoning, tool input and tool results. Put a phrase in quotes, and narrow it with terms such as tool:Bash or since:2d.';
-      return emptyState('search', 'Search all history', scope);
+      return emptyState('search', 'Search your history', scope);
     }
     if (this.error) return errorState(this.error, () => void this.search());
     if (this.lastSlice?.next === null && this.hits.length === 0) {
-      return emptyState('search', 'Nothing found', `Nothing in your history matches “${this.q}”.`);
+      const where = this.period ? 'this period' : 'your history';
+      return emptyState('search', 'Nothing found', `Nothing in ${where} matches “${this.q}”.`);
     }
     const sessions = [...groupBy(this.hits, (hit) => hit.sessionId).values()];
     return html`${this.renderProgress()} ${this.running ? loadingState() : nothing}

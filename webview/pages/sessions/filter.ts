@@ -8,7 +8,7 @@ import type { Place } from '../../../src/model/panel-protocol';
 import { dropdown } from '../../controls';
 import type { Navigation } from '../../core/navigation';
 import { nameOf, spanLabel } from '../../figures/labels';
-import { periodOf, spanOf } from '../../figures/period';
+import { chosenPeriod, chosenSpan, periodOf } from '../../figures/period';
 import { icon } from '../../ui/icon';
 
 const ANY = 'any';
@@ -22,39 +22,17 @@ const STATUSES = [
 const NAMED = ['workspace', ...CHECKOUT_KEYS, 'client', 'model', 'subagent', 'tool'] as const;
 
 /** A period that the user chose holds here too, unless a figure led here with times of its own. */
-function followsPeriod({ period, since, until }: Place): boolean {
-  return period !== undefined && period !== 'all' && !since && !until;
+function followsPeriod(place: Place): boolean {
+  return chosenPeriod(place) !== null && !place.since && !place.until;
 }
 
 /** What narrows the list of sessions, as the API takes it. */
 export function sessionFilterOf(place: Place): ChosenSessions {
-  const {
-    q,
-    since,
-    until,
-    workspace,
-    repository,
-    worktree,
-    branch,
-    client,
-    model,
-    subagent,
-    tool,
-  } = place;
-  const span = followsPeriod(place) ? spanOf(periodOf(place).days) : { since, until };
-  const selection = {
-    ...span,
-    workspace,
-    repository,
-    worktree,
-    branch,
-    client,
-    model,
-    subagent,
-    tool,
-  };
+  const { q, since, until } = place;
+  const span = followsPeriod(place) ? chosenSpan(place) : { since, until };
+  const names = Object.fromEntries(NAMED.map((key) => [key, place[key]]));
   const failed = place.failed === 'true' || undefined;
-  return { q, scope: 'summary', timeZone: localZone(), failed, ...selection };
+  return { q, timeZone: localZone(), failed, ...span, ...names };
 }
 
 function isStatus({ key, value, negated }: Word): boolean {

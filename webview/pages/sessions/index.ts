@@ -11,12 +11,12 @@ import { isPartOf } from '../../../src/model/shares';
 import type { Session } from '../../../src/model/trace';
 import { iconButton } from '../../controls';
 import { PanelElement } from '../../core/element';
-import { Query } from '../../core/query';
+import { ScannedList } from '../../core/scanned-list';
 import { figure } from '../../ui/figures';
 import { howToStart } from '../../ui/how-to-start';
 import { noMatch } from '../../ui/no-match';
 import { Pager } from '../../ui/pager';
-import { emptyState, whenLoaded } from '../../ui/states';
+import { emptyState, loadingState, whenLoaded } from '../../ui/states';
 import { listTable, type Sorting } from '../../ui/table';
 import { exportButton, importButton } from '../../ui/transfer-buttons';
 import type { PageDefinition } from '../page';
@@ -45,9 +45,10 @@ export class SessionsElement extends PanelElement {
   /** Makes it a list to choose from, whose rows have no actions. */
   @property({ attribute: false }) onChoose?: (session: Session) => void;
   private readonly pager = new Pager(this, PAGE_SIZE, () => listKeyOf(this.place), true);
-  private readonly list = new Query(this, {
+  private readonly list = new ScannedList(this, {
+    filter: () => this.place.q ?? '',
     key: () => [listKeyOf(this.place), this.pager.cursor],
-    load: async (signal) => {
+    load: async (scope, signal) => {
       const { place } = this;
       // It comes from a link, and the engine refuses one that it does not know.
       const sort = place.sort as SessionSort | undefined;
@@ -56,12 +57,9 @@ export class SessionsElement extends PanelElement {
         order: place.order === 'asc' ? 'asc' : 'desc',
         limit: PAGE_SIZE,
       } as const;
-      const params = { ...sessionFilterOf(place), ...page, cursor: this.pager.cursor };
+      const params = { ...sessionFilterOf(place), scope, ...page, cursor: this.pager.cursor };
       return { place, ...(await this.services.api.get('/api/sessions', params, signal)) };
     },
-    staleOn: (event) => event.type !== 'status',
-    keepStale: true,
-    restMs: 250,
   });
 
   constructor() {
@@ -71,11 +69,14 @@ export class SessionsElement extends PanelElement {
 
   protected override render() {
     const { navigation } = this.services;
-    const shown = this.list.value;
+    const { isReading } = this.list;
+    const shown = this.list.shown.value;
     const inWorkspace = shown?.sessions.find((row) => row.workspace === this.place.workspace);
     const parts = selectionParts(this.place, inWorkspace?.workspaceName);
     const isNarrowed = parts.length > 0 || !!this.place.q;
-    const list = whenLoaded(this.list, (list) => this.renderList(list, parts.length > 0));
+    const list = whenLoaded(this.list.shown, (list) =>
+      !list || (isReading && list.total === 0) ? nothing : this.renderList(list, parts.length > 0),
+    );
     if (shown?.total === 0 && !isNarrowed) return list;
     // The editor makes the offer in a notice of its own.
     const offer = html`<tp-transcript-offer></tp-transcript-offer>`;
@@ -90,16 +91,17 @@ export class SessionsElement extends PanelElement {
         </div>
         ${this.onChoose ? nothing : this.renderActions(isNarrowed)}
       </div>
-      ${list}`;
+      ${isReading ? loadingState() : nothing}${list}`;
   }
 
   /** They are off while the list on the screen is not the answer to the filter in the box. */
   private renderActions(isNarrowed: boolean) {
     const { services } = this;
-    const list = this.list.value;
+    const list = this.list.shown.value;
     if (!list || list.total === 0) return importButton(services);
     const { place, total } = list;
-    const isStale = services.navigation.hasDraft || listKeyOf(place) !== listKeyOf(this.place);
+    const isOld = listKeyOf(place) !== listKeyOf(this.place);
+    const isStale = isOld || this.list.isReading || services.navigation.hasDraft;
     const allKept = keptCount(list, place.q) === total;
     const bin = iconButton(
       'trash',

@@ -1,12 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import { FATES, type ChangedFile, type Fate, type LineCounts } from '../../../../src/model/code';
-import { formatCount, formatShare } from '../../../../src/model/format';
+import { FATES, type ChangedFile, type Fate } from '../../../../src/model/code';
+import { formatShare } from '../../../../src/model/format';
 import { inlineDiff } from '../../../content/diff';
 import { fold } from '../../../content/fold';
 import { link } from '../../../controls';
 import { PanelElement } from '../../../core/element';
 import { Query } from '../../../core/query';
+import { lineCounts } from '../../../ui/figures';
 import { icon } from '../../../ui/icon';
 import { whenLoaded } from '../../../ui/states';
 import type { SessionView } from '../view';
@@ -16,14 +17,6 @@ const SIGNS = {
   edited: ['diff-modified', 'Edited'],
   deleted: ['diff-removed', 'Deleted'],
 } as const;
-
-export function lineCounts(files: LineCounts[]): TemplateResult {
-  const total = (key: keyof LineCounts) =>
-    formatCount(files.reduce((sum, file) => sum + file[key], 0));
-  return html`<span class="line-counts">
-    <span class="plus">+${total('added')}</span> <span class="minus">−${total('removed')}</span>
-  </span>`;
-}
 
 /** "committed", or "80% committed, 20% gone". */
 export function fatesText(files: Record<Fate, number>[]): string {

@@ -12,10 +12,11 @@ import { dropdown, iconButton, link } from '../../../controls';
 import { memo } from '../../../core/collections';
 import { PanelElement } from '../../../core/element';
 import { Query } from '../../../core/query';
+import { lineCounts } from '../../../ui/figures';
 import { emptyState, whenLoaded } from '../../../ui/states';
 import type { Trace } from '../trace';
 import type { SessionTab, SessionView } from '../view';
-import { changedFile, fatesText, lineCounts } from './changed-file';
+import { changedFile, fatesText } from './changed-file';
 
 const GROUPINGS = [
   { value: 'file', label: 'By file' },

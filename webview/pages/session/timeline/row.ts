@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { costFigure, tokensFigure } from '../../../../src/model/figures';
 import { formatDuration, plural, relativePath, shortModel } from '../../../../src/model/format';
-import type { Call, Session } from '../../../../src/model/trace';
+import type { Call, LineCounts, Session } from '../../../../src/model/trace';
 import type { EpochMs } from '../../../../src/model/units';
 import type { Totals } from '../../../../src/model/usage';
-import { figure } from '../../../ui/figures';
+import { figure, lineCounts } from '../../../ui/figures';
 import { icon } from '../../../ui/icon';
 import { ruleSign } from '../../../ui/rule-sign';
 import {
@@ -28,6 +28,7 @@ interface Label {
   icon: TemplateResult;
   name: string;
   text: string;
+  lines?: LineCounts | null;
   verdicts?: string[];
 }
 
@@ -75,6 +76,7 @@ function labelOf({ subject, children, end }: TreeNode, session?: Session): Label
         icon: toolIcon(subject.tool, session),
         name: subject.tool.name,
         text: relativePath(subject.tool.target, session?.workspace ?? null),
+        lines: subject.tool.lines,
         verdicts: [toolVerdict(subject.tool, session)],
       };
   }
@@ -131,6 +133,7 @@ export function nameCell(
     ${label.icon}
     ${label.name ? html`<span class="row-name ellipsis" title=${label.name}>${label.name}</span>` : nothing}
     <span class="row-text ellipsis" title=${label.text}>${label.text}</span>
+    ${label.lines ? lineCounts([label.lines]) : nothing}
     ${node.subject.kind === 'call' ? ruleSign(node.subject.call) : nothing}
     ${missed ? icon('warning', 'Cache miss', 'tone-warning') : nothing}
     ${label.verdicts?.map(verdictTag)} ${openButton}
