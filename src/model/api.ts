@@ -93,9 +93,9 @@ export interface SessionDetail {
   turns: Turn[];
   calls: Call[];
   toolCalls: ToolCall[];
-  /** Pass it as `since` to get only the calls and tool calls that changed. */
+  /** Pass it as `since` to get only what changed. */
   revision: string;
-  /** `calls` and `toolCalls` hold only what changed, to be merged by id. */
+  /** `turns`, `calls` and `toolCalls` hold only what changed, to be merged by id. */
   delta: boolean;
 }
 

@@ -135,7 +135,7 @@ export const agents = new Table<Agent & InSession>('agents', ['sessionId', 'id']
   ...TOTALS,
 });
 
-export const turns = new Table<Turn & InSession>('turns', ['sessionId', 'id'], {
+export const turns = new Table<Turn & InSession & Revised>('turns', ['sessionId', 'id'], {
   sessionId: 'plain',
   id: 'plain',
   agentId: 'plain',
@@ -145,6 +145,7 @@ export const turns = new Table<Turn & InSession>('turns', ['sessionId', 'id'], {
   branch: 'plain',
   rewound: 'flag',
   startedAt: 'time',
+  revision: 'plain',
 });
 
 export const calls = new Table<CallRow>('calls', ['id'], {

@@ -117,8 +117,8 @@ export class SessionWriter {
     remove(toolCalls.name, lostTools);
     remove(turns.name, lostTurns);
     remove(agents.name, changes.removedAgentIds);
-    // A delta has every agent and turn, but cannot say that a tool call is gone.
-    if (lostTools.length > 0) this.baseRevision = stamp.revision;
+    // A delta has every agent, but cannot say that a turn or a tool call is gone.
+    if (lostTools.length + lostTurns.length > 0) this.baseRevision = stamp.revision;
 
     for (const { before, after } of changes.calls) this.writeCall(before, after, stamp);
     for (const agent of changes.agents) agents.put(db, { ...agent, ...stamp });

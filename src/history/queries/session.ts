@@ -15,7 +15,7 @@ export function sessionDetail(history: History, id: string, since = 0): SessionD
   return {
     session: toSession(session),
     agents: VIEWS.agents.select(db, sql`${all} ORDER BY startedAt, parentId IS NOT NULL, id`),
-    turns: VIEWS.turns.select(db, sql`${all} ORDER BY startedAt`),
+    turns: VIEWS.turns.select(db, sql`${changed} ORDER BY startedAt`),
     calls: VIEWS.calls.select(db, sql`${changed} ORDER BY startedAt, rowid`),
     toolCalls: VIEWS.toolCalls.select(db, sql`${changed} ORDER BY startedAt, callId, inputBlock`),
     revision: String(session.revision),

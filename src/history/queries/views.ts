@@ -17,7 +17,7 @@ const OF_TOOL_CALLS = ['revision', 'sessionId', 'inputBlock', 'resultPlace'] as 
 /** For reading many rows at once. */
 export const VIEWS = {
   agents: agents.without('sessionId'),
-  turns: turns.without('sessionId'),
+  turns: turns.without('sessionId', 'revision'),
   calls: calls.without(...OF_CALLS),
   toolCalls: toolCalls.without(...OF_TOOL_CALLS),
 };

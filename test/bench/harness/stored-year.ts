@@ -26,6 +26,13 @@ export function keptYear(calls: number): string {
   return cached(`${calls}-calls-kept`, (dataDir) => copy(storedYear(calls), dataDir));
 }
 
+/** A new data directory with the kept year, and with its index if it has been made. */
+export function copyOfKeptYear(calls: number): string {
+  const dataDir = path.join(temporaryDirectory(), 'data');
+  copy(keptYear(calls), dataDir);
+  return dataDir;
+}
+
 /** A new data directory for any sessions. They are generated once for each `name`. */
 export function storedSessions(name: string, generate: () => Iterable<Exchange[]>): string {
   const original = cached(name, (dataDir) => {

@@ -10,7 +10,7 @@ import { Repository } from '../../support/code/repository';
 import { startTestEngine } from '../../support/engine';
 import type { Figure } from '../harness/report';
 import { medianOfRounds } from '../harness/rounds';
-import { storedYear } from '../harness/stored-year';
+import { copyOfKeptYear } from '../harness/stored-year';
 
 const CALLS = 100_000;
 const [SESSIONS, TURNS] = [50, 4];
@@ -60,7 +60,7 @@ async function timed(ask: () => Promise<unknown>) {
 
 /** Blame and the cost of a branch, beside a year of other history. */
 export async function code(): Promise<Figure[]> {
-  const dataDir = storedYear(CALLS);
+  const dataDir = copyOfKeptYear(CALLS);
   const repository = workOnBranch(dataDir);
   const engine = await startTestEngine({ dataDir });
   // The year takes longer to index than `settled` waits.

@@ -9,7 +9,7 @@ import { medianOfRounds } from '../harness/rounds';
 import { storedSessions } from '../harness/stored-year';
 
 const CALLS = 2000;
-const CHANGE = 'model=claude-sonnet-4-6&cacheTtl=5m&compactAt=100000&without=package-lock.json';
+const CHANGE = 'model=claude-sonnet-4-6&cacheTtl=5m&compactAt=100000&without=src/db/pool.ts';
 
 async function timeWhatIf(engine: TestEngine): Promise<number> {
   const [session] = (await engine.api<SessionList>('/api/sessions')).sessions;

@@ -36,7 +36,7 @@ function timed<T extends Work>(item: T, isRunning: boolean): Timed<T> {
   return Object.assign(item, { start, end: isRunning ? Infinity : start + (item.durationMs ?? 0) });
 }
 
-function merge<T extends Timed<Work>>(
+function merge<T extends Pick<Work, 'id' | 'startedAt'>>(
   known: ReadonlyMap<string, T> | undefined,
   changed: readonly T[],
 ): ReadonlyMap<string, T> {
@@ -44,8 +44,11 @@ function merge<T extends Timed<Work>>(
   const merged = new Map(known);
   for (const item of changed) merged.set(item.id, item);
   const items = [...merged.values()];
-  const isInOrder = items.every(({ start }, at) => start >= (items[at - 1]?.start ?? start));
-  return isInOrder ? merged : byId(items.sort((first, second) => first.start - second.start));
+  if (items.every(({ startedAt }, at) => startedAt >= (items[at - 1]?.startedAt ?? '')))
+    return merged;
+  return byId(
+    items.sort((first, second) => Date.parse(first.startedAt) - Date.parse(second.startedAt)),
+  );
 }
 
 export function applyDetail(previous: Trace | undefined, detail: SessionDetail): Trace {
@@ -55,7 +58,7 @@ export function applyDetail(previous: Trace | undefined, detail: SessionDetail):
   return {
     session: detail.session,
     agents: byId(detail.agents),
-    turns: byId(detail.turns),
+    turns: merge(base?.turns, detail.turns),
     calls: merge(base?.calls, calls),
     toolCalls: merge(base?.toolCalls, toolCalls),
     revision: detail.revision,

@@ -1,6 +1,6 @@
 import './charts.css';
 import { html, nothing } from 'lit';
-import { customElement, property, state } from 'lit/decorators.js';
+import { customElement, state } from 'lit/decorators.js';
 import { compactionPointOf } from '../../../../src/model/attention';
 import { contextText, formatTokens } from '../../../../src/model/format';
 import type { Call } from '../../../../src/model/trace';
@@ -8,12 +8,10 @@ import type { Tokens } from '../../../../src/model/units';
 import { NO_USAGE, promptTokens, type Usage } from '../../../../src/model/usage';
 import { dropdown } from '../../../controls';
 import { memo } from '../../../core/collections';
-import { PanelElement } from '../../../core/element';
-import { Size } from '../../../core/size';
 import { selectedAgentId } from '../selection';
 import { shareAcross } from '../timeline/viewport';
 import { agentLabel, overlaps, storyOf, type Span, type Trace } from '../trace';
-import type { SessionView } from '../view';
+import { SessionChart } from './chart';
 import { heightOf, nearestStack, stackPaths, thinned, type Stack } from './stacks';
 
 const HEIGHT = 87;
@@ -90,10 +88,8 @@ function draw(trace: Trace, agentId: string, range: Span | null, width: number) 
 
 /** How full one agent's context was at each of its calls in the range. */
 @customElement('tp-context-chart')
-export class ContextChart extends PanelElement {
-  @property({ attribute: false }) view!: SessionView;
+export class ContextChart extends SessionChart {
   @state() private hovered: Stack | undefined;
-  private readonly size = new Size(this);
   private readonly draw = memo(draw);
 
   protected override render() {

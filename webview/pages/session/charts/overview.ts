@@ -7,8 +7,6 @@ import { formatDuration, formatTokens, shortModel } from '../../../../src/model/
 import { hasFailed, type Call } from '../../../../src/model/trace';
 import { NO_USAGE } from '../../../../src/model/usage';
 import { clamp, memo } from '../../../core/collections';
-import { PanelElement } from '../../../core/element';
-import { Size } from '../../../core/size';
 import { drag } from '../../../ui/drag';
 import { dotted, swatch } from '../../../ui/figures';
 import { cacheMissesOf } from '../cache-misses';
@@ -16,7 +14,7 @@ import { axisOf, type Axis } from '../timeline/axis';
 import { onWheel, placeOver, shareAcross, Viewport, viewportOf } from '../timeline/viewport';
 import { foldBands } from '../timeline/waterfall';
 import type { Span, Timed, Trace } from '../trace';
-import type { SessionView } from '../view';
+import { SessionChart } from './chart';
 import { heightOf, nearestStack, stackPaths, thinned, type Stack } from './stacks';
 
 const TOKENS_HEIGHT = 56;
@@ -85,11 +83,9 @@ function draw(trace: Trace, misses: ReadonlySet<string>, axis: Axis, width: numb
 
 /** Tokens per call and cumulative cost over the whole session. It is also the minimap. */
 @customElement('tp-overview')
-export class Overview extends PanelElement {
-  @property({ attribute: false }) view!: SessionView;
+export class Overview extends SessionChart {
   @property({ attribute: false }) rowsInView: Span | null = null;
   @state() private hovered: Stack | undefined;
-  private readonly size = new Size(this);
   private readonly draw = memo(draw);
 
   private get whole(): Viewport {

@@ -83,7 +83,7 @@ export class TreeBuilder {
     for (let at = node; at && !this.changed.has(at); at = at.parent) this.changed.add(at);
   }
 
-  /** Every update brings all turns and agents anew. */
+  /** Any update may bring a turn or an agent anew. */
   private refreshGroup(node: TreeNode): void {
     const { subject } = node;
     const { turns, agents, toolCalls } = this.trace;
