@@ -1,5 +1,6 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -8,14 +9,13 @@ import { join } from 'node:path';
 export const ROOT = join(import.meta.dirname, '..');
 
 /** Runs Node in the foreground, and ends this process too if it fails. */
-export function runNode(args, cwd = ROOT) {
-  const { status, error } = spawnSync(process.execPath, args, { cwd, stdio: 'inherit' });
-  if (error) throw error;
+export async function runNode(args, cwd = ROOT) {
+  const [status] = await once(spawn(process.execPath, args, { cwd, stdio: 'inherit' }), 'exit');
   if (status !== 0) process.exit(status ?? 1);
 }
 
 /** Installs a folder's locked packages, unless that very lockfile is already installed. */
-export function install(folder) {
+export async function install(folder) {
   const lockfile = readFileSync(join(ROOT, folder, 'package-lock.json'));
   const wanted = createHash('sha256').update(lockfile).digest('hex');
   const stamp = join(ROOT, folder, 'node_modules', '.installed-lockfile');
@@ -27,6 +27,6 @@ export function install(folder) {
   const flags = ['--no-save', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund'];
   // That npm's own flags are inherited, and it may be installing globally or only pretending to.
   const here = ['--global=false', '--location=project', '--dry-run=false'];
-  runNode([npm, 'install', ...flags, ...here, '--loglevel=error'], join(ROOT, folder));
+  await runNode([npm, 'install', ...flags, ...here, '--loglevel=error'], join(ROOT, folder));
   writeFileSync(stamp, wanted);
 }

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 
 /** Every folder may import these. */
-const SHARED = 'util model filter secrets/shapes api/routes api/client';
+const SHARED = 'util model filter secrets/shapes api/routes api/client api/export-name';
 
 /** What each folder may import beside itself. The longest name that fits a file is its layer. */
 const LAYERS = {
@@ -14,6 +14,7 @@ const LAYERS = {
   'secrets/shapes': '',
   'api/routes': 'attach',
   'api/client': '',
+  'api/export-name': '',
   dialects: '',
   pricing: '',
   clients: '',

@@ -20,5 +20,5 @@ function undoGlobalLink() {
 }
 
 undoGlobalLink();
-if (!existsSync(join(ROOT, 'node_modules/esbuild'))) install('.');
-runNode(['esbuild.mjs']);
+if (!existsSync(join(ROOT, 'node_modules/esbuild'))) await install('.');
+await runNode(['esbuild.mjs']);

@@ -1,4 +1,3 @@
 import { install } from './install.mjs';
 
-install('.');
-install('test/agents');
+await Promise.all([install('.'), install('test/agents')]);

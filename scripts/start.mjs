@@ -2,8 +2,8 @@ import { install, ROOT, runNode } from './install.mjs';
 
 const EDITORS = ['code', 'code-insiders', 'codium', 'cursor', 'windsurf'];
 
-install('.');
-runNode(['esbuild.mjs']);
+await install('.');
+await runNode(['esbuild.mjs']);
 
 const { default: which } = await import('which');
 const { default: spawn } = await import('cross-spawn');

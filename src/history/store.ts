@@ -1,4 +1,4 @@
-import { listJournals } from '../journal/files';
+import { listDerived, listJournals } from '../journal/files';
 import { hasOurFormat } from '../journal/format';
 import type { EngineEvent } from '../model/api';
 import type { Logger } from '../model/logger';
@@ -73,7 +73,8 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const edits = new Edits({ db, deriver, indexer, snapshots, journals, journalFiles, logger });
   const retention: Retention = new Retention({
     dataDir,
-    usage: () => diskUsage(db, journalFiles(), files.list()),
+    usage: () =>
+      diskUsage(db, journalFiles(), [...files.list(), ...listDerived(dataDir, 'digests')]),
     isIndexing: () => indexer.progress.indexing !== null,
     deleteChosen: (choose) => edits.deleteChosen(choose),
     logger,

@@ -31,6 +31,13 @@ export function journalFolder(dataDir: string): string {
   return join(dataDir, 'journals');
 }
 
+/** The folders of what is worked out from journals and saved, with the extension of their files. */
+export const DERIVED = { facts: '.facts', digests: '.digest' } as const;
+
+export function listDerived(dataDir: string, folder: keyof typeof DERIVED): JournalFile[] {
+  return listFiles(join(dataDir, folder), DERIVED[folder]);
+}
+
 export function journalPath(dataDir: string, id: string): string {
   if (!SAFE_ID.test(id)) throw new Error('A journal id may hold only letters, digits, - and _.');
   return join(journalFolder(dataDir), id + EXTENSION);
@@ -41,7 +48,7 @@ export function listJournals(dataDir: string): JournalFile[] {
 }
 
 /** The files of a folder that are named after a journal. */
-export function listFiles(folder: string, extension: string): JournalFile[] {
+function listFiles(folder: string, extension: string): JournalFile[] {
   return namesIn(folder).flatMap((name) => {
     const id = name.slice(0, -extension.length);
     if (!name.endsWith(extension) || !SAFE_ID.test(id)) return [];

@@ -26,7 +26,7 @@ export const IMPORT_EXTENSIONS = ['tracepane', 'har'];
 export interface SessionChoice {
   session?: string;
   q?: string;
-  /** `summary` matches free text only against titles and previews, as the session list does. */
+  /** `summary` matches free text only against titles and previews. */
   scope?: 'all' | 'summary';
   /** The zone of the days that `q` names. */
   timeZone?: string;

@@ -127,6 +127,20 @@ test('the period holds across pages, and goes on with the workspace to a model a
   await titles().toEqual(['Fix the cart']);
 });
 
+test('the period holds on Search and Savings too', async () => {
+  await panel.go({ view: 'search', q: 'Chore 007', period: '90d' });
+  await page.getByText('Nothing in this period matches').waitFor();
+  await showTab('Calls');
+  await page.getByText('No call matches the filter').waitFor();
+  await press('Remove Last 90 days');
+  await rowsOf('Calls').toEqual([expect.stringContaining('Chore 007')]);
+  await showTab('Savings');
+  await textsOf('[aria-label="Period"] .selected-value').toEqual(['Last 30 days']);
+  await page.getByText('calls in 3 sessions').waitFor();
+  await choose('Period', 'All time');
+  await page.getByText('calls in 104 sessions').waitFor();
+});
+
 test('an open dropdown stays open and focused when more choices arrive', async () => {
   await panel.go({ view: 'connect' });
   await page.getByRole('combobox', { name: 'Shell' }).waitFor();
@@ -192,6 +206,9 @@ test('the list sorts, pages, searches and filters by status', async () => {
   await choose('Status', 'Failed');
   await titles().toEqual(['Fix the cart']);
   expect(await page.getByLabel('Filter sessions').inputValue()).toBe('status:error cart');
+  // These words are only in a system prompt.
+  await page.getByLabel('Filter sessions').fill('"Use tabs"');
+  await titles().toEqual(['Fix the cart']);
 });
 
 test('two sessions are compared from the list', async () => {

@@ -141,6 +141,9 @@ it('opens an edit’s diff and file, and keeps its place on a reload', async () 
   const { session, toolCalls } = await demo.detail(demo.idOf('Fix the flaky'));
   const edit = toolCalls.find(({ name }) => name === 'Edit')!;
   const app = await demo.openSession(session.id, { toolCallId: edit.id });
+  await app.details.locator('.added').first().waitFor();
+  expect(await app.details.locator('.added, .removed').count()).toBe(1);
+  await textOf(app.selectedRow).toContain('.ts +1 ');
   await app.selectedRow.getByTitle('Open diff').click();
   await app.details.getByRole('button', { name: /\.ts$/ }).click();
   await poll(() => app.actions).toEqual([

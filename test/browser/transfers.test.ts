@@ -146,6 +146,7 @@ describe('a page of long sessions', () => {
       '-status:200',
       'test -tool:read',
       'header:retry-after',
+      '{"command": "npm test"',
       'billing:metered since:30d',
     );
     const ofSession = [

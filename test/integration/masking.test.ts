@@ -2,10 +2,15 @@ import { gunzipSync } from 'node:zlib';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import type { SessionDetail } from '../../src/model/api';
+import { exportNameOf } from '../../src/api/export-name';
+import { findEngine } from '../../src/attach';
+import type { SessionDetail, SessionList } from '../../src/model/api';
 import { EXPORT_FORMAT_NAMES } from '../../src/model/transfer';
+import { DAY } from '../../src/model/units';
 import { Chat } from '../support/chat';
 import { connectProvider, startChatProvider } from '../support/chat-provider';
+import { Coder } from '../support/code/coder';
+import { Repository } from '../support/code/repository';
 import { CLI, startTestEngine, type TestEngine } from '../support/engine';
 import { cleanEnvironment, temporaryDirectory } from '../support/environment';
 import type { ModelServer } from '../support/model-server';
@@ -31,10 +36,21 @@ const LOG = `password: "${PASSWORD}" ${'.'.repeat(50)} needle ${'.'.repeat(100)}
 let model: ModelServer;
 let engine: TestEngine;
 let detail: SessionDetail;
+let repository: Repository;
 
 beforeAll(async () => {
   model = await startChatProvider();
-  engine = await startTestEngine({ upstream: model.url });
+  const dataDir = temporaryDirectory();
+  repository = Repository.create({ '.env': DOTENV }, { now: Date.now() - DAY });
+  repository.git('switch', '--create', 'login');
+  const coder = new Coder('claude', repository, 'login');
+  coder.turn(`Sign in with ${PASSWORD}`, () => {
+    coder.read('.env');
+    coder.write('login.js', 'export const login = connect(settings);\n');
+  });
+  repository.commit(`Try ${PASSWORD}`);
+  coder.store(dataDir);
+  engine = await startTestEngine({ upstream: model.url, dataDir });
   const chat = new Chat(engine, model, 'secrets', { headers: { 'x-bf-vk': 'zq-team' } });
   await chat.say(`${'Deploy it. '.repeat(9)}DB_PASS=zq8$zq$zq1zq, please`, {
     toolCalls: [{ id: 'toolu_env', name: 'Read', input: { file_path: '.env' } }],
@@ -114,6 +130,16 @@ test('an agent gets no secret through MCP, and cannot spell one out by searching
   expectMasked(answers.join('\n'));
   expect(await call('search', { query: 'needle' })).toMatch(/\*\\" \.+ needle \.+ ghp_\*+"/);
   expect(await call('search', { query: '"DB_PASSWORD=Zq"' })).toBe('No match.');
+  expect(await call('blame', { path: repository.pathOf('login.js') })).toMatch(
+    /^line 1: Sign in with \*{17}$/m,
+  );
+});
+
+test("a pull request's summary has no secret in a prompt or a commit's subject", async () => {
+  const query = new URLSearchParams({ folder: repository.folder, prompts: 'true' });
+  const summary = await (await engine.fetch(`/api/code/summary?${query}`)).text();
+  expect(summary).toMatch(/Try[^]+Sign in with/);
+  expect(summary).not.toMatch(ANY_PART);
 });
 
 test('an answer about many sessions has none of the secrets that they repeat', async () => {
@@ -132,6 +158,21 @@ test("the assistant's model gets no secret from its look-ups, or from the questi
   const { stdout } = await tracepane(['ask', question, '--data-dir', engine.dataDir]);
   expect(stdout).toBe('Rotate them.\n');
   expectMasked(JSON.stringify(model.generations.map(({ request }) => request.body)));
+});
+
+test('a title that repeats a secret is masked in a table, a page and the name of a file', async () => {
+  const { sessions } = await engine.api<SessionList>('/api/sessions?q=branch:login');
+  const [{ id: session, title }] = sessions;
+  for (const format of ['csv', 'html'] as const) {
+    const text = (await exported(engine, `format=${format}&session=${session}`)).bytes.toString();
+    expect(text).toContain(`Sign in with ${'*'.repeat(PASSWORD.length)}`);
+    expect(text).not.toContain(PASSWORD);
+  }
+  const client = (await findEngine(engine.dataDir))!;
+  onTestFinished(() => client.close());
+  expect(await exportNameOf(client.api, { format: 'har', session }, `${title} zq`)).toBe(
+    'sign-in-with.har',
+  );
 });
 
 test.each(EXPORT_FORMAT_NAMES)('an export as %s has no secret', async (format) => {

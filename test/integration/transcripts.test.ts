@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { listJournals, journalPath } from '../../src/journal/files';
 import { scan } from '../../src/journal/scan';
 import type { CallDetail, SessionDetail, SessionList, Status } from '../../src/model/api';
-import { MIB } from '../../src/model/units';
+import { DAY, MIB } from '../../src/model/units';
 import { ClaudeTranscript, type TranscriptOptions } from '../support/claude-transcript';
 import { startTestEngine, type TestEngine } from '../support/engine';
 import { temporaryDirectory } from '../support/environment';
@@ -303,4 +303,18 @@ test('copied calls stay with their session, nothing is read twice, and no delete
     utimesSync(original.path, new Date(original.at), new Date(original.at));
   });
   await shown(original, { callCount: 2 });
+});
+
+test('a session that retention pruned does not come back', async () => {
+  const old = transcript({ startAt: Date.now() - 40 * DAY });
+  await shown(old.prompt('Old').step().write(), { callCount: 1 });
+
+  writeFileSync(engine.configFile, 'retentionDays: 30');
+  await vi.waitFor(async () => {
+    await engine.api('/api/storage/prune', { method: 'POST' });
+    expect(await detailOf(old)).toBeUndefined();
+  }, 20_000);
+  await restart(() => old.write('\n'));
+
+  expect(await detailOf(old)).toBeUndefined();
 });

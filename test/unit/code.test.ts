@@ -5,6 +5,7 @@ import { blame } from '../../src/code/blame';
 import { netDiff, sessionChanges } from '../../src/code/changes';
 import { rangeCost } from '../../src/code/cost';
 import { sessionFates } from '../../src/code/fates';
+import { lineCountsOf } from '../../src/code/prints';
 import { summaryOf } from '../../src/code/summary';
 import { breakdown } from '../../src/history/analytics/breakdown';
 import { CALLS } from '../../src/history/analytics/measures';
@@ -158,6 +159,17 @@ describe('blame', () => {
     await store.edits.deleteChosen(() => [all[0].id]);
     expect(store.history.db.number(sql`SELECT count(*) FROM edits`)).toBe(0);
   });
+});
+
+test.each([
+  [{ file_path: 'a.js', old_string: 'a\nb\nc', new_string: 'a\n  b\nc\nd' }, [2, 1]],
+  [{ file_path: 'a.js', content: 'a\r\nb\r\n' }, [2, 0]],
+  [{ input: '*** Begin Patch\n*** Update File: a.js\n@@\n a\n-b\n+c\n*** End Patch' }, [1, 1]],
+  [{ file_path: 'a.js', old_string: 'a', new_string: 'b', replace_all: true }, null],
+  [{ input: '*** Begin Patch\n*** Delete File: a.js\n*** End Patch' }, null],
+])('the edit %j adds and removes %j lines', (input, expected) => {
+  const counts = lineCountsOf({ type: 'tool-use', id: 'a', name: 'Edit', input, runBy: 'client' });
+  expect(counts && [counts.added, counts.removed]).toEqual(expected);
 });
 
 describe('the cost of a range', () => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NO_AMOUNT } from '../../src/model/amount';
 import type { QuotaLimit } from '../../src/model/quota';
-import type { Saving } from '../../src/model/savings';
+import { daysCovered, perMonth, type Saving } from '../../src/model/savings';
 import { sectionCosts } from '../../src/model/section-costs';
 import { DAY, toTimestamp } from '../../src/model/units';
 import type { Digest } from '../../src/profile/digest/digest';
@@ -69,6 +69,12 @@ test('savings are ranked, and add up to the fall in the bill when all are made',
   const rerun = await Runs.of([HEALTHY]);
   const fall = runs.billedUsd - rerun.billedUsd;
   expect(amounts.reduce((sum, usd) => sum + usd) / fall).toBeCloseTo(1, 1);
+});
+
+test('a period of another length is scaled to a month', () => {
+  const aMonthOverAChangeOfTheClocks = 30 + 1 / 24;
+  expect([1, 12.5, aMonthOverAChangeOfTheClocks, 90].map(daysCovered)).toEqual([7, 13, 30, 90]);
+  expect(perMonth({ ...NO_AMOUNT, costUsd: 6 }, 90).costUsd).toBe(2);
 });
 
 test('a fix that is in place is not offered again, and leaves the others as they were', async () => {

@@ -1,11 +1,9 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFiles, PRIVATE_FILE, PRIVATE_FOLDER } from '../../journal/files';
+import { DERIVED, listDerived, PRIVATE_FILE, PRIVATE_FOLDER } from '../../journal/files';
 import { hasOurFormat } from '../../journal/format';
 import { decodeFrame, encodeFrame } from '../../journal/frame';
 import type { Digest } from '../../profile/digest/digest';
-
-const EXTENSION = '.digest';
 
 /** A session, and a mark that differs whenever its digest would. */
 export interface Edition {
@@ -26,7 +24,7 @@ export class DigestFiles {
   }
 
   list(): Edition[] {
-    const files = hasOurFormat(this.dataDir) ? listFiles(this.folder, EXTENSION) : [];
+    const files = hasOurFormat(this.dataDir) ? listDerived(this.dataDir, 'digests') : [];
     return files.map((file) => {
       const dash = file.id.lastIndexOf('-');
       return { id: file.id.slice(0, dash), mark: file.id.slice(dash + 1) };
@@ -57,6 +55,6 @@ export class DigestFiles {
   }
 
   private pathOf(edition: Edition): string {
-    return join(this.folder, fileNameOf(edition) + EXTENSION);
+    return join(this.folder, fileNameOf(edition) + DERIVED.digests);
   }
 }

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import * as vscode from 'vscode';
+import { exportNameOf } from '../../api/export-name';
 import type { EngineClient } from '../../attach';
 import { exportToFile, exportToStream, sendToCollector, type Watch } from '../../attach/transfers';
 import { baseName, formatWhen } from '../../model/format';
@@ -10,7 +11,6 @@ import {
   describeOtlp,
   EXPORT_CHOICES,
   EXPORT_FORMATS,
-  exportFileName,
   OTLP_CHOICE,
   type ExportKind,
   type ExportRequest,
@@ -37,15 +37,19 @@ export async function exportSessions(link: EngineLink, selection: SessionChoice,
   });
   if (!picked) return;
   if (!picked.exportKind) return send(link, selection);
-  const file = await askWhere(picked.exportKind, title);
-  if (file) await save(link, { ...selection, ...picked.exportKind }, file);
+  const request = { ...selection, ...picked.exportKind };
+  const file = await askWhere(
+    request,
+    await exportNameOf((await link.engine()).api, request, title),
+  );
+  if (file) await save(link, request, file);
 }
 
-function askWhere(kind: ExportKind, title: string) {
+function askWhere(kind: ExportKind, name: string) {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
   const { label, extension } = EXPORT_FORMATS[kind.format];
   return vscode.window.showSaveDialog({
-    defaultUri: vscode.Uri.joinPath(folder, exportFileName(kind, title)),
+    defaultUri: vscode.Uri.joinPath(folder, name),
     filters: { [label]: [extension] },
     title: `Export as ${label}`,
     saveLabel: 'Export',

@@ -2,12 +2,17 @@ import { closeSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import type { ChargedCall } from '../../facts/price';
 import { READER_VERSION, type StoredFacts } from '../../facts/reader';
-import { listFiles, PRIVATE_FILE, PRIVATE_FOLDER, type JournalFile } from '../../journal/files';
+import {
+  DERIVED,
+  listDerived,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  type JournalFile,
+} from '../../journal/files';
 import { hasOurFormat } from '../../journal/format';
 import { decodeFrame, encodeFrame, frameSize, HEADER_BYTES } from '../../journal/frame';
 import type { Annotation } from '../../journal/records';
 
-const EXTENSION = '.facts';
 const NEWLINE = 0x0a;
 
 /** A journal as it was when it was last read. */
@@ -51,7 +56,7 @@ export class FactsFiles {
   }
 
   list(): JournalFile[] {
-    return hasOurFormat(this.dataDir) ? listFiles(this.folder, EXTENSION) : [];
+    return hasOurFormat(this.dataDir) ? listDerived(this.dataDir, 'facts') : [];
   }
 
   read(id: string): FactsFile | null {
@@ -96,7 +101,7 @@ export class FactsFiles {
   }
 
   private pathOf(id: string): string {
-    return join(this.folder, id + EXTENSION);
+    return join(this.folder, id + DERIVED.facts);
   }
 
   private readFrames(id: string, count: number): (Buffer | null)[] {

@@ -22,7 +22,7 @@ export interface DiskUsage {
   /** The one that fell silent first comes first. */
   sessions: StoredSession[];
   journalBytes: number;
-  /** With the facts that it is derived from. */
+  /** With the facts and the digests. */
   indexBytes: number;
   /** The part of it that deleted rows left empty. */
   freeIndexBytes: number;
@@ -31,7 +31,7 @@ export interface DiskUsage {
 export function diskUsage(
   db: Database,
   files: JournalFile[],
-  factsFiles: JournalFile[],
+  derivedFiles: JournalFile[],
 ): DiskUsage {
   const sizes = new Map(files.map(({ id, size }) => [id, size]));
   const rows = db.lists(sql`
@@ -59,7 +59,7 @@ export function diskUsage(
     SELECT page_count * page_size, freelist_count * page_size
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size`);
   const bytesOf = (list: JournalFile[]) => list.reduce((sum, { size }) => sum + size, 0);
-  const indexBytes = Number(index) + bytesOf(factsFiles);
+  const indexBytes = Number(index) + bytesOf(derivedFiles);
   return { sessions, journalBytes: bytesOf(files), indexBytes, freeIndexBytes: Number(free) };
 }
 

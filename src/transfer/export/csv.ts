@@ -140,8 +140,7 @@ export async function* writeCsv(job: ExportJob): AsyncGenerator<string> {
   progress.sums = { sum: sumOf(sessions.flatMap(modelsOf)), wholeSum: sumOf(sessions) };
   let needsHeader = true;
   yield BYTE_ORDER_MARK;
-  // Of a conversation, a row of sessions has only the title, which repeats no secret.
-  for await (const session of rowKindOf(job.request) === 'calls' ? sessionsOf(job) : sessions) {
+  for await (const session of sessionsOf(job)) {
     const rows = rowsOf(job, session, modelsOf(session));
     if (rows.length === 0) continue;
     yield stringify(rows, {

@@ -15,11 +15,12 @@ const NO_BODY = Buffer.alloc(0);
 
 /** HAR 1.2, with a page for each session and an entry a line. */
 export async function* writeHar(job: ExportJob): AsyncGenerator<string> {
-  const { history, sessions, masker } = job;
+  const { history, masker } = job;
   const creator = JSON.stringify({ name: 'Tracepane', version: VERSION });
-  const pages = sessions.map(({ id, title, startedAt }) => {
-    return { id, title: masker.text(title), startedDateTime: startedAt, pageTimings: {} };
-  });
+  const pages = [];
+  for await (const { id, title, startedAt } of sessionsOf(job)) {
+    pages.push({ id, title: masker.text(title), startedDateTime: startedAt, pageTimings: {} });
+  }
   yield `{"log":{"version":"1.2","creator":${creator},"pages":${JSON.stringify(pages)},"entries":[`;
   let separator = '\n';
   for await (const session of sessionsOf(job)) {

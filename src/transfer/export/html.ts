@@ -20,9 +20,16 @@ async function readViewer(): Promise<{ script: string; style: string }> {
   return { script: (await read('viewer.js')).toString(), style };
 }
 
+async function titleOf(job: ExportJob): Promise<string> {
+  for await (const { title } of job.sessions.length === 1 ? sessionsOf(job) : []) {
+    return job.masker.text(title);
+  }
+  return plural(job.sessions.length, 'session');
+}
+
 /** One page that holds the viewer and its data. Its policy lets it load nothing and reach nowhere. */
 export async function* writeHtml(job: ExportJob): AsyncGenerator<string> {
-  const { sessions, masker } = job;
+  const { masker } = job;
   const { script, style } = await readViewer();
   const nonce = randomId();
   const policy = [
@@ -34,8 +41,7 @@ export async function* writeHtml(job: ExportJob): AsyncGenerator<string> {
     "base-uri 'none'",
     "form-action 'none'",
   ];
-  const [only, another] = sessions;
-  const title = only && !another ? masker.text(only.title) : plural(sessions.length, 'session');
+  const title = await titleOf(job);
   yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n';
   yield `<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">\n`;
   yield `<meta property="csp-nonce" content="${nonce}">\n`;

@@ -132,6 +132,7 @@ it('gives only what changed since a revision', async () => {
   await other.answerTool('slow', 'Over.', { text: 'Two' });
   expect(await other.detail(`?since=${before.revision}`)).toMatchObject({
     delta: true,
+    turns: [],
     session: { status: 'waiting', callCount: 2 },
     calls: [{ preview: 'Two' }],
     toolCalls: [{ id: 'slow', status: 'ok' }],

@@ -72,6 +72,12 @@ describe('starting', () => {
 });
 
 describe('the API', () => {
+  it("lets no guest look at this machine's files", async () => {
+    const route = `GET /api/code/cost?folder=${encodeURIComponent(engine.dataDir)}`;
+    expect(await statusOf(route, token(ACCESS_TOKEN))).toBe(403);
+    expect((await engine.fetch(route.slice('GET '.length))).status).toBe(422);
+  });
+
   it('opens to the access token, in its header only', async () => {
     expect(await statusOf('GET /api/sessions', token(ACCESS_TOKEN))).toBe(200);
     expect(await statusOf('GET /api/sessions', token(engine.captureKey))).toBe(401);

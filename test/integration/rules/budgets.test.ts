@@ -116,6 +116,17 @@ test('spend counts while capture is paused, and after its session is deleted', a
   expect(await bench.calls()).toEqual([]);
 });
 
+test('a reply that was under way when the budget was set counts for the very next call', async () => {
+  await setBudgets({});
+  const gate = createGate();
+  bench.model.play(() => ({ text: 'Done.', usage: { output: 400_000 }, endGate: gate }));
+  const response = await bench.ask({ fields: { stream: true } });
+  await bench.setRules({ budgets: { sessionUsd: 5 } });
+  gate.release();
+  await response.text();
+  expect(await statuses(1)).toEqual([402]);
+});
+
 test('a reply counts when its client leaves early', async () => {
   await setBudgets({ sessionUsd: 5 });
   const usage = { input: 1_000_000, cacheRead: 0, cacheWrite: 0, output: 0 };

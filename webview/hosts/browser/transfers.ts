@@ -1,12 +1,12 @@
 import { html } from 'lit';
 import { answerOf, requestOf } from '../../../src/api/client';
+import { exportNameOf } from '../../../src/api/export-name';
 import type { Place } from '../../../src/model/panel-protocol';
 import {
   describeExport,
   describeImport,
   describeOtlp,
   EXPORT_CHOICES,
-  exportFileName,
   IMPORT_EXTENSIONS,
   OTLP_CHOICE,
   placeAfter,
@@ -39,7 +39,7 @@ export function showExport(selection: SessionChoice, title: string, readOnly: bo
   const start = () => {
     const mask = maskBox().checked;
     dialog.close();
-    if (kind) void download({ ...selection, ...kind, mask }, exportFileName(kind, title));
+    if (kind) void download({ ...selection, ...kind, mask }, title);
     else void sendToCollector(selection);
   };
   const body = html`<div class="choices" role="radiogroup" aria-label="Format">${options}</div>
@@ -50,9 +50,10 @@ export function showExport(selection: SessionChoice, title: string, readOnly: bo
   const dialog = showDialog({ title: `Export: ${title}`, body });
 }
 
-function download(request: ExportRequest, name: string): Promise<void> {
+function download(request: ExportRequest, title: string): Promise<void> {
   return withProgress('Export', async (watcher) => {
     const { signal } = watcher;
+    const name = await exportNameOf(engineApi, request, title);
     const get = async (transfer: string) =>
       (await transferFile(requestOf('GET /api/export', { ...request, transfer }), signal)).blob();
     const { result, end } = await watchTransfer(watcher, get);
