@@ -145,7 +145,7 @@ export interface ToolUseFacts {
   files: FileUse[];
   /** What it does to files, once its reply is over. */
   prints?: FilePrint[];
-  lines?: LineCounts | null;
+  lines?: LineCounts;
   spawn: Spawn | null;
   /** It ends the agent's work, so no result is to be expected. */
   closing: boolean;

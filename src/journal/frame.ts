@@ -18,8 +18,6 @@ const DEFLATE_FROM_BYTES = 160;
 /** Brotli is slower to set up, but several times faster on bulk. */
 const BROTLI_FROM_BYTES = 32 * KIB;
 const BROTLI_QUALITY = 2;
-/** A quarter quicker than zlib's usual level, for 5% more bytes. */
-const DEFLATE_LEVEL = 2;
 const ZLIB_LOOKAHEAD_BYTES = 262;
 export const MAX_CONTENT_BYTES = 1024 * MIB;
 
@@ -71,8 +69,7 @@ function compress(content: Buffer): [codec: number, payload: Buffer] {
 /** Setting up zlib's full window and buffers costs more than compressing a small record. */
 function deflate(content: Buffer): Buffer {
   const windowBits = Math.min(15, Math.ceil(Math.log2(content.length + ZLIB_LOOKAHEAD_BYTES)));
-  const sizes = { windowBits, memLevel: windowBits - 7, chunkSize: 2 * KIB };
-  return zlib.deflateRawSync(content, { ...sizes, level: DEFLATE_LEVEL });
+  return zlib.deflateRawSync(content, { windowBits, memLevel: windowBits - 7, chunkSize: 2 * KIB });
 }
 
 function decompress(codec: number, payload: Buffer): Buffer | null {

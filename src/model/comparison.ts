@@ -1,3 +1,4 @@
+import type { SetupEdit } from './subjects';
 import type { Session, ToolCallStatus } from './trace';
 import type { Ms, Tokens, Usd } from './units';
 
@@ -63,6 +64,8 @@ export interface Comparison {
   omittedSteps: number;
   /** Null where the text of either request is not stored. */
   setup: SetupDifference | null;
+  /** How the second began otherwise than the first, in words. */
+  edits: SetupEdit[];
   /** Null where the cost of either session is incomplete. */
   causes: CostCauses | null;
 }

@@ -43,8 +43,8 @@ export function formatTokens(tokens: Tokens): string {
 
 /** Small sums get more places, so that nothing that cost money reads as zero. */
 export function formatUsd(usd: Usd): string {
-  if (usd === 0 || usd >= 0.1) return cents().format(usd);
-  if (usd >= 0.01) return tenthsOfCents().format(usd);
+  if (usd === 0 || usd >= 0.0995) return cents().format(usd);
+  if (usd >= 0.00995) return tenthsOfCents().format(usd);
   return usd >= SMALLEST_USD ? hundredthsOfCents().format(usd) : `<$${SMALLEST_USD}`;
 }
 

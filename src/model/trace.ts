@@ -161,7 +161,7 @@ export interface ToolCall {
   target: string;
   files: FileUse[];
   /** Of an edit: the lines that its input adds and removes. */
-  lines: LineCounts | null;
+  lines?: LineCounts;
   callId: string;
   /** The call whose request carries its result. */
   resultCallId: string | null;

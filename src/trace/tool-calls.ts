@@ -97,7 +97,7 @@ export function toolCallOf(tool: TracedTool, isLeft: boolean, stops: Stop[]): Pl
     name: use.name,
     target: use.target,
     files: use.files,
-    lines: use.lines ?? null,
+    lines: use.lines,
     callId: askedBy.facts.id,
     resultCallId: answer?.carrier.facts.id ?? null,
     agentId: askedBy.thread.id,

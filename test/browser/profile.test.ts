@@ -66,6 +66,10 @@ test('a change of set-up leads to its diff, and to why the cost differs', async 
   const change = page.getByRole('listitem').filter({ hasText: 'MCP server designs was removed' });
   await change.getByRole('button', { name: 'Show diff' }).click();
   await page.getByText('mcp__designs__get_frame').first().waitFor();
+  await page
+    .getByRole('region', { name: 'Set-up, from A to B' })
+    .getByText('designs was removed')
+    .waitFor();
   await page.getByRole('row', { name: /^Set-up −\$/ }).waitFor();
   await expectSound();
 });

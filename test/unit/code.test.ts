@@ -165,8 +165,8 @@ test.each([
   [{ file_path: 'a.js', old_string: 'a\nb\nc', new_string: 'a\n  b\nc\nd' }, [2, 1]],
   [{ file_path: 'a.js', content: 'a\r\nb\r\n' }, [2, 0]],
   [{ input: '*** Begin Patch\n*** Update File: a.js\n@@\n a\n-b\n+c\n*** End Patch' }, [1, 1]],
-  [{ file_path: 'a.js', old_string: 'a', new_string: 'b', replace_all: true }, null],
-  [{ input: '*** Begin Patch\n*** Delete File: a.js\n*** End Patch' }, null],
+  [{ file_path: 'a.js', old_string: 'a', new_string: 'b', replace_all: true }, undefined],
+  [{ input: '*** Begin Patch\n*** Delete File: a.js\n*** End Patch' }, undefined],
 ])('the edit %j adds and removes %j lines', (input, expected) => {
   const counts = lineCountsOf({ type: 'tool-use', id: 'a', name: 'Edit', input, runBy: 'client' });
   expect(counts && [counts.added, counts.removed]).toEqual(expected);

@@ -25,7 +25,14 @@ export function meteredUsd({ costUsd, subscriptionUsd }: Totals): Usd | null {
 }
 
 export function meteredFigure(tally: Totals): Figure {
-  return costFigure({ ...tally, costUsd: meteredUsd(tally), subscriptionUsd: null });
+  const costUsd = meteredUsd(tally);
+  // A reply that was cut short has a price, so with nothing charged it was on the subscription.
+  const partialCalls = costUsd === 0 && tally.subscriptionUsd ? 0 : tally.partialCalls;
+  return costFigure({ ...tally, costUsd, partialCalls, subscriptionUsd: null });
+}
+
+export function subscriptionFigure(tally: Totals): Figure {
+  return costFigure({ ...tally, costUsd: tally.subscriptionUsd });
 }
 
 export function cacheHitRate(usage: Usage): number | null {

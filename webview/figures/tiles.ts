@@ -1,10 +1,17 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { CallFigures, Latency } from '../../src/model/analytics';
 import { cachedShare, tokensFigure } from '../../src/model/figures';
-import { formatCount, formatUsd, plural } from '../../src/model/format';
+import { formatCount, plural } from '../../src/model/format';
 import type { Place } from '../../src/model/panel-protocol';
 import { figure } from '../ui/figures';
-import { durationText, meteredFigure, NO_FIGURE, p95Text, rateText } from './figures';
+import {
+  durationText,
+  meteredFigure,
+  NO_FIGURE,
+  p95Text,
+  rateText,
+  subscriptionFigure,
+} from './figures';
 
 export interface Tile {
   label: string;
@@ -38,7 +45,7 @@ function spendTiles(total: CallFigures): Tile[] {
   if (!subscriptionUsd) return [spend];
   const equivalent = {
     label: 'On subscription',
-    value: `${formatUsd(subscriptionUsd)} eq.`,
+    value: figure(subscriptionFigure(total)),
     detail: 'at API prices',
     note: 'What the calls on a subscription would have cost at API prices. It was not charged.',
     behind: { sort: 'cost', q: 'billing:subscription' },

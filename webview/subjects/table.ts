@@ -7,7 +7,7 @@ import type { Place } from '../../src/model/panel-protocol';
 import { SUBJECT_KINDS, type Subject, type SubjectKind } from '../../src/model/subjects';
 import { PanelElement } from '../core/element';
 import { icon } from '../ui/icon';
-import { listTable, rowOpener, type Column } from '../ui/table';
+import { listTable, pathOpener, rowOpener, type Column } from '../ui/table';
 import { shownRows, UNFOLDED_AT_ONCE, weigher, type Row } from './rows';
 
 const ICONS: Record<SubjectKind, string> = {
@@ -55,8 +55,9 @@ function nameCell(row: Row) {
   const sign = kind
     ? icon(ICONS[kind], SUBJECT_KINDS[kind])
     : icon(row.isFold ? 'unfold' : 'blank');
+  const opener = kind === 'file' || kind === 'instructions' ? pathOpener : rowOpener;
   const classes = `line ${row.isHeading ? 'subject-heading' : ''} ${row.isFold ? 'muted' : ''}`;
-  return html`<span class=${classes}>${sign}${rowOpener(row.label)}</span>`;
+  return html`<span class=${classes}>${sign}${opener(row.label)}</span>`;
 }
 
 function usesCell(row: Row): string {
@@ -127,7 +128,7 @@ export class SubjectTableElement extends PanelElement {
         const usd = kind.of(sumAmounts(subjects));
         return usd > ROUNDING_USD ? formatUsd(usd) : '';
       },
-      width: 80,
+      width: 84,
       numeric: true,
       from: at > 1 ? 'medium' : undefined,
     }));

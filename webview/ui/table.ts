@@ -30,6 +30,11 @@ export function rowOpener(text: string, tooltip = text): TemplateResult {
   return html`<button class="row-opener" title=${tooltip}>${text}</button>`;
 }
 
+/** Where there is no room, a path loses its folders and not its name. */
+export function pathOpener(path: string): TemplateResult {
+  return html`<button class="row-opener cut-start" title=${path}><bdi>${path}</bdi></button>`;
+}
+
 function moveFocus(event: KeyboardEvent): void {
   if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
   const row = event.currentTarget as HTMLElement;

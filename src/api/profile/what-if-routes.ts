@@ -6,6 +6,7 @@ import { CACHE_TTLS, subjectIdOf, type Change, type WhatIf } from '../../model/s
 import { DAY } from '../../model/units';
 import { costCausesOf } from '../../profile/cost-causes';
 import { ALL_TIME, isWithin, type Digest, type Period } from '../../profile/digest/digest';
+import { editsBetween, setupOf } from '../../profile/setup';
 import { setupChangesOf } from '../../profile/setup-changes';
 import { subjectsOf, withWholePath } from '../../profile/subjects';
 import { UnpricedModelError, whatIf } from '../../profile/what-if';
@@ -95,7 +96,8 @@ export function whatIfRoutes(history: History, digests: Digests): Handlers {
     'GET /api/sessions/:id/compare/:otherId': async ({ params: { id, otherId } }) => {
       const comparison = await compareSessions(history, id, otherId);
       const [first, second] = [await digests.of(id), await digests.of(otherId)];
-      return { ...comparison, causes: costCausesOf(first, second, pricer()) };
+      const edits = editsBetween(setupOf(first), setupOf(second));
+      return { ...comparison, edits, causes: costCausesOf(first, second, pricer()) };
     },
   };
 }

@@ -54,12 +54,12 @@ export class Printer {
   }
 }
 
-/** The lines of an edit's own diff. Null where its input does not tell how many it changes. */
-export function lineCountsOf({ input }: ToolUseBlock): LineCounts | null {
+/** The lines of an edit's own diff. None where its input does not tell how many it changes. */
+export function lineCountsOf({ input }: ToolUseBlock): LineCounts | undefined {
   const operations = operationsOf(input);
   const isUntold = ({ kind, before, after }: FileOperation) =>
     kind === 'delete' || kind === 'replace-all' || before.length + after.length > MAX_TEXT_LENGTH;
-  if (operations.length === 0 || operations.some(isUntold)) return null;
+  if (operations.length === 0 || operations.some(isUntold)) return undefined;
   const lines = operations.flatMap(({ before, after }) => {
     return diffLines(linesOf(before), linesOf(after));
   });

@@ -13,7 +13,7 @@ export async function compareSessions(
   history: History,
   firstId: string,
   secondId: string,
-): Promise<Omit<Comparison, 'causes'>> {
+): Promise<Omit<Comparison, 'edits' | 'causes'>> {
   const [first, second] = [sessionDetail(history, firstId), sessionDetail(history, secondId)];
   const [firstSteps, secondSteps] = [stepsOf(first), stepsOf(second)];
   const omittedSteps = firstSteps.splice(MAX_STEPS).length + secondSteps.splice(MAX_STEPS).length;

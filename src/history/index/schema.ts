@@ -192,7 +192,7 @@ export const toolCalls = new Table<ToolCallRow>('toolCalls', ['sessionId', 'id']
   name: 'plain',
   target: 'plain',
   files: 'json',
-  lines: 'json',
+  lines: 'optional',
   callId: 'plain',
   resultCallId: 'plain',
   agentId: 'plain',

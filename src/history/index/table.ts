@@ -6,9 +6,9 @@ const USAGE_COLUMNS = ['input', 'cacheRead', 'cacheWrite', 'output'] as const;
 
 /**
  * How a field is kept. A `time` is a number of milliseconds, and `usage` is spread over four
- * columns, so that SQL can compare and add them.
+ * columns, so that SQL can compare and add them. An `optional` is JSON that most rows lack.
  */
-type Kind = 'plain' | 'flag' | 'time' | 'json' | 'usage';
+type Kind = 'plain' | 'flag' | 'time' | 'json' | 'optional' | 'usage';
 
 /** Maps one of the model's types to a table whose columns have the names of its fields. */
 export class Table<Row extends object> {
@@ -90,15 +90,15 @@ export class Table<Row extends object> {
 }
 
 function encodeValue(value: unknown, kind: Kind): SqlValue {
-  if (value === null) return null;
+  if (value === null || value === undefined) return null;
   if (kind === 'flag') return value ? 1 : 0;
   if (kind === 'time') return Date.parse(value as string);
-  return kind === 'json' ? JSON.stringify(value) : (value as SqlValue);
+  return kind === 'plain' ? (value as SqlValue) : JSON.stringify(value);
 }
 
 function decodeValue(value: SqlValue, kind: Kind): unknown {
-  if (value === null) return null;
+  if (value === null) return kind === 'optional' ? undefined : null;
   if (kind === 'flag') return value === 1;
   if (kind === 'time') return toTimestamp(value as number);
-  return kind === 'json' ? JSON.parse(value as string) : value;
+  return kind === 'plain' ? value : JSON.parse(value as string);
 }

@@ -17,7 +17,7 @@ import { backButton } from '../session/header';
 import { sessionsPage } from '../sessions';
 import { causesSection } from './causes';
 import { deltaTable } from './deltas';
-import { setupSections } from './setup-difference';
+import { editsSection, setupSections } from './setup-difference';
 
 @customElement('tp-comparison')
 export class ComparisonElement extends PanelElement {
@@ -44,7 +44,7 @@ export class ComparisonElement extends PanelElement {
               ${this.renderSide('A', comparison.first, comparison.second)}
               ${this.renderSide('B', comparison.second, comparison.first)}
             </div>
-            ${deltaTable(comparison)} ${causesSection(comparison)}
+            ${deltaTable(comparison)} ${causesSection(comparison)} ${editsSection(comparison.edits)}
             ${setupSections(comparison.setup)}
             <tp-aligned-steps .comparison=${comparison}></tp-aligned-steps>
           </div>

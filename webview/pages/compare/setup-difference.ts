@@ -1,6 +1,7 @@
-import { html, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import type { Hunk, SetupDifference, TextDifference } from '../../../src/model/comparison';
 import { plural } from '../../../src/model/format';
+import type { SetupEdit } from '../../../src/model/subjects';
 import { section } from '../../figures/figures-page';
 
 const SIGNS = { same: ' ', removed: '−', added: '+' };
@@ -24,6 +25,13 @@ function renderText({ name, change, hunks }: TextDifference): TemplateResult {
     <summary>${name} <span class="tag">${CHANGES[change]}</span></summary>
     ${renderHunks(hunks)}
   </details>`;
+}
+
+/** A text's diff cannot show a change of model, of cache lifetime or of version. */
+export function editsSection(edits: SetupEdit[]): TemplateResult | typeof nothing {
+  if (edits.length === 0) return nothing;
+  const sentences = edits.map(({ text }) => html`<p class="prose">${text}.</p>`);
+  return section('Set-up, from A to B', sentences);
 }
 
 export function setupSections(setup: SetupDifference | null): TemplateResult[] {

@@ -28,7 +28,8 @@ interface Label {
   icon: TemplateResult;
   name: string;
   text: string;
-  lines?: LineCounts | null;
+  isPath?: boolean;
+  lines?: LineCounts;
   verdicts?: string[];
 }
 
@@ -76,6 +77,7 @@ function labelOf({ subject, children, end }: TreeNode, session?: Session): Label
         icon: toolIcon(subject.tool, session),
         name: subject.tool.name,
         text: relativePath(subject.tool.target, session?.workspace ?? null),
+        isPath: subject.tool.files.length === 1,
         lines: subject.tool.lines,
         verdicts: [toolVerdict(subject.tool, session)],
       };
@@ -132,7 +134,9 @@ export function nameCell(
     </span>
     ${label.icon}
     ${label.name ? html`<span class="row-name ellipsis" title=${label.name}>${label.name}</span>` : nothing}
-    <span class="row-text ellipsis" title=${label.text}>${label.text}</span>
+    <span class="row-text ellipsis ${label.isPath ? 'cut-start' : ''}" title=${label.text}
+      ><bdi>${label.text}</bdi></span
+    >
     ${label.lines ? lineCounts([label.lines]) : nothing}
     ${node.subject.kind === 'call' ? ruleSign(node.subject.call) : nothing}
     ${missed ? icon('warning', 'Cache miss', 'tone-warning') : nothing}
