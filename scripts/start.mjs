@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { install, ROOT, runNode } from './install.mjs';
 
 const EDITORS = ['code', 'code-insiders', 'codium', 'cursor', 'windsurf'];
@@ -16,6 +17,9 @@ if (editor) {
   process.exitCode = spawn.sync(editor, editorArgs, { stdio: 'inherit' }).status ?? 1;
 } else {
   console.log(`No editor is on PATH (${EDITORS.join(', ')}), so the engine starts on its own.`);
+  console.log(
+    `Until you install the command, "tracepane" below means: node ${join(ROOT, 'dist/cli.js')}`,
+  );
   // In this process, so that a signal to it reaches the engine.
   process.argv = [process.execPath, 'tracepane', 'start', ...args];
   await import('../dist/cli.js');

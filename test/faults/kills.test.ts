@@ -10,7 +10,7 @@ import { ask, requestOf, storedCalls, useProvider } from './support';
 
 const ROUNDS = 100;
 /** A killed engine leaves no index, so the rounds are spread thin to keep each rebuild short. */
-const DIRECTORIES = 10;
+const DIRECTORIES = 20;
 /** Rounds mostly wait, so several directories take theirs side by side. */
 const AT_ONCE = 5;
 const STREAMS = 3;

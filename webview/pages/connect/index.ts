@@ -28,7 +28,7 @@ function flowSketch(url: string) {
       <span class="muted detail">${detail}</span>
     </li>`;
   return html`<ol class="flow" aria-label="The way of a call">
-    ${stop('terminal', 'Your agent', 'Calls its base URL, with its own key')}
+    ${stop('terminal', 'Your agent', 'Makes its usual calls, with its own key')}
     ${stop('pulse', 'Tracepane', `Relays at ${new URL(url).host}, and keeps a copy without the key`)}
     ${stop('cloud', 'The provider', 'Gets the same bytes, and answers the same way')}
   </ol>`;
