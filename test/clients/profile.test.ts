@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import type { SetupChange, WhatIf } from '../../src/model/subjects';
 import { HOUR } from '../../src/model/units';
@@ -12,7 +13,7 @@ import {
   runCodex,
   writeFile,
 } from '../support/agents';
-import { furnishForClaudeCode, section } from '../support/agents/furnish';
+import { furnishForClaudeCode, mcpServer, section, skillFile } from '../support/agents/furnish';
 import { causesOf, onlyProfile } from '../support/profile';
 import { ClaudeCodeTracing, PROMPT } from './claude-code-tracing';
 
@@ -118,6 +119,9 @@ test("Claude Code's compaction is no miss, and shows what it dropped", async () 
 test('a healthy Codex session, whose history the server holds, has no findings', async () => {
   const { sandbox, model, engine } = claude;
   writeFile(join(sandbox.workspace, 'AGENTS.md'), 'Oil the shears.\n');
+  writeFile(join(sandbox.workspace, '.agents/skills/mowing/SKILL.md'), skillFile('mowing'));
+  const config = { mcp_servers: { almanac: mcpServer(sandbox, 'almanac') } };
+  writeFile(join(sandbox.home, '.codex/config.toml'), stringify(config));
   const run = (cmd: string) => ({
     thinking: 'Look first.',
     toolCalls: [{ name: 'exec', input: `text(await tools.exec_command({cmd: "${cmd}"}))` }],
@@ -135,5 +139,8 @@ test('a healthy Codex session, whose history the server holds, has no findings',
   );
   expect(profile.attribution).toContainEqual(
     expect.objectContaining({ name: 'seq 2000', callCount: 2 }),
+  );
+  expect(profile.subjects.map(({ id }) => id)).toEqual(
+    expect.arrayContaining(['skill:mowing', 'mcp-server:almanac']),
   );
 });

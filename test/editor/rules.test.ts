@@ -70,6 +70,13 @@ describeInEditor('Rules', (editor) => {
     await editor.photograph('budget reached');
 
     await window.answer('Further calls are refused', 'Raise Limit');
+    await window.pick('For This Session');
+    await typeAnswer('Session Budget', '2');
+    await signShows('Budget on');
+    expect(editor.machineSettings()['tracepane.rules.budgets']).toEqual({ sessionUsd: 1 });
+    expect((await (await ask('Spend')).finished()).exitCode).toBe(0);
+
+    await window.answer('$2.00 session budget. Further calls are refused', 'Raise Limit');
     await window.pick('For Every Session');
     await typeAnswer('Session Budget', '$20');
     await signShows('Budget on');

@@ -190,6 +190,11 @@ describeInEditor('from the panel to the editor', (editor) => {
     await window.page.getByRole('button', { name: 'Accept Fix' }).click();
     await savings.filter({ hasText: 'Explore' }).waitFor({ state: 'detached' });
 
+    await act('CLAUDE.md', 'Show a session');
+    await press('History');
+    await window.activeTab.filter({ hasText: 'CLAUDE.md' }).waitFor();
+    await window.page.locator('.statusbar').getByText('Ln 5, Col 1').waitFor();
+    await window.command('Tracepane: Show Savings');
     await act('CLAUDE.md', 'Open CLAUDE.md');
     const lens = window.page.locator('.codelens-decoration');
     await lens.filter({ hasText: /About\s6(\.\d+)?k\stokens\s·\s\$0\.\d+\sa\smonth/ }).waitFor();

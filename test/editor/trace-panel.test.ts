@@ -265,7 +265,8 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     await window.page.getByRole('tab', { name: /Tracepane.*1 agent needs you/ }).waitFor();
     expect(await window.sessionRows.first().innerText()).toMatch(/^\$[\d.]+ · Fix the cart/);
 
-    // Or the notification would take the Esc that is meant for the terminal.
+    await window.answer('Needs approval', "Don't Show Again");
+    // Or a notification would take the Esc that is meant for the terminal.
     await window.command('Notifications: Clear All Notifications');
     await window.statusItem.click();
     await window.panel.getByRole('button', { name: 'Go to terminal' }).waitFor();
@@ -277,6 +278,15 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     await window.panel.getByRole('img', { name: 'ended' }).waitFor();
     await terminal.type('Good morning');
     await heading('Greet the user');
+
+    await terminal.type('/clear');
+    await window.panel.getByRole('img', { name: 'ended' }).waitFor();
+    await terminal.type('Fix the cart');
+    await window.statusShows(/Needs approval: Edit cart\.ts, ([2-9]|\d\d)s/);
+    await window.page.locator('.view-lines', { hasText: 'total' }).click();
+    await window.command('Notifications: Show Notifications');
+    expect(await window.notification('Needs approval').count()).toBe(0);
+    await window.command('Notifications: Hide Notifications');
     await window.command('Terminal: Kill All Terminals');
   });
 

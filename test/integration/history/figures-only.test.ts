@@ -25,7 +25,7 @@ async function detailsOf(engine: TestEngine): Promise<SessionDetail[]> {
   return Promise.all(sessions.map(({ id }) => engine.api<SessionDetail>(`/api/sessions/${id}`)));
 }
 
-const TEXT_FIELDS = ['title', 'prompt', 'description', 'preview', 'target', 'files', 'error'];
+const TEXT_FIELDS = 'title prompt description preview target files lines error'.split(' ');
 
 /** All but the text, with the ids that each recorder makes up numbered in order. */
 function figuresOf(detail: SessionDetail): unknown {
