@@ -5,7 +5,7 @@ import { searchableText, type Block, type Prompt, type Reply } from '../model/me
 import type { TranscriptNote } from '../model/transcript';
 import type { Ms } from '../model/units';
 import { marksOf, upstreamUrlOf } from '../model/wire';
-import { namedSecretsAmong } from '../secrets/known';
+import { namedSecretsAmong } from '../secrets/shapes/known';
 import { findSecretShapes } from '../secrets/shapes';
 import { compacted } from '../util/compacted';
 import { ContextReader, type CallSetting } from './context';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { maskInsideFrames } from '../dialects/event-stream';
 import type { Prompt } from '../model/message';
-import { finderOf } from './known';
+import { finderOf } from './shapes/known';
 import { secretlintKeys } from './secretlint';
 import { findSecretShapes, maskSecretShapes } from './shapes';
 import type { Finder, SecretShape } from './shapes/shape';

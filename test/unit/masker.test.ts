@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { firstWords } from '../../src/model/text';
 import { exportFileName } from '../../src/model/transfer';
-import { namedSecretsAmong } from '../../src/secrets/known';
+import { namedSecretsAmong } from '../../src/secrets/shapes/known';
 import { Masker } from '../../src/secrets/masker';
 import { findSecretShapes } from '../../src/secrets/shapes';
 import { TYPED_KEY } from '../support/transfer';

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { AGENT_COMMANDS, launcherFor, WINDOW_VARIABLE } from '../../launch';
 import type { Uncaptured } from '../../model/origin';
-import { AGENT_COMMANDS, launcherFor } from '../../launch';
 import { SECOND } from '../../model/units';
 import { execute } from '../common/commands';
 import { notify, type Buttons } from '../common/notify';
+import { Service } from '../common/service';
 import type { Feature, Services } from '../services';
 import { agentStartedBy } from './agent-command';
-import { BareTerminals } from './bare-terminals';
 import { UNCAPTURED_TERMINAL } from './uncaptured-terminal';
 
 interface Miss extends Uncaptured {
@@ -59,6 +59,38 @@ function missWithoutShim({ capture, link }: Services, agent: string, bare: vscod
     fix: `Start it as plain "${agent}" in a new terminal, or put "tracepane run --" before it.`,
     buttons: CHECK,
   };
+}
+
+const MEMORY_KEY = 'bareShells';
+const MAX_REMEMBERED = 100;
+
+/**
+ * Knows the terminals that were opened while there were no variables to give them. It goes by the
+ * shell's process, which a reload keeps and a relaunch replaces.
+ */
+class BareTerminals extends Service {
+  constructor(private readonly context: vscode.ExtensionContext) {
+    super();
+    for (const terminal of vscode.window.terminals) void this.note(terminal);
+    this.own(vscode.window.onDidOpenTerminal((terminal) => void this.note(terminal)));
+  }
+
+  async has(terminal: vscode.Terminal): Promise<boolean> {
+    const pid = await terminal.processId;
+    return pid !== undefined && this.shellPids().includes(pid);
+  }
+
+  private shellPids(): number[] {
+    return this.context.workspaceState.get(MEMORY_KEY, []);
+  }
+
+  private async note(terminal: vscode.Terminal): Promise<void> {
+    if (this.context.environmentVariableCollection.get(WINDOW_VARIABLE)) return;
+    const pid = await terminal.processId;
+    if (pid === undefined) return;
+    const pids = [...this.shellPids(), pid].slice(-MAX_REMEMBERED);
+    await this.context.workspaceState.update(MEMORY_KEY, pids);
+  }
 }
 
 /** When a known agent starts uncaptured, one notification gives the cause and the fix. */

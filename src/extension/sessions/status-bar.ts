@@ -14,7 +14,6 @@ import { costOf, joinFacts, sessionLines, titleOf } from './describe';
 import { QuotaWatch } from './quota-watch';
 import { isLive } from './recent';
 import { cacheLines, quotaFigures, quotaLines } from './status-quota';
-import { statusTooltip } from './status-tooltip';
 import { limitWarning, waitWarning } from './status-warnings';
 
 /** Not in the manifest, since only the item runs it. */
@@ -90,6 +89,39 @@ function render(item: vscode.StatusBarItem, services: Services, quota: Quota): (
   ]);
   const place: Place | undefined = session && { view: 'session', sessionId: session.id };
   return warning?.run ?? (() => execute('tracepane.openPanel', { place }));
+}
+
+type Link = [label: string, command: string];
+
+function linksFor({ capture, link, origin }: Services): Link[] {
+  if (link.state.kind === 'stopped' || link.state.kind === 'failed') {
+    return [
+      ['Start Engine', 'tracepane.startEngine'],
+      ['Log', 'tracepane.showLog'],
+    ];
+  }
+  return [
+    origin.paused ? ['Resume', 'tracepane.resumeRecording'] : ['Pause', 'tracepane.pauseRecording'],
+    capture.state.kind === 'off'
+      ? ['Turn Capture On', 'tracepane.turnCaptureOn']
+      : ['Uncaptured Terminal', 'tracepane.openUncapturedTerminal'],
+    ['Check Capture', 'tracepane.checkCapture'],
+    ['Log', 'tracepane.showLog'],
+  ];
+}
+
+/** Paragraphs of plain lines, then links to the commands that make sense now. */
+function statusTooltip(services: Services, paragraphs: string[][]): vscode.MarkdownString {
+  const tooltip = new vscode.MarkdownString();
+  for (const lines of paragraphs.filter((each) => each.length > 0)) {
+    for (const line of lines) tooltip.appendText(line).appendMarkdown('  \n');
+    tooltip.appendMarkdown('\n---\n\n');
+  }
+  const links = linksFor(services);
+  tooltip.isTrusted = { enabledCommands: links.map(([, command]) => command) };
+  return tooltip.appendMarkdown(
+    links.map(([label, id]) => `[${label}](command:${id})`).join(' · '),
+  );
 }
 
 export const statusBar: Feature = (services) => {

@@ -91,7 +91,7 @@ export class Table<Row extends object> {
 
 function encodeValue(value: unknown, kind: Kind): SqlValue {
   if (value === null || value === undefined) return null;
-  if (kind === 'flag') return value ? 1 : 0;
+  if (kind === 'flag') return Number(value);
   if (kind === 'time') return Date.parse(value as string);
   return kind === 'plain' ? (value as SqlValue) : JSON.stringify(value);
 }

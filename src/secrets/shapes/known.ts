@@ -1,6 +1,6 @@
 // A password is known by its name in a .env file, and has none when the model repeats it.
 
-import { guess, looksRandom, type Finder, type SecretShape } from './shapes/shape';
+import { guess, looksRandom, type Finder, type SecretShape } from './shape';
 
 const MIN_LENGTH = 8;
 const MIN_LENGTH_OF_LETTERS = 12;

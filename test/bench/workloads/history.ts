@@ -17,7 +17,7 @@ const ABSENT_PHRASES = ['marmot', 'zq7x', 'ECONNRESET by peer', 'useLayoutEffect
 const [MODEL, TOOL] = ['model=claude-opus-5-6', 'tool=Read'];
 const WORKSPACE = 'workspace=/home/dev/api-server';
 
-/** What each page asks, over all of history, which is its costliest period. */
+/** What each page first asks, over all of history, which is its costliest period. */
 async function queriesByPage(engine: TestEngine): Promise<Record<string, string[]>> {
   const { sessions } = await engine.api<SessionList>('/api/sessions?sort=tools&limit=2');
   const since = (days: number) => `since=${toTimestamp(Date.now() - days * DAY)}`;
@@ -25,7 +25,7 @@ async function queriesByPage(engine: TestEngine): Promise<Record<string, string[
   const tools = (query: string) => calls(query).replace('calls', 'tools');
   const uses = ['by=week', 'by=session', 'by=workspace'];
   return {
-    Overview: [
+    Spend: [
       ...[calls(''), calls(WORKSPACE), calls(`by=hour&${since(7)}`)],
       ...['analytics/latency', `analytics/latency?${WORKSPACE}`],
       `sessions?${since(365)}&q=-status:running -status:waiting&sort=active&limit=8`,
@@ -33,7 +33,7 @@ async function queriesByPage(engine: TestEngine): Promise<Record<string, string[
     Sessions: ['sort=cost', 'q=status:error', 'q=webhook', `${TOOL}&failed=true`, MODEL].map(
       (query) => `sessions?scope=summary&${query}`,
     ),
-    Analytics: [
+    'Spend, by group': [
       ...['month', 'model', 'subagent', 'client', 'workspace'].map((by) => calls(`by=${by}`)),
       ...[calls(`by=day&${since(371)}`), calls(`by=day&${since(371)}&${WORKSPACE}`)],
       tools('by=tool'),
@@ -114,7 +114,7 @@ export async function history(): Promise<Figure[]> {
     for (const [page, queries] of Object.entries(await queriesByPage(engine))) {
       let value = 0;
       for (const query of queries) value = Math.max(value, await timeOf(engine, query));
-      const measure = `${CALLS.toLocaleString('en')} calls: slowest query of the ${page} page (ms)`;
+      const measure = `${CALLS.toLocaleString('en')} calls: slowest query of ${page} (ms)`;
       figures.push({ measure, value, target: { atMost: TARGET_MS } });
     }
     const at = `${CALLS.toLocaleString('en')} calls`;

@@ -1,3 +1,4 @@
+import { html, nothing, type TemplateResult } from 'lit';
 import type { Api } from '../../../src/api/client';
 import { changedFilesIn } from '../../../src/model/code';
 import type { HostAction, Place } from '../../../src/model/panel-protocol';
@@ -7,10 +8,9 @@ import { indentedJson } from '../../../src/util/exact-json';
 import { commandIn, usualShell } from '../../pages/connect/recipes';
 import { showDialog } from '../../ui/dialog';
 import { notice } from '../../ui/states';
-import { showAdvice, showFile } from './advice';
 import { saveSetting, showPriceAs } from './settings';
 import { importFiles, pickFiles, showExport } from './transfers';
-import { copy, showDiff, showDocument } from './viewers';
+import { copy, copyButton, showDiff, showDocument } from './viewers';
 
 /** What a page learns of its engine when it loads. */
 export interface EngineFacts {
@@ -104,6 +104,36 @@ const ANSWERS: Answers = {
     );
   },
 };
+
+// What a page cannot do itself, it tells the user how to do.
+
+/** Not a network share, which the editor would contact. */
+const LOCAL_PATH = /^(\/(?![/\\])|[a-z]:[/\\])/i;
+
+function snippet(text: string): TemplateResult {
+  return html`<div class="line">
+    <pre class="code grow">${text}</pre>
+    ${copyButton(text)}
+  </div>`;
+}
+
+function showAdvice(title: string, advice: string, text: string): void {
+  showDialog({
+    title,
+    body: html`<p>${advice}</p>
+      ${snippet(text)}`,
+  });
+}
+
+function showFile(path: string, line: number | null): void {
+  const position = line === null ? '' : `:${line}`;
+  const segments = path.split(/[/\\]/).filter(Boolean).map(encodeURIComponent);
+  const url = `vscode://file/${segments.join('/')}${position}`;
+  const body = html`<p>This file is on the machine where the agent ran.</p>
+    ${snippet(path + position)}
+    ${LOCAL_PATH.test(path) ? html`<p><a href=${url}>Open in VS Code</a></p>` : nothing}`;
+  showDialog({ title: 'Open the file', body });
+}
 
 export async function perform(action: HostAction, api: Api, host: PageHost): Promise<void> {
   // TypeScript cannot pair an answer with the action that picked it.

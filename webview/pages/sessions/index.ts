@@ -1,20 +1,21 @@
 import '../../ui/filter-box';
 import '../../ui/transcript-offer';
-import { html, nothing } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { SessionSort } from '../../../src/api/routes';
+import { splitWords } from '../../../src/filter/words';
 import type { SessionList } from '../../../src/model/api';
 import { costFigure } from '../../../src/model/figures';
 import { plural } from '../../../src/model/format';
 import type { Place } from '../../../src/model/panel-protocol';
 import { isPartOf } from '../../../src/model/shares';
 import type { Session } from '../../../src/model/trace';
-import { iconButton } from '../../controls';
+import { button, iconButton } from '../../controls';
 import { PanelElement } from '../../core/element';
+import type { Navigation } from '../../core/navigation';
 import { ScannedList } from '../../core/scanned-list';
 import { figure } from '../../ui/figures';
 import { howToStart } from '../../ui/how-to-start';
-import { noMatch } from '../../ui/no-match';
 import { Pager } from '../../ui/pager';
 import { emptyState, loadingState, whenLoaded } from '../../ui/states';
 import { listTable, type Sorting } from '../../ui/table';
@@ -37,6 +38,18 @@ function totalCost({ sum, wholeSum }: SessionList) {
   return html`<span role="group" aria-label="Total cost">
     ${figure(selected)} ${isPartOf(sum, wholeSum) ? beside : nothing}
   </span>`;
+}
+
+/** A list's filter reads only summaries, so words that it misses may still be in the full text. */
+function noMatch(noun: string, q: string, navigation: Navigation): TemplateResult {
+  const title = `No ${noun} matches the filter`;
+  const clear = button('Clear filter', () => navigation.update({ q: '' }));
+  if (splitWords(q).every((word) => word.key !== null))
+    return emptyState('filter', title, '', clear);
+  return emptyState('filter', title, 'This filter looks only at titles, prompts and first lines.', [
+    button('Search all text', () => navigation.go({ view: 'search', q }), 'primary'),
+    clear,
+  ]);
 }
 
 @customElement('tp-sessions')
