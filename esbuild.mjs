@@ -3,7 +3,7 @@ import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
-import { extensionBuild } from './scripts/extension-build.mjs';
+import { engineBuild, extensionBuild } from './scripts/bundles.mjs';
 import { bundledPackages, noticesOf, sbomOf } from './scripts/third-party.mjs';
 
 const require = createRequire(import.meta.url);
@@ -53,6 +53,8 @@ const node = {
   define: { READER_HASH: JSON.stringify(await readerHash()) },
   platform: 'node',
   target: 'node20.19',
+  // With `require` in place of `import()`, a bundle needs no module loader, and its code can be cached.
+  supported: { 'dynamic-import': false },
   mainFields: ['module', 'main'],
   external: ['bufferutil', 'utf-8-validate'],
   entryPoints: {
@@ -85,9 +87,7 @@ await mkdir('dist');
 await copyFile('media/icon.svg', 'dist/icon.svg');
 await copyFile(require.resolve('sql.js/dist/sql-wasm.wasm'), 'dist/sql-wasm.wasm');
 
-// With `require` in place of `import()`, a bundle needs no module loader, and its code can be cached.
-const engine = { ...node, supported: { 'dynamic-import': false } };
-const builds = [engine, extensionBuild(node), browser];
+const builds = [engineBuild(node), extensionBuild(node), browser];
 if (watch) {
   for (const options of builds) await (await esbuild.context(options)).watch();
 } else {

@@ -10,7 +10,7 @@ const { Script } = require('node:vm');
 /** By then the functions that a start needs have been compiled too. */
 const WARM_AFTER_MS = 1000;
 
-const CACHED = ['cli', 'index-worker', 'journal-worker'].map((name) =>
+const CACHED = ['cli', 'index-worker', 'journal-worker', 'prices', 'yaml'].map((name) =>
   path.resolve(__dirname, `../../dist/${name}.js`),
 );
 const load = Module._extensions['.js'];

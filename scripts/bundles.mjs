@@ -1,11 +1,23 @@
-// Keeps the extension's activation short: see docs/performance.md.
+// What goes into a bundle of its own, to keep each start short and the VSIX small.
 
-/** What the extension imports on demand, by the end of its path. Each gets a bundle of its own. */
+/** Large packages that several bundles need. Each is loaded with the first module that imports it. */
+const LIBRARIES = { '@pydantic/genai-prices': 'prices', yaml: 'yaml' };
+
+/** What the extension imports on demand, by the end of its path. */
 const ON_DEMAND = {
   chat: 'src/extension/assistant/chat.ts',
   report: 'src/launch/report/index.ts',
   review: 'src/extension/savings/review.ts',
-  'yaml-file': 'src/config/yaml-file.ts',
+};
+
+const libraries = {
+  name: 'libraries',
+  setup(build) {
+    build.onResolve({ filter: /^[^.]/ }, ({ kind, path }) => {
+      if (kind === 'entry-point' || !Object.hasOwn(LIBRARIES, path)) return undefined;
+      return { path: `./${LIBRARIES[path]}.js`, external: true, sideEffects: false };
+    });
+  },
 };
 
 const onDemand = {
@@ -32,12 +44,20 @@ const oneVscode = {
   },
 };
 
+export function engineBuild(node) {
+  const shared = Object.entries(LIBRARIES).map(([name, file]) => [file, name]);
+  return {
+    ...node,
+    entryPoints: { ...node.entryPoints, ...Object.fromEntries(shared) },
+    plugins: [...node.plugins, libraries],
+  };
+}
+
 export function extensionBuild(node) {
   const lazy = Object.entries(ON_DEMAND).map(([name, file]) => [`extension.${name}`, file]);
   return {
     ...node,
     entryPoints: { extension: 'src/extension/main.ts', ...Object.fromEntries(lazy) },
-    supported: { 'dynamic-import': false },
-    plugins: [...node.plugins, onDemand, oneVscode],
+    plugins: [...node.plugins, libraries, onDemand, oneVscode],
   };
 }
