@@ -131,6 +131,9 @@ export class BarChart extends PanelElement {
     const fewest = Math.max(barsALabel, bars.length > 48 ? 24 : 1);
     const hoursApart = HOURS_APART.find((hours) => hours >= fewest) ?? bars.length;
     const apart = step === 'hour' ? hoursApart : Math.max(1, Math.ceil(barsALabel));
+    if (apart === 1 && step !== 'hour') {
+      return bars.map((bar) => html`<span class="under-bar">${axisLabel(bar, step)}</span>`);
+    }
     return bars.map((bar, at) => {
       const fits = at === 0 || (at % apart === 0 && bars.length - at >= barsALabel * 0.7);
       if (!fits) return nothing;
