@@ -6,9 +6,14 @@ const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs
 const Module = require('node:module');
 const path = require('node:path');
 const { Script } = require('node:vm');
+const { isMainThread } = require('node:worker_threads');
 
-/** By then the functions that a start needs have been compiled too. */
-const WARM_AFTER_MS = 1000;
+/**
+ * By then the functions that a start needs have been compiled too. A cache holds only for the V8
+ * flags that it was made with, and the main thread changes them as it starts its workers.
+ */
+const WARM_AFTER_MS = isMainThread ? 0 : 1000;
+const THREAD = isMainThread ? 'main' : 'worker';
 
 const CACHED = ['cli', 'index-worker', 'journal-worker', 'prices', 'yaml'].map((name) =>
   path.resolve(__dirname, `../../dist/${name}.js`),
@@ -17,7 +22,7 @@ const load = Module._extensions['.js'];
 
 Module._extensions['.js'] = (module, file) => {
   if (!CACHED.includes(file)) return load(module, file);
-  const cacheFile = path.join(process.env.TEST_COMPILE_CACHE, `${path.basename(file)}.compiled`);
+  const cacheFile = path.join(process.env.TEST_COMPILE_CACHE, `${path.basename(file)}.${THREAD}`);
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const source = Module.wrap(readFileSync(file, 'utf8').replace(/^#!/, '//'));
   const script = new Script(source, { filename: file, cachedData });
