@@ -6,10 +6,11 @@ import type { PiecesRecord } from './records';
 import { readAt, type Location } from './scan';
 import { WorkingSet, type Member } from './working-set';
 
-// One working set serves every journal of the thread, and counts each piece as bytes and as parsed.
-// A live journal's next call will need its pieces again, so it may take more room than a past one.
-const LIVE_BYTES = 192 * MIB;
-const PAST_BYTES = 40 * MIB;
+// Two working sets serve every journal of the thread, and count each piece as bytes and as parsed.
+// The next call of a live journal will need the pieces of its latest again. All others are kept
+// apart and briefly, so that an export or a search neither fills memory nor pushes those out.
+const LIVE_BYTES = 128 * MIB;
+const PASSING_BYTES = 40 * MIB;
 const LIVE_TIME: Ms = 5 * MINUTE;
 const PIECE_OVERHEAD_BYTES = KIB / 2;
 
@@ -18,9 +19,25 @@ interface PieceGroup extends Run, Member {
   location: Location;
   /** Null while they are not in memory. */
   pieces: ParsedOnce[] | null;
+  isLive: boolean;
 }
 
-const loaded = new WorkingSet<PieceGroup>((group) => (group.pieces = null));
+function unload(group: PieceGroup): void {
+  group.pieces = null;
+  group.isLive = false;
+}
+
+const live = new WorkingSet(unload);
+const passing = new WorkingSet(unload);
+
+/** A group that is live stays so for as long as it is used. */
+function hold(group: PieceGroup, pieces: ParsedOnce[], isLive: boolean): void {
+  if (isLive && !group.isLive) passing.drop(group);
+  group.isLive ||= isLive;
+  group.pieces = pieces;
+  if (group.isLive) live.use(group, LIVE_BYTES);
+  else passing.use(group, PASSING_BYTES);
+}
 
 /** The pieces in the bytes of a record. */
 export function piecesIn({ sizes }: PiecesRecord, bytes: Buffer): Buffer[] {
@@ -47,16 +64,9 @@ export class PieceTable {
     } else {
       if (start > this.end) this.lost.push({ start: this.end, end: start });
       const bytes = 2 * content.length + sizes.length * PIECE_OVERHEAD_BYTES;
-      const group = {
-        start,
-        end,
-        location,
-        bytes,
-        usedIn: null,
-        pieces: heldPieces(record, content),
-      };
+      const group = { start, end, location, bytes, usedIn: null, pieces: null, isLive: false };
       this.groups.push(group);
-      loaded.use(group, this.room);
+      hold(group, heldPieces(record, content), false);
     }
     this.end = Math.max(this.end, end);
   }
@@ -68,16 +78,16 @@ export class PieceTable {
     );
   }
 
-  /** The pieces in order, or null where one is lost. */
-  get(runs: readonly Run[]): ParsedOnce[] | null {
-    const { room } = this;
+  /** The pieces of a call in order, or null where one is lost. */
+  get(runs: readonly Run[], startedAt: EpochMs): ParsedOnce[] | null {
+    const isLive = startedAt >= Math.max(this.lastCallAt ?? 0, Date.now() - LIVE_TIME);
     const found: ParsedOnce[] = [];
     for (const run of runs) {
       for (let number = run.start; number < run.end;) {
         const group = this.groupOf(number);
-        const pieces = group && (group.pieces ??= this.load(group));
+        const pieces = group && (group.pieces ?? this.load(group));
         if (!group || !pieces) return null;
-        loaded.use(group, room);
+        hold(group, pieces, isLive);
         for (const end = Math.min(run.end, group.end); number < end; number++) {
           const piece = pieces[number - group.start];
           if (!piece) return null;
@@ -89,12 +99,7 @@ export class PieceTable {
   }
 
   release(): void {
-    for (const group of this.groups) loaded.drop(group);
-  }
-
-  private get room(): number {
-    const isPast = this.lastCallAt !== null && Date.now() - this.lastCallAt > LIVE_TIME;
-    return isPast ? PAST_BYTES : LIVE_BYTES;
+    for (const group of this.groups) (group.isLive ? live : passing).drop(group);
   }
 
   private groupOf(number: number): PieceGroup | undefined {
