@@ -11,6 +11,8 @@ import { WorkingSet, type Member } from './working-set';
 // apart and briefly, so that an export or a search neither fills memory nor pushes those out.
 const LIVE_BYTES = 128 * MIB;
 const PASSING_BYTES = 40 * MIB;
+/** A few requests that are larger still would take the room of all others. */
+const LARGEST_LIVE_REQUEST_BYTES = 16 * MIB;
 const LIVE_TIME: Ms = 5 * MINUTE;
 const PIECE_OVERHEAD_BYTES = KIB / 2;
 
@@ -79,8 +81,12 @@ export class PieceTable {
   }
 
   /** The pieces of a call in order, or null where one is lost. */
-  get(runs: readonly Run[], startedAt: EpochMs): ParsedOnce[] | null {
-    const isLive = startedAt >= Math.max(this.lastCallAt ?? 0, Date.now() - LIVE_TIME);
+  get(
+    runs: readonly Run[],
+    call: { startedAt: EpochMs; requestBytes: number },
+  ): ParsedOnce[] | null {
+    const isLatest = call.startedAt >= Math.max(this.lastCallAt ?? 0, Date.now() - LIVE_TIME);
+    const isLive = isLatest && call.requestBytes <= LARGEST_LIVE_REQUEST_BYTES;
     const found: ParsedOnce[] = [];
     for (const run of runs) {
       for (let number = run.start; number < run.end;) {

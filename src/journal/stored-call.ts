@@ -156,7 +156,7 @@ export class JournalCall implements StoredCall {
   #pieces(bodyOf = (record: CallRecord) => record.body): ParsedOnce[] | null {
     const record = this.#location && recall(this.#path, this.#location)?.record;
     const body = record?.type === 'call' ? bodyOf(record) : null;
-    const pieces = body && this.#table.get(decodeRuns(body.runs), this.startedAt);
+    const pieces = body && this.#table.get(decodeRuns(body.runs), this);
     const size = pieces?.reduce((sum, { bytes }) => sum + bytes.length, 0);
     if (body && size === body.bytes) return pieces;
     this.#note(REQUEST_LOST);

@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { PieceTable } from '../../src/journal/piece-table';
 import { WorkingSet, type Member } from '../../src/journal/working-set';
-import { MINUTE } from '../../src/model/units';
+import { MIB, MINUTE } from '../../src/model/units';
 import { Secrets } from '../../src/recorder/masking/secrets';
 import { PieceCache } from '../../src/recorder/piece-cache';
 
@@ -54,4 +55,29 @@ test('the recorder lets go of a piece that came once, when another takes its pla
   expect(pieceOf('twice')).toBe(twice);
   expect(pieceOf('once')).not.toBe(once);
   expect(pieceOf('twice')).toBe(twice);
+});
+
+test("reading through a live journal keeps the latest call's pieces, and not the others", () => {
+  // With no file behind it, the table has only what it holds in memory.
+  const table = new PieceTable('no-such-journal');
+  const content = Buffer.alloc(8 * MIB);
+  const add = (first: number) =>
+    table.add({ type: 'pieces', first, sizes: [content.length] }, content, {
+      offset: 0,
+      size: 0,
+      checksum: 0,
+    });
+  const isHeld = (start: number, startedAt: number) =>
+    table.get([{ start, end: start + 1 }], { startedAt, requestBytes: content.length }) !== null;
+  table.lastCallAt = Date.now();
+  const earlier = table.lastCallAt - 1;
+
+  add(0);
+  expect(isHeld(0, table.lastCallAt)).toBe(true);
+  for (let number = 1; number <= 6; number++) {
+    add(number);
+    expect(isHeld(number, earlier)).toBe(true);
+  }
+  expect([isHeld(0, earlier), isHeld(1, earlier)]).toEqual([true, false]);
+  table.release();
 });
