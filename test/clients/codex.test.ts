@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { describe, expect, test, vi } from 'vitest';
 import {
   codex,
@@ -159,7 +161,13 @@ describe.each([
     await terminal.enter('/compact');
     await terminal.shows('compacted');
     await terminal.enter('And the attic');
-    await terminal.shows('Finished: attic.');
+    // Codex shows a reply before it saves it.
+    const rollouts = join(sandbox.home, '.codex/sessions');
+    await vi.waitFor(() => {
+      const files = globSync('**/*.jsonl', { cwd: rollouts, absolute: true });
+      const saved = files.map((file) => readFileSync(file, 'utf8')).join('');
+      expect(saved).toMatch(/"task_complete".*Finished: attic/);
+    }, 30_000);
     await terminal.close();
 
     const detail = await tracing.onlySession();
@@ -172,7 +180,7 @@ describe.each([
     expect(promptsOf(detail)).toEqual([PROMPT, 'And the attic']);
     const story = (await tracing.conversation(detail)).filter(({ type }) => type !== 'injected');
     expect(story.map(({ type }) => type).join(' ')).toBe('prompt reply compaction prompt reply');
-    await tracing.sameFromTranscripts(join(sandbox.home, '.codex/sessions'));
+    await tracing.sameFromTranscripts(rollouts);
   });
 });
 
