@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { html } from 'hono/html';
+import { learnSecrets } from '../../history/queries/secrets';
 import { randomId } from '../../journal/files';
 import { EMBEDDED_TYPE } from '../../model/embedded';
 import { plural } from '../../model/format';
@@ -20,11 +21,11 @@ async function readViewer(): Promise<{ script: string; style: string }> {
   return { script: (await read('viewer.js')).toString(), style };
 }
 
-async function titleOf(job: ExportJob): Promise<string> {
-  for await (const { title } of job.sessions.length === 1 ? sessionsOf(job) : []) {
-    return job.masker.text(title);
-  }
-  return plural(job.sessions.length, 'session');
+async function titleOf({ history, masker, sessions }: ExportJob): Promise<string> {
+  const [only, another] = sessions;
+  if (!only || another) return plural(sessions.length, 'session');
+  await learnSecrets(masker, history, only.id);
+  return masker.text(only.title);
 }
 
 /** One page that holds the viewer and its data. Its policy lets it load nothing and reach nowhere. */
