@@ -1,9 +1,8 @@
 import '../../ui/filter-box';
 import '../../ui/transcript-offer';
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { SessionSort } from '../../../src/api/routes';
-import { splitWords } from '../../../src/filter/words';
 import type { SessionList } from '../../../src/model/api';
 import { costFigure } from '../../../src/model/figures';
 import { plural } from '../../../src/model/format';
@@ -12,7 +11,6 @@ import { isPartOf } from '../../../src/model/shares';
 import type { Session } from '../../../src/model/trace';
 import { button, iconButton } from '../../controls';
 import { PanelElement } from '../../core/element';
-import type { Navigation } from '../../core/navigation';
 import { ScannedList } from '../../core/scanned-list';
 import { figure } from '../../ui/figures';
 import { howToStart } from '../../ui/how-to-start';
@@ -38,18 +36,6 @@ function totalCost({ sum, wholeSum }: SessionList) {
   return html`<span role="group" aria-label="Total cost">
     ${figure(selected)} ${isPartOf(sum, wholeSum) ? beside : nothing}
   </span>`;
-}
-
-/** A list's filter reads only summaries, so words that it misses may still be in the full text. */
-function noMatch(noun: string, q: string, navigation: Navigation): TemplateResult {
-  const title = `No ${noun} matches the filter`;
-  const clear = button('Clear filter', () => navigation.update({ q: '' }));
-  if (splitWords(q).every((word) => word.key !== null))
-    return emptyState('filter', title, '', clear);
-  return emptyState('filter', title, 'This filter looks only at titles, prompts and first lines.', [
-    button('Search all text', () => navigation.go({ view: 'search', q }), 'primary'),
-    clear,
-  ]);
 }
 
 @customElement('tp-sessions')
@@ -150,7 +136,8 @@ export class SessionsElement extends PanelElement {
 
   private renderEmpty(hasSelection: boolean) {
     const { navigation } = this.services;
-    if (this.place.q) return noMatch('session', this.place.q, navigation);
+    const clear = button('Clear filter', () => navigation.update({ q: '' }));
+    if (this.place.q) return emptyState('filter', 'No session matches the filter', '', clear);
     if (hasSelection) return emptyState('filter', 'No session matches');
     return howToStart('pulse', 'No sessions yet', this.services);
   }
