@@ -111,6 +111,16 @@ describe('credential-shaped strings', () => {
     expect(inner.replace(/\*+/, '*')).toBe(masked.replace(/\*+/, '*'));
   });
 
+  test.each(['\t', '→', '| '])('a short last line of a key is masked, numbered with %j', (sign) => {
+    const [header, first] = PEM.split('\n');
+    const lines = [header, first, 'raoCJJRA34U=', header.replace('BEGIN', 'END')];
+    const numbered = lines.map((line, index) => `     ${index + 1}${sign}${line}`).join('\n');
+    for (const text of [numbered, JSON.stringify(numbered)]) {
+      expect(maskSecretShapes(text)).not.toContain('raoC');
+      expect(maskSecretShapes(text)).toHaveLength(text.length);
+    }
+  });
+
   test('a private key is masked as a file, with line numbers, cut short and inside JSON', () => {
     const lines = PEM.trim().split('\n');
     const numbered = lines.map((line, index) => `  ${index + 1}\t${line}`).join('\n');

@@ -46,9 +46,15 @@ const KEY_HEADER = /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 /** The next line of a key, past line numbers, quotes or the headers of an encrypted key. */
 const KEY_LINE = /(?:(?!-----)[^]){0,128}?[A-Za-z\d+/]{40,8192}/y;
 const KEY_FOOTER = /[^]{0,128}?(?=-----END )/y;
+/** What stands between a key's last line and its footer: blanks, or a new line with its number. */
+const BLANKS = String.raw`(?:\\{1,4}[nr]|\s){0,4}`;
+const NUMBERED_LINE = String.raw`(?:\\{1,4}[nr]|[\r\n])(?:\\{1,4}(?:[nrt]|u[\da-f]{4})|[^a-z\\]){0,24}`;
+const LAST_RUN = String.raw`[a-z\d+/=]{1,15}(?=(?:${BLANKS}|${NUMBERED_LINE})$)`;
 /** An escape, which stays, or a run of base64 that is long or closes the key. */
-const KEY_TEXT =
-  /(\\u[\da-f]{4}|\\[^/])|(?:[a-z\d+/=]|\\\/){16,128}|[a-z\d+/=]{1,15}(?=(?:\\{1,4}[nr]|\s){0,4}$)/gi;
+const KEY_TEXT = new RegExp(
+  String.raw`(\\u[\da-f]{4}|\\[^/])|(?:[a-z\d+/=]|\\/){16,128}|${LAST_RUN}`,
+  'gi',
+);
 
 export function* issuedKeys(text: string): Generator<SecretShape> {
   if (!ANY_PREFIX.test(text)) return;
