@@ -93,7 +93,8 @@ function describe(db: Database, edits: Edit[]): Map<string, BlamedEdit> {
     const edit = edits[Number(at)];
     if (!edit) continue;
     const [title, client, subagent = null, model = null, branch = null] = values as (
-      string | null
+      | string
+      | null
     )[];
     const { sessionId, turnId, toolCallId } = edit;
     const turn = turns.get(turnKeyOf(edit));

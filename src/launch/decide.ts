@@ -6,7 +6,8 @@ import type { Environment, EnvironmentChanges } from './environment';
 import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
 
 export type Decision =
-  { capture: Capture; uncaptured: null } | { capture: null; uncaptured: Uncaptured };
+  | { capture: Capture; uncaptured: null }
+  | { capture: null; uncaptured: Uncaptured };
 
 /** Takes back what a terminal or an outer launch got from us, leaving the user's own values. */
 export function undoCapture(env: Environment): EnvironmentChanges {

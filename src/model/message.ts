@@ -5,7 +5,12 @@ import type { Metering } from './usage';
 
 /** The words of every dialect, in one shape. Cache markers are not part of it. */
 export type Block =
-  TextBlock | ReasoningBlock | MediaBlock | ToolUseBlock | ToolResultBlock | UnknownBlock;
+  | TextBlock
+  | ReasoningBlock
+  | MediaBlock
+  | ToolUseBlock
+  | ToolResultBlock
+  | UnknownBlock;
 
 export interface TextBlock {
   type: 'text';

@@ -71,7 +71,13 @@ export interface Place extends Selection {
 export type Connection = 'connecting' | 'up' | 'down';
 
 export type TokenKind =
-  'comment' | 'string' | 'number' | 'keyword' | 'function' | 'type' | 'variable';
+  | 'comment'
+  | 'string'
+  | 'number'
+  | 'keyword'
+  | 'function'
+  | 'type'
+  | 'variable';
 
 export type TokenColours = Partial<Record<TokenKind, string>>;
 

@@ -36,7 +36,13 @@ interface Standing {
 
 /** The fields of a session that the fold keeps itself. */
 type Placement =
-  'id' | 'workspace' | 'repository' | 'worktrees' | 'branches' | 'lastActiveAt' | 'agentCount';
+  | 'id'
+  | 'workspace'
+  | 'repository'
+  | 'worktrees'
+  | 'branches'
+  | 'lastActiveAt'
+  | 'agentCount';
 
 type Count =
   | 'modelCalls'

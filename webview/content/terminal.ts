@@ -1,10 +1,10 @@
 import Anser from 'anser';
 import type { Run } from './runs';
 
-/* eslint-disable no-control-regex */
+/* oxlint-disable no-control-regex */
 /** Titles and links, which a terminal does not print. */
 const SYSTEM_COMMAND = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][\dA-Z]/g;
-/* eslint-enable no-control-regex */
+/* oxlint-enable no-control-regex */
 
 const DECORATIONS: Partial<Record<Anser.DecorationName, string>> = {
   bold: 'font-weight:bold',

@@ -1,6 +1,6 @@
 import diffSequences from 'diff-sequences';
+import { parseSync, type Span as Range, Visitor } from 'oxc-parser';
 import * as prettier from 'prettier';
-import ts from 'typescript';
 
 /** The prompt of the turn that wrote a line, or null for a person. */
 export type Author = string | null;
@@ -24,26 +24,27 @@ export function textOf(lines: AuthoredLine[]): string {
 
 /** The statements of a program that have their lines to themselves: those at its top, and those in blocks. */
 export function statementsOf(text: string): { top: Span[]; inner: Span[] } {
-  const source = ts.createSourceFile('file.js', text, ts.ScriptTarget.Latest, true);
-  const lines = text.split('\n');
-  const found = { top: [] as Span[], inner: [] as Span[] };
-  function visit(node: ts.Node): void {
-    if (
-      node.parent &&
-      (node.parent === source || ts.isBlock(node.parent)) &&
-      ts.isStatement(node)
-    ) {
-      const start = source.getLineAndCharacterOfPosition(node.getStart(source, true));
-      const end = source.getLineAndCharacterOfPosition(node.end);
-      const around =
-        lines[start.line].slice(0, start.character) + lines[end.line].slice(end.character);
-      if (around.trim() === '')
-        found[node.parent === source ? 'top' : 'inner'].push([start.line, end.line + 1]);
-    }
-    ts.forEachChild(node, visit);
+  const { program, comments } = parseSync('file.ts', text);
+  const lineAt = (offset: number) => text.slice(0, offset).split('\n').length - 1;
+
+  /** Where the first of the doc comments that lead up to this place begins. */
+  function startOfDocs(offset: number): number | undefined {
+    const comment = comments.findLast(({ end }) => end <= offset);
+    if (!comment || text.slice(comment.end, offset).trim() !== '') return undefined;
+    const isDoc = text.startsWith('/**', comment.start);
+    return startOfDocs(comment.start) ?? (isDoc ? comment.start : undefined);
   }
-  visit(source);
-  return found;
+
+  function spanOf(statement: Range): Span[] {
+    const [start, end] = [startOfDocs(statement.start) ?? statement.start, statement.end];
+    const isAlone = /(^|\n)\s*$/.test(text.slice(0, start)) && /^\s*(\n|$)/.test(text.slice(end));
+    return isAlone ? [[lineAt(start), lineAt(end) + 1]] : [];
+  }
+
+  const inBlocks: Range[] = [];
+  new Visitor({ BlockStatement: ({ body }) => inBlocks.push(...body) }).visit(program);
+  inBlocks.sort((first, second) => first.start - second.start);
+  return { top: program.body.flatMap(spanOf), inner: inBlocks.flatMap(spanOf) };
 }
 
 /** Runs Prettier, and carries each character's author over to where that character went. */

@@ -12,7 +12,7 @@ import type {
 // The server shares no code with the product, so that it can judge it.
 
 /** A provider's JSON, read without checks: a wrong shape should fail the test that sent it. */
-// eslint-disable-next-line @typescript-eslint/no-explicit-any
+// oxlint-disable-next-line typescript/no-explicit-any
 export type Wire = any;
 
 /** A reply with everything decided. */
