@@ -10,6 +10,7 @@ import { accessibilityFaults, launchBrowser } from '../support/browser';
 import { type DemoEngine, startOnDemoWeek } from '../support/demo';
 import { DIST, startTestEngine, until } from '../support/engine';
 import { startModelServer } from '../support/model-server';
+import { poll } from './panel-suite';
 
 const ACCESS_TOKEN = 'a-made-up-access-token';
 
@@ -112,7 +113,7 @@ it('keeps the place in the URL, through Back, Forward and a reload', async () =>
 
   await page.goBack();
   await sessionList();
-  expect(await page.locator('tp-filter-box input').inputValue()).toBe('client:claude');
+  await poll(() => page.locator('tp-filter-box input').inputValue()).toBe('client:claude');
   await page.goForward();
   await page.reload();
   await page.getByRole('tab', { name: 'Conversation', selected: true }).waitFor();

@@ -16,7 +16,7 @@ describe('the filter box', () => {
     await filter.press('ArrowDown');
     await filter.press('Tab');
     await page.getByRole('option', { name: 'Gemini CLI' }).click();
-    expect(await filter.inputValue()).toBe('client:"Gemini CLI"');
+    await poll(() => filter.inputValue()).toBe('client:"Gemini CLI"');
     await poll(() => sessions.allInnerTexts()).toEqual([expect.stringContaining('--dry-run')]);
 
     await filter.fill('-client:claude -client:codex until:1h');
@@ -65,7 +65,7 @@ describe('search', () => {
     const app = await demo.open({ place: { view: 'search' } });
     await app.filter.fill('运动鞋');
     await textOf(app.page.locator('.search-progress')).toBe('2 hits');
-    expect(await app.page.locator('mark').allInnerTexts()).toEqual(['运动鞋', '运动鞋']);
+    await poll(() => app.page.locator('mark').allInnerTexts()).toEqual(['运动鞋', '运动鞋']);
 
     await app.press(/^reply/);
     await textOf(app.details).toContain('never matched a longer title');

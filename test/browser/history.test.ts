@@ -8,6 +8,7 @@ import { startTestEngine, type TestEngine } from '../support/engine';
 import { startModelServer, type ModelServer } from '../support/model-server';
 import { PATIENT } from '../support/store/recorder';
 import { PRICES, sessionIdOf, storeSessions, type StoredSession } from '../support/store/sessions';
+import { poll } from './panel-suite';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const ago = (days: number) => Date.now() - days * DAY;
@@ -205,7 +206,7 @@ test('the list sorts, pages, searches and filters by status', async () => {
   await titles().toEqual(['Fix the cart again']);
   await choose('Status', 'Failed');
   await titles().toEqual(['Fix the cart']);
-  expect(await page.getByLabel('Filter sessions').inputValue()).toBe('status:error cart');
+  await poll(() => page.getByLabel('Filter sessions').inputValue()).toBe('status:error cart');
   // These words are only in a system prompt.
   await page.getByLabel('Filter sessions').fill('"Use tabs"');
   await titles().toEqual(['Fix the cart']);

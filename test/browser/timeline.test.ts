@@ -45,13 +45,13 @@ describe('the tree', () => {
     await app.tree.locator('[aria-rowindex="210"]').waitFor();
     expect(await app.tree.getByRole('row').count()).toBeLessThan(50);
     await textOf(app.tree.getByRole('columnheader').first()).toContain('Move billing');
-    expect(await ticks(app)).not.toContain('0s');
+    await poll(() => ticks(app)).not.toContain('0s');
     const widthOfBar = () => app.rows('call').nth(8).locator('.streaming').boundingBox();
     const fitted = (await widthOfBar())!.width;
 
     await app.press('Fit the waterfall');
     await poll(() => ticks(app)).toContain('0s');
-    expect((await widthOfBar())!.width).toBeLessThan(fitted);
+    await poll(async () => (await widthOfBar())!.width).toBeLessThan(fitted);
     const folds = app.tree.locator('.tree-header .fold');
     expect(await folds.last().getAttribute('title')).toMatch(/^1h 1\dm without a call, folded/);
   });
@@ -84,7 +84,7 @@ describe('the tree', () => {
     const [costs, totals] = [await firstCosts(), await app.totals.innerText()];
     await app.page.reload();
     await poll(firstCosts).toEqual(costs);
-    expect(await app.totals.innerText()).toBe(totals);
+    await poll(() => app.totals.innerText()).toBe(totals);
   });
 });
 
@@ -164,7 +164,7 @@ describe('the charts', () => {
 
     await textOf(app.totals).toMatch(/range · .+ · \d+ of \d+ calls/);
     const inRange = Number(/(\d+) of/.exec(await app.totals.innerText())![1]);
-    expect(await app.rowCount()).toBeLessThan(everything / 4);
+    await poll(app.rowCount).toBeLessThan(everything / 4);
     await app.page.setViewportSize({ width: 1280, height: 3000 });
     await poll(() => app.tree.locator('[data-kind="call"], [data-with-call]').count()).toBe(
       inRange,

@@ -134,13 +134,17 @@ test('after /clear a new session begins', async () => {
   const terminal = await openClaudeCode({});
   await terminal.enter(PROMPT);
   await terminal.shows('Finished: shed.');
+  await recorded('title');
   await terminal.enter('/clear');
   await terminal.hides('Finished: shed.');
   await terminal.enter('Now the garage');
   await terminal.shows('Finished: garage.');
-  await terminal.close();
 
-  const sessions = await claude.sessions();
-  expect(sessions.map(({ session }) => session.title)).toEqual(['Shed', 'Shed']);
-  expect(sessions.map(promptsOf)).toEqual([[PROMPT], ['Now the garage']]);
+  // The call for the title may end after the reply.
+  await vi.waitFor(async () => {
+    const sessions = await claude.sessions();
+    expect(sessions.map(({ session }) => session.title)).toEqual(['Shed', 'Shed']);
+    expect(sessions.map(promptsOf)).toEqual([[PROMPT], ['Now the garage']]);
+  }, 30_000);
+  await terminal.close();
 });

@@ -72,7 +72,7 @@ export class ClaudeCodeTracing extends Tracing {
       expect(sessions.map(({ id }) => id)).toContain(wire.session.id);
       const read = await this.reader.api<SessionDetail>(`/api/sessions/${wire.session.id}`);
       expect(storyOf(read)).toEqual(storyOf(wire));
-    }, 10_000);
+    }, 30_000);
   }
 }
 

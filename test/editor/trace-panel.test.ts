@@ -68,11 +68,15 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     firstReply.release();
     await lastReply.reached;
     await traceRows('call').and(window.panel.locator('[data-status="running"]')).waitFor();
-    await eventually(async () => expect(await traceRows('tool').count()).toBe(5));
-    const subagents = await traceRows('agent').evaluateAll((rows) =>
-      rows.map((row) => `${row.ariaLevel} ${row.querySelector('.row-name')?.textContent?.trim()}`),
-    );
-    expect(subagents.sort()).toEqual(['2 Explore', '2 general-purpose', '3 Explore']);
+    await eventually(async () => {
+      expect(await traceRows('tool').count()).toBe(5);
+      const subagents = await traceRows('agent').evaluateAll((rows) =>
+        rows.map(
+          (row) => `${row.ariaLevel} ${row.querySelector('.row-name')?.textContent?.trim()}`,
+        ),
+      );
+      expect(subagents.sort()).toEqual(['2 Explore', '2 general-purpose', '3 Explore']);
+    });
     const failed = traceRows('tool').and(window.panel.locator('[data-status="error"]'));
     expect(await failed.innerText()).toContain('cat test/last-run.log');
     await window.panel.getByRole('img', { name: /^Tokens per call/ }).waitFor();
@@ -88,6 +92,7 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
       const shown = Number(await sessionCost().getAttribute('data-usd'));
       expect(shown).toBeCloseTo(result.total_cost_usd, 9);
     });
+    await editor.settled();
     const session = await editor.session(FLAKY_TEST_PROMPT);
     const { agents } = await editor.api<SessionDetail>(`/api/sessions/${session.id}`);
     expect(tracedSubagentTree(agents)).toEqual(claudeCodeSubagentTree(editor.home));
@@ -109,7 +114,7 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     await window.sessionRows.first().locator('.monaco-tl-twistie').click();
     await window.sessionRows.filter({ hasText: 'Check the clock' }).click();
 
-    expect(await window.sessionRows.count()).toBe(5);
+    await eventually(async () => expect(await window.sessionRows.count()).toBe(5));
     const selected = traceRows('agent').and(window.panel.locator('[aria-selected="true"]'));
     await selected.filter({ hasText: 'Check the clock' }).waitFor();
     await editor.photograph('session');
@@ -121,7 +126,7 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
 
     const diff = window.page.locator('.monaco-diff-editor');
     await diff.locator('.editor.modified', { hasText: /await\srefresh/ }).waitFor();
-    expect(await diff.locator('.editor.original .view-lines').textContent()).toBe('refresh();');
+    await diff.locator('.editor.original .view-lines', { hasText: /^refresh\(\);$/ }).waitFor();
     await editor.photograph('edit');
     await window.command('View: Close Editor');
   });
@@ -263,7 +268,9 @@ describeInEditor('Claude Code in a terminal, and its trace', (editor) => {
     await window.statusShows(/Needs approval: Edit cart\.ts, \ds/);
     await window.notification('Needs approval: Edit cart.ts (Fix the cart total)').waitFor();
     await window.page.getByRole('tab', { name: /Tracepane.*1 agent needs you/ }).waitFor();
-    expect(await window.sessionRows.first().innerText()).toMatch(/^\$[\d.]+ · Fix the cart/);
+    await eventually(async () => {
+      expect(await window.sessionRows.first().innerText()).toMatch(/^\$[\d.]+ · Fix the cart/);
+    });
 
     await window.answer('Needs approval', "Don't Show Again");
     // Or a notification would take the Esc that is meant for the terminal.

@@ -176,9 +176,13 @@ export class Editor {
     });
   }
 
-  /** The titles of all sessions, once every call so far has been indexed. */
-  async titles(): Promise<string[]> {
+  /** Waits until every call so far has been indexed. */
+  async settled(): Promise<void> {
     await eventually(async () => assert.equal((await this.api<Status>('/api/status')).pending, 0));
+  }
+
+  async titles(): Promise<string[]> {
+    await this.settled();
     return (await this.sessions()).map(({ title }) => title);
   }
 
