@@ -77,7 +77,45 @@ describe('credential-shaped strings', () => {
     ['spring.datasource.password=', 'hunter', '\n'],
     ['    client-key-data: ', body(80), '\n'],
     ['{"auth": "', body(24), '"}'],
+    ['CACHE_PASSWORD=', 'hunter', '\n'],
+    ['NEXT_SECRET=', 'hunter', '\n'],
+    ['RENDER_TOKEN=', body(15), '\n'],
+    ['DBPASS=', 'hunter', '\n'],
+    ['ADMINPW=', 'hunter', '\n'],
+    ['VAULT_SECRET_ID=', '6a174c20-f6de-a53c-74d2-6018fcceff64', '\n'],
+    // A value that has its line to itself.
+    ['A=1\nDB_PASSWORD=', "ab'#Zq7k", '\n'],
+    ['db:\n  password: ', 'my pass hunter2', '\n'],
+    ['  POSTGRES_PASSWORD: ', 'correct horse battery', ' # for now\n'],
+    ['password: |\n  ', 'hunter2', '\n'],
+    ['Send "password":\n    "', 'hunter', '"\n'],
+    // As grep and jq colour them.
+    ['DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=', 'hunter', '\n'],
+    ['\x1b[34;1m"password"\x1b[0m: \x1b[32m"', 'hunter', '"\x1b[0m'],
+    ['\x1b[1mDB_PASS\x1b[0m=\x1b[32m', 'hunter', '\x1b[0m\n'],
     // Other ways to give a name its value.
+    ["define( 'DB_PASSWORD', '", 'hunter', "' );"],
+    ['#define WIFI_PASSWORD  "', 'hunter', '"'],
+    ['const char password[] = "', 'hunter', '";'],
+    ['source.setPassword("', 'hunter', '");'],
+    ['PASSWORD = """', 'hunter', '"""'],
+    ['API_KEYS=["', body(24), '"]'],
+    ['variable "db_password" {\n  type    = string\n  default = "', 'hunter', '"\n}'],
+    ['aws configure set aws_secret_access_key ', body(40), ''],
+    ['set -gx API_TOKEN ', body(20), ''],
+    ['docker login -u me -p ', 'hunter', ' registry.example'],
+    ['echo "', 'hunter', '" | docker login -u me --password-stdin'],
+    ['sqlcmd -S db -U sa -P ', 'hunter', ''],
+    ['keytool -list -storepass ', 'hunter', ''],
+    ['requirepass ', 'hunter', '\n'],
+    ['openssl enc -pass pass:', 'hunter', ''],
+    ['ConvertTo-SecureString "', 'hunter', '" -AsPlainText'],
+    ['curl http://h \\\n  -u admin:', 'hunter', ''],
+    ['mysql -h db \\\r\n  -p', 'hunter', ''],
+    ['app:', 'hunter', '@tcp(db:3306)/app'],
+    ['jdbc:oracle:thin:scott/', 'hunter', '@db:1521/app'],
+    ['git clone https://', body(24), '@git.example/a.git'],
+    ["ALTER USER bob PASSWORD '", 'hunter', "';"],
     ['Server=db;User Id=sa;Password=', 'hunter', ';Encrypt=true'],
     ['https://h/login?user=a&password=', 'hunter%21', '&next=1'],
     ['https://h/a?sv=1&sig=', `${body(30)}%3D`, '&se=2'],
@@ -155,6 +193,9 @@ describe('credential-shaped strings', () => {
     `"integrity": "sha512-${body(86)}==",\n"js-tokens": "^4.0.0", "path-key": "^3.1.0",`,
     "STORAGE_KEY = 'app.settings.v2'; fetch(url, { credentials: 'include' })",
     'PASS: test_login (0.01s)\n# pass 12\nPassword: must be 8 characters long',
+    'BYPASS=always\nOLDPWD=home\nSECRET_ID=prod/db/main\nshowPassword: "always"\nsecond_pass = "layout"',
+    'password:\n  type: string\n  "password":\n    "type": "string",\ndocker run -p 8080:80 mongo',
+    'DB_PASSWORD: the password of the database\nSet password before you go on. git@github.com',
     'commit 9fceb02d0ae598e95dc970b74767f19372d61af8',
   ])('leaves alone: %s', (text) => {
     expect(findSecretShapes(text)).toEqual([]);
@@ -179,7 +220,21 @@ describe('credential-shaped strings', () => {
   });
 
   // A quadratic search would need minutes for each of these.
-  const units = ['eyJ', 'eyJaaaaaaaaa.', 'sk-', 'token=', '://a:', '\\', 'a', 'key', '"', 'curl '];
+  const units = [
+    'eyJ',
+    'eyJaaaaaaaaa.',
+    'sk-',
+    'token=',
+    '://a:',
+    '\\',
+    'a',
+    'key',
+    '"',
+    'curl ',
+    '\x1b[m',
+    ':',
+    '@',
+  ];
   test.each([...units, PEM.slice(0, 28)])('gets through 200 KB of %j', (unit) => {
     const text = `ghp_${body(36)} ${unit.repeat(2e5 / unit.length)}`;
     expect(findSecretShapes(text)).toContainEqual(

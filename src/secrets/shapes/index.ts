@@ -1,22 +1,26 @@
 // Finds secrets in plain text and in JSON source. The rules in `secrets/` read plain text, so JSON is
 // searched string by string without its escapes, and still parses once it is masked.
 
+import { matchesIn } from '../../util/matches';
 import { cutKeys, issuedKeys, maskKeyLines, PRIVATE_KEY, privateKeys } from './issued';
 import { jsonStrings, sourceOffsets, type JsonString } from './json-strings';
-import { assignedSecrets, fieldSecret, phrasedSecrets } from './named';
+import { assignedSecrets, fieldSecret } from './named';
+import { phrasedSecrets } from './phrases';
 import type { Finder, SecretShape } from './shape';
 
 const FINDERS: Finder[] = [privateKeys, issuedKeys, cutKeys, assignedSecrets, phrasedSecrets];
 /** No rule matches less: `pw=1234`. */
 const SHORTEST_TEXT = 6;
 const SHORTEST_MEDIA = 4096;
+const ESCAPE = '\x1b';
+const COLOUR = new RegExp(String.raw`${ESCAPE}\[[\d;]{0,40}[mK]`, 'g');
 const DATA_URL = /^data:[\w/+.-]{1,128};base64,/;
 
 /** The secrets in a text, in order and without overlap. `more` are further rules. */
 export function findSecretShapes(text: string, more: readonly Finder[] = []): SecretShape[] {
   if (text.length < SHORTEST_TEXT || isMedia(text)) return [];
   const strings = text.includes('"') ? jsonStrings(text) : null;
-  if (!strings) return merged([...FINDERS, ...more].flatMap((find) => [...find(text)]));
+  if (!strings) return findInText(text, more);
   return strings.flatMap((string, index) => {
     const found = findInField(nameOf(strings, index), string.text, more);
     const inSource = sourceOffsets(text, string);
@@ -26,6 +30,25 @@ export function findSecretShapes(text: string, more: readonly Finder[] = []): Se
       end: inSource(shape.end),
     }));
   });
+}
+
+/** A terminal's colours may stand between a name and its value, or in the middle of either. */
+function findInText(text: string, more: readonly Finder[]): SecretShape[] {
+  const colours = text.includes(ESCAPE) ? [...matchesIn(text, COLOUR)] : [];
+  const plain = colours.length === 0 ? text : text.replace(COLOUR, '');
+  const shapes = merged([...FINDERS, ...more].flatMap((find) => [...find(plain)]));
+  let [passed, shift] = [0, 0];
+  function inText(offset: number): number {
+    for (let next; (next = colours[passed]) && next.index <= offset + shift; passed++) {
+      shift += next[0].length;
+    }
+    return offset + shift;
+  }
+  return shapes.map((shape) => ({
+    ...shape,
+    start: inText(shape.start),
+    end: inText(shape.end - 1) + 1,
+  }));
 }
 
 /** The secrets in the value of a field, which may be one by its name alone. */

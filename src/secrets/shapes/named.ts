@@ -1,4 +1,4 @@
-// Secrets that are known by what stands around them: a name, a URL, a command's flag.
+// Secrets that are known by the name that they are assigned to.
 
 import { matchesIn } from '../../util/matches';
 import { isSecretValue, SECRET_WORD, secretName, speaksOfSecret, type SecretName } from './names';
@@ -8,6 +8,8 @@ const MAX_NAME_LENGTH = 80;
 /** In a log, or in JSON that is quoted in a sentence, quotes are escaped. */
 const QUOTE = String.raw`\\{0,7}["'\`]`;
 const GAP = String.raw`[ \t]{0,40}`;
+/** A file that an agent read has a number before each line. */
+const NEXT_LINE = String.raw`${GAP}\r?\n(?: {0,8}\d{1,7}[\t→])?${GAP}`;
 
 /** The ways in which a name is given a value, each from the name's end to the value's start. */
 const ASSIGNMENTS = [
@@ -15,25 +17,40 @@ const ASSIGNMENTS = [
   String.raw`: ?(?:&?[\w.[\]]{1,24}(?: \| \w{1,12})?) = (?=${QUOTE})`,
   // env.PASSWORD ?? "…"
   String.raw`(?:${QUOTE}[\])])? (?:\|\||\?\?|or) (?=${QUOTE})`,
-  // PASSWORD=…, "password": …, env["PASSWORD"] = …, **Password:** …
-  String.raw`(?:${QUOTE}\]?|\*\*)?${GAP}(?:=>(?= ?${QUOTE})|:-|[:?]?=(?![=>~])|:(?!:)(?:\*\*)?)${GAP}`,
+  // "password":, or password: |, with the value on the next line
+  String.raw`(?:${QUOTE})?(?:: [|>]-?${NEXT_LINE}|${GAP}[:=]${NEXT_LINE}(?=${QUOTE}[^\n:]{1,256}(?:\n|$)))`,
+  // variable "password" { default = "…"
+  String.raw`" \{[^{}]{0,200}?\bdefault +=${GAP}(?=")`,
+  // PASSWORD=…, "password": …, env["PASSWORD"] = …, password[] = …, **Password:** …
+  String.raw`(?:${QUOTE}\]?|\*\*|\[\d{0,4}\])?${GAP}(?:=>(?= ?${QUOTE})|:-|[:?]?=(?![=>~])|:(?!:)(?:\*\*)?)${GAP}`,
   // getenv("PASSWORD", "…")
-  String.raw`(?<=\(${QUOTE}[A-Z\d_]{1,80})${QUOTE}, ?(?=${QUOTE})`,
+  String.raw`(?<=\( ?${QUOTE}[A-Z\d_]{1,80})${QUOTE},${GAP}(?=${QUOTE})`,
+  // setPassword("…")
+  String.raw`(?<=\.(?:set|with)\w{1,80})\((?=${QUOTE})`,
   // name: PASSWORD, and under it value: …
   String.raw`(?:${QUOTE})?,?\s{1,40}(?:\d{1,7}\s{1,40})?(?:${QUOTE})?value(?:${QUOTE})?[:=] ?`,
   // <password>…</password>
   String.raw`>(?=[^<>\n]{1,256}</)`,
-  // --password …, ENV PASSWORD …
-  String.raw`(?<=(?:\s--|\bENV )[\w-]{1,80}) (?!-)`,
+  // --password …, ENV PASSWORD …, aws configure set aws_secret_access_key …
+  String.raw`(?<=(?:\s--|\b(?:ENV|setx|setenv|set -\w{1,3}|config(?:ure)? set) )[\w-]{1,80}) (?!-)`,
+  String.raw`(?<=\s-(?:store|key)pass|\brequirepass) (?!-)`,
+  // #define PASSWORD "…"
+  String.raw`(?<=#define \w{1,80}) ${GAP}(?=")`,
 ];
 const ASSIGNMENT = new RegExp(
   String.raw`(?:${SECRET_WORD.source})[\w-]{0,40}(?![\w-])(${ASSIGNMENTS.join('|')})`,
   'gi',
 );
 const NAME_END = /(?:\\[nrt])?([\w-]*)$/;
-const QUOTED = /([bru]?(\\{0,7}["'`]))((?:(?!\2)(?:\\.|[^\n])){1,8192})(?:\2|$)/y;
+const QUOTED = /(\[? ?[bru]?("{3}|'{3}|\\{0,7}["'`]))((?:(?!\2)(?:\\.|[^\n])){1,8192})(?:\2|$)/y;
 /** Up to a space, an escaped line end, a closing tag, or a quote that closes something. */
 const BARE = /(?:(?!\\{1,7}[nrt]|\\{0,7}["'`](?![a-z\d])|<\/)\S){1,256}/iy;
+/** Up to a name that begins its line, as in a .env or YAML file. */
+const LINE_START = /(?:^|\n)(?: {0,8}\d{1,7}[\t→])? {0,40}[\w-]+$/;
+/** One word, whose quote closes nothing. */
+const ENV_VALUE = /\w\S{0,255}(?=\r?\n|$)/y;
+/** Words without the signs of code, up to a comment. */
+const YAML_VALUE = /[\w!@$%&*+-]{1,64}(?: [\w!@$%&*+-]{1,64}){1,7}(?= #|\r?\n|$)/y;
 /** A value is judged by its start, which keeps the search linear. A longer one is base64 or hex. */
 const JUDGED_LENGTH = 256;
 const LONG_REST = /[\w+/=.-]{0,65536}/y;
@@ -47,41 +64,6 @@ const MEMBER = new RegExp(
 );
 const READS_SETTINGS = /^(process\.env|import\.meta|os\.|env\.|settings\.|config\.|[a-z_.]+\()/;
 
-const URL_LOGIN = /:\/\/[^\s:/@"'\\]{0,128}:(?!\d{1,5}[/?#])([^\s"\\]{0,255}[^\s"\\/])(?=@[\w[])/g;
-const KEY_IN_SENTENCE = /\b(?:key|token|secret)(?: is)? ["'`]?([\w+/=-]{20,8192})/gi;
-/** Each pattern ends with its secret, which is its only group. */
-const PHRASES: [kind: string, pattern: RegExp][] = [
-  ['password in a URL', URL_LOGIN],
-  ['authorization header', /(?:Bearer|Basic) (?=[\w.~+/=-]{0,64}\d)([\w.~+/=-]{20,8192})/g],
-  [
-    'authorization header',
-    /authorization\\?["']?: ?\\?["']?(?:basic|bearer|token) ([\w.~+/=|:-]{12,8192})/gi,
-  ],
-  ['cookie', /\bcookie: ?[\w.-]{1,64}=([^\n"'\\]{16,8192})/gi],
-  ['password', /\bcurl [^\n|]{0,512}?(?<= )(?:-u|--user) ?["']?[^\s:"']{1,128}:([^\s"']{3,256})/g],
-  ['password', /\b(?:mysql\w{0,8}|mariadb) [^\n|]{0,256}?(?<= )-p["']?([^\s"']{3,256})/g],
-  ['password', /\b(?:sshpass -p|redis-cli [^\n|]{0,128}?(?<=\s)-a) ["']?([^\s"']{3,256})/g],
-  ['password', /\b(?:IDENTIFIED BY|(?:WITH|LOGIN|ENCRYPTED) PASSWORD) '([^'\n]{3,256})(?=')/gi],
-  ['password', /\bmachine \S{1,256}\s{1,16}login \S{1,256}\s{1,16}password (\S{3,256})/g],
-  // In a sentence, only a word that no language has can be told from the other words.
-  [
-    'password',
-    /\b(?:password|passphrase)(?: is| to|) ["'`]?(?=[^\s"'`]{0,64}\d)(?=[^\s"'`]{0,64}[a-z])([^\s"'`\\]{5,255}[^\s"'`\\.,;:)])/gi,
-  ],
-  ['secret value', KEY_IN_SENTENCE],
-];
-const ANY_PASSWORD: SecretName = { holds: 'password', isVariable: true };
-
-export function* phrasedSecrets(text: string): Generator<SecretShape> {
-  for (const [kind, pattern] of PHRASES) {
-    for (const { 0: whole, 1: value = '', index } of matchesIn(text, pattern)) {
-      const isSecret =
-        pattern === KEY_IN_SENTENCE ? looksRandom(value) : isSecretValue(ANY_PASSWORD, value);
-      if (isSecret) yield guess(kind, value, index + whole.length - value.length);
-    }
-  }
-}
-
 export function* assignedSecrets(text: string): Generator<SecretShape> {
   let searched = 0;
   for (const { 0: whole, 1: operator = '', index } of matchesIn(text, ASSIGNMENT)) {
@@ -90,7 +72,11 @@ export function* assignedSecrets(text: string): Generator<SecretShape> {
     const lead = text.slice(Math.max(0, index - MAX_NAME_LENGTH), start - operator.length);
     const name = NAME_END.exec(lead)?.[1] ?? '';
     const named = fieldName(name, operator);
-    const literal = named && (quotedAt(text, start) ?? bareAt(text, start, named, operator));
+    if (!named) continue;
+    const literal =
+      quotedAt(text, start) ??
+      (LINE_START.test(lead) ? restOfLineAt(text, start, named, operator) : null) ??
+      bareAt(text, start, named, operator);
     if (!literal || !isSecretValue(named, literal.value)) continue;
     searched = LONG_REST.lastIndex = literal.start + literal.value.length;
     if (literal.value.length === JUDGED_LENGTH && LONG_REST.test(text))
@@ -123,6 +109,20 @@ function quotedAt(text: string, at: number): Literal | null {
   QUOTED.lastIndex = at;
   const [, opening, , value] = QUOTED.exec(text) ?? [];
   return opening && value ? { value, start: at + opening.length } : null;
+}
+
+/** A password that has its line to itself may hold a quote or a space. */
+function restOfLineAt(text: string, start: number, named: SecretName, operator: string) {
+  const isEnv = named.isVariable && operator === '=';
+  if (named.holds !== 'password' || !(isEnv || operator === ': ')) return null;
+  const pattern = isEnv ? ENV_VALUE : YAML_VALUE;
+  pattern.lastIndex = start;
+  const value = pattern.exec(text)?.[0] ?? '';
+  const isPassword = isEnv
+    ? /^\w+["'`][^"'`]{2,}$/.test(value)
+    : /[a-z]{3}\d|\d[a-z]{3}/i.test(value) ||
+      (named.isVariable && /^[a-z ]+$/.test(value) && !speaksOfSecret(value));
+  return isPassword ? { value, start } : null;
 }
 
 /** A value without quotes is a literal in a shell, a .env or YAML file, and an expression in code. */

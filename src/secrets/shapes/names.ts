@@ -9,14 +9,19 @@ export interface SecretName {
   isVariable: boolean;
 }
 
-const PASSWORD = /(password|passwd|passphrase|passcode|secret)$|^(pass|pwd|pw|salt|pepper)$/;
+const PASSWORD_WORD = /(password|passwd|passphrase|passcode|secret)$/;
+/** `bypass` and `oldpwd` end so too, so a longer word must name what is opened. */
+const SHORT_PASSWORD_WORD =
+  /^(salt|pepper)$|(^|db|sql|pg|redis|mongo|root|admin|user|mail|smtp|ftp|ssh|wifi|store|key|require)(pass|pwd|pw)$/;
 const TOKEN = /(token|apikey|accesskey|secretkey|privatekey)$|^(credentials?|pat)$/;
 const KEY = /^(key|keys|tokens|secrets|auth|authorization|cookie|sig)$/;
 const KEY_OF_TOKEN =
   /^(api|access|private|master|signing|encryption|license|account|subscription)$/;
+/** Before the word, these make a flag or a count of it: `showPassword`, `MAX_TOKENS`. */
+const FLAG = /^(is|has|show|no|max|min|num)$/;
 /** Before the word: `public_key`, `nextPageToken`, `second_pass`. */
 const HARMLESS_KIND =
-  /^(pub|public|publishable|cache|sort|idempotency|foreign|partition|page|next|continuation|first|second|render|is|has|show|no|max|min|num|input|output)$/;
+  /^(pub|public|publishable|cache|sort|idempotency|foreign|partition|page|next|continuation|first|second|render|input|output)$/;
 /** After the word, these leave its meaning as it is: `SECRET_KEY_BASE`, `password_2`. */
 const SAME_THING =
   /^(\d+|v\d|base|b64|base64|hex|data|value|old|new|prod|production|dev|confirmation)$/;
@@ -39,21 +44,31 @@ export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
+function isPasswordWord(word: string): boolean {
+  return PASSWORD_WORD.test(word) || SHORT_PASSWORD_WORD.test(word);
+}
+
 export function secretName(name: string): SecretName | null {
   if (!SECRET_WORD.test(name)) return null;
   const isVariable = /^[A-Z\d_]+$/.test(name);
   const words = wordsOf(name);
   const at = words.findLastIndex(
-    (word) => PASSWORD.test(word) || TOKEN.test(word) || KEY.test(word),
+    (word) => isPasswordWord(word) || TOKEN.test(word) || KEY.test(word),
   );
   const [before = '', word = ''] = [words[at - 1], words[at]];
   const after = words.slice(at + 1);
-  if (at === -1 || HARMLESS_KIND.test(before) || ABOUT_IT.test(after.at(-1) ?? '')) return null;
+  if (at === -1 || FLAG.test(before)) return null;
+  // In `CACHE_PASSWORD` and `RENDER_TOKEN`, the first word is a service.
+  const isSecretAnyway = PASSWORD_WORD.test(word) || (isVariable && !KEY.test(word));
+  if (HARMLESS_KIND.test(before) && !isSecretAnyway) return null;
+  // Vault signs in with a secret ID. Elsewhere that is a secret's name, which does not look random.
+  if (word === 'secret' && after.join() === 'id') return { holds: 'key', isVariable: false };
+  if (ABOUT_IT.test(after.at(-1) ?? '')) return null;
   // Any other ending may name a use of the secret, as in `API_KEY_BILLING`, or something else.
   if (!after.every((ending) => SAME_THING.test(ending))) {
     return isVariable ? { holds: 'key', isVariable } : null;
   }
-  if (PASSWORD.test(word) || PASSWORD.test(before)) return { holds: 'password', isVariable };
+  if (isPasswordWord(word) || isPasswordWord(before)) return { holds: 'password', isVariable };
   const isToken = TOKEN.test(word) || KEY_OF_TOKEN.test(before);
   return { holds: isToken ? 'token' : 'key', isVariable };
 }
