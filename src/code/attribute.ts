@@ -1,5 +1,5 @@
 import { hunksIn, isAdded, type PrintLine } from './prints';
-import { hasTokens, PUNCTUATION, TOKEN_LENGTH, wordsIn } from './prints/keys';
+import { hasTokens, holdsTokens, PUNCTUATION, wordsIn } from './prints/keys';
 import { RunFinder, TokenLines, type Pair, type Run } from './runs';
 
 /** How far a short line may stand from a line of its hunk that was found. */
@@ -227,13 +227,6 @@ class Attribution<Edit extends PrintedEdit> {
 function isApart(lines: TokenLines, one: number, other: number): boolean {
   for (let at = Math.max(one, other); at > Math.min(one, other); at--) {
     if (lines.hasBreakBefore(at)) return true;
-  }
-  return false;
-}
-
-function holdsTokens(key: string, part: string): boolean {
-  for (let at = key.indexOf(part); at >= 0; at = key.indexOf(part, at + 1)) {
-    if (at % TOKEN_LENGTH === 0) return true;
   }
   return false;
 }

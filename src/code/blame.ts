@@ -15,8 +15,9 @@ import {
   SourceFinder,
   type Edit,
 } from './edits';
+import { keysOnDisk } from './on-disk';
 import { keysOf } from './prints/keys';
-import { keysOnDisk, Project } from './project';
+import { Project } from './project';
 import { turnKeyOf, turnsNamed } from './turns';
 
 /** A model often explains itself once and then makes several edits in silence. */

@@ -1,11 +1,16 @@
 import type { StructuredPatch } from 'diff';
 import { attribute, type Claim, type PrintedEdit } from './attribute';
 import { removedKeysOf } from './edits';
-import { DELETION } from './prints';
-import { keyOf } from './prints/keys';
+import { DELETION, hunksIn } from './prints';
+import { hasTokens, holdsTokens, keyOf } from './prints/keys';
 
 /** Stands between two hunks, and matches no line, so that no run crosses from one to the next. */
 const BREAK = '##';
+
+/** A notebook keeps its cells as JSON strings, so its lines are not those that were written. */
+export function isNotebook(name: string): boolean {
+  return name.endsWith('.ipynb');
+}
 
 /** What one commit did to one file. */
 export class CommittedFile {
@@ -21,6 +26,11 @@ export class CommittedFile {
 
   get isNew(): boolean {
     return this.patch.isCreate === true || this.patch.isRename === true;
+  }
+
+  /** Its lines cannot be compared with an edit's. */
+  get isOpaque(): boolean {
+    return this.patch.isBinary === true || isNotebook(this.name);
   }
 
   /** Of the lines that it added, and of those around them. */
@@ -40,9 +50,29 @@ export class CommittedFile {
   /** Whether it removed most of what an edit removed. */
   removesAs(edit: PrintedEdit): boolean {
     if (edit.print === DELETION) return this.patch.isDelete === true;
-    const { removed } = this.read();
     const keys = removedKeysOf(edit);
-    return 2 * keys.filter((key) => removed.has(key)).length > keys.length;
+    return 2 * keys.filter((key) => this.removes(key)).length > keys.length;
+  }
+
+  /** Whether it changed a line as an edit did that is too slight to be found by its lines alone. */
+  retouchesAs(edit: PrintedEdit): boolean {
+    const lines = hunksIn(edit.print).flat();
+    const old = lines.find(({ mark }) => mark === '-')?.text;
+    return lines.some(({ mark, text }) => {
+      const before = mark === '~' ? old : mark === '=' && text;
+      if (!before || !hasTokens(text)) return false;
+      const holders = this.addedKeys.filter((key) => holdsTokens(key, text));
+      return holders.some((key) => this.removes(key.replaceAll(text, before)));
+    });
+  }
+
+  get addedKeys(): string[] {
+    const { keys, added } = this.read();
+    return keys.filter((_, at) => added.has(at));
+  }
+
+  removes(key: string): boolean {
+    return this.read().removed.has(key);
   }
 
   /** Most files of a commit are no agent's, so their keys are never made. */

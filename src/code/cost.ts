@@ -21,6 +21,8 @@ const MAX_OTHER_COMMITS = 500;
 interface HoldingCommit {
   commit: Commit;
   edits: Edit[];
+  /** Those of them that its lines show. The others are known only by their time. */
+  shown: Edit[];
 }
 
 /** What is at hand while one range is costed. */
@@ -55,12 +57,14 @@ export async function rangeCost(
   async function read(shas: string[]): Promise<HoldingCommit[]> {
     const held = [];
     for (const commit of await git.commits(shas.toReversed())) {
-      held.push({ commit, edits: holdings.editsIn(commit) });
+      const shown = holdings.editsIn(commit);
+      const edits = [...shown, ...holdings.editsBefore(commit)];
+      if (commit.parents.length < 2 || edits.length > 0) held.push({ commit, edits, shown });
       await yieldIfDue();
     }
     return held;
   }
-  const reading: Reading = { db, git, project, range, notes: [], read };
+  const reading: Reading = { db, git, project, range, notes: [...range.notes], read };
 
   const inRange = await commitsOfRange(reading);
   const since = await startOfBranchWork(reading);
@@ -73,10 +77,11 @@ export async function rangeCost(
   const { earlier, others } = await commitsAround(reading, inRange, edits);
 
   const turns = turnsOfSessions(db, sessionIds);
-  const owners = ownersOf(turns, [...earlier, ...inRange, ...others], edits);
+  const own = [...earlier, ...inRange];
+  const owners = ownersOf(turns, [...begunElsewhere(own, others, edits), ...own, ...others], edits);
   const byOwner = groupBy(turns, (turn) => owners.get(turnKeyOf(turn)));
-  const commits = inRange.map(({ commit, edits: held }) => {
-    const shared = new Set(held.map(turnKeyOf).filter((key) => owners.get(key) !== commit));
+  const commits = inRange.map(({ commit, shown }) => {
+    const shared = new Set(shown.map(turnKeyOf).filter((key) => owners.get(key) !== commit));
     const { sha, subject, committedAt } = commit;
     const work = workOf(byOwner.get(commit) ?? []);
     return {
@@ -125,15 +130,14 @@ async function commitsOfRange({ git, range, notes, read }: Reading): Promise<Hol
   if (isShallow !== 'true') return commits;
   notes.push('This is a shallow clone, so its oldest commit and all before it are left out.');
   // Where history is cut off, a commit seems to add every file.
-  return commits.filter(({ commit }) => commit.hasParent);
+  return commits.filter(({ commit }) => commit.parents.length > 0);
 }
 
 /** All work on a branch is the range's own, except on the default branch, which outlives any range. */
 async function startOfBranchWork({ git, range }: Reading): Promise<EpochMs> {
   const bases = basesOf(range);
   if (!range.isOfDefaultBranch || bases.length === 0) return 0;
-  const [line = ''] = await git.lines(['rev-list', '--timestamp', '--max-count=1', ...bases]);
-  return parseInt(line) * SECOND;
+  return Math.max(...(await git.timesOf(bases)).values());
 }
 
 function basesOf({ revisions }: Range): string[] {
@@ -163,13 +167,38 @@ async function commitsAround(reading: Reading, inRange: HoldingCommit[], edits: 
     return read(shas.slice(0, MAX_OTHER_COMMITS));
   };
   const earlier = await unread(tips);
-  // Other branches matter only for what no commit so far holds.
-  const held = new Set([...earlier, ...inRange].flatMap((it) => it.edits.map(turnKeyOf)));
-  if (edits.every((edit) => held.has(turnKeyOf(edit)))) return { earlier, others: [] };
+  if (editsBeforeAnyHeld([...earlier, ...inRange], edits).size === 0)
+    return { earlier, others: [] };
   return { earlier, others: await unread(['--branches', 'HEAD', '--not', ...tips]) };
 }
 
 const FAR_APART = `Only ${MAX_OTHER_COMMITS} commits outside the range were checked, so older ones may hold some of these turns.`;
+
+function editKeyOf({ sessionId, toolCallId, path }: Edit): string {
+  return `${sessionId} ${toolCallId} ${path}`;
+}
+
+/** The keys of each turn's edits, up to the first that one of these commits holds. */
+function editsBeforeAnyHeld(commits: HoldingCommit[], edits: Edit[]): Set<string> {
+  const held = new Set(commits.flatMap((commit) => commit.edits.map(editKeyOf)));
+  const leading = [...groupBy(edits, turnKeyOf).values()].flatMap((ofTurn) => {
+    const keys = ofTurn.map(editKeyOf);
+    const first = keys.findIndex((key) => held.has(key));
+    return first === -1 ? keys : keys.slice(0, first);
+  });
+  return new Set(leading);
+}
+
+/**
+ * A turn that was split between branches goes with its earliest edit, whichever branch is asked
+ * about. A mere copy of a commit, as a squash leaves, takes nothing from the range.
+ */
+function begunElsewhere(own: HoldingCommit[], others: HoldingCommit[], edits: Edit[]) {
+  const leading = editsBeforeAnyHeld(own, edits);
+  return others.map((other) => {
+    return { ...other, edits: other.shown.filter((edit) => leading.has(editKeyOf(edit))) };
+  });
+}
 
 /** By turn, the commit that counts it. The commits come in the order of their right to it. */
 function ownersOf(

@@ -3,7 +3,7 @@ import { baseName } from '../model/format';
 import type { EpochMs } from '../model/units';
 import { attribute, type PrintedEdit } from './attribute';
 import { anchorsIn, hunksIn, isAdded } from './prints';
-import { wordsIn } from './prints/keys';
+import { keyOf, wordsIn } from './prints/keys';
 import type { Project } from './project';
 
 /** Bounds the work for a file whose lines are common to many others. */
@@ -17,6 +17,9 @@ export interface Edit extends PrintedEdit {
   path: string;
   at: EpochMs;
 }
+
+/** How a print shows that its edit took the mark of a conflict out of a file. */
+export const RESOLUTION = `-${keyOf('<<<<<<<')}`;
 
 /** Joins a tool call to the call that asked for it, and keeps it only if it changed what it meant to. */
 export const CARRIED_OUT = raw(`

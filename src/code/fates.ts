@@ -4,14 +4,15 @@ import type { Fate, Fates } from '../model/code';
 import { SECOND, type EpochMs } from '../model/units';
 import { attribute, type PrintedEdit } from './attribute';
 import { playEdits } from './changes';
-import { CommittedFile } from './committed-file';
+import { CommittedFile, isNotebook } from './committed-file';
 import { repositoryAt } from './cost';
-import { addedKeysOf, removedKeysOf } from './edits';
+import { addedKeysOf, removedKeysOf, RESOLUTION } from './edits';
 import { Git, GitError } from './git';
 import type { NetChange } from './net-change';
+import { keysOnDisk } from './on-disk';
 import { DELETION, hunksIn, printOf } from './prints';
 import { keyOf, wordsIn } from './prints/keys';
-import { keysOnDisk, type Project } from './project';
+import type { Project } from './project';
 
 /** Work is committed soon or never, so the first commits after a session are the ones to read. */
 const MAX_COMMITS = 200;
@@ -19,7 +20,9 @@ const MAX_NEW_FILES = 100;
 
 /** Where a session's lines may be now. */
 interface Places {
-  committed: CommittedFile[];
+  /** The files of each commit, the newest first. */
+  commits: CommittedFile[][];
+  hasMerge: boolean;
   /** The keys of the files that git does not know yet, any of which may be a file under a new name. */
   newFiles: string[][];
 }
@@ -47,8 +50,8 @@ export async function sessionFates(
 
     const mayBeRenamed = changed.some(({ net, onDisk }) => !onDisk && net.change !== 'deleted');
     const names = mayBeRenamed ? [] : changed.map(({ name }) => name);
-    const { committed, notes } = await commitsSince(git, Date.parse(session.startedAt), names);
-    const places = { committed, newFiles: mayBeRenamed ? await newFilesOf(git, project) : [] };
+    const { notes, ...inGit } = await commitsSince(git, Date.parse(session.startedAt), names);
+    const places = { ...inGit, newFiles: mayBeRenamed ? await newFilesOf(git, project) : [] };
     if (session.worktrees.some((worktree) => !existsSync(worktree))) {
       notes.push('Its worktree was deleted, so what was not committed there counts as gone.');
     }
@@ -75,7 +78,8 @@ async function commitsSince(git: Git, since: EpochMs, files: string[]) {
   if (isShallow === 'true')
     notes.push('This is a shallow clone, so older commits could not be read.');
   return {
-    committed: commits.flatMap(({ patches }) => patches.map((patch) => new CommittedFile(patch))),
+    commits: commits.map(({ patches }) => patches.map((patch) => new CommittedFile(patch))),
+    hasMerge: commits.some(({ parents }) => parents.length > 1),
     notes,
   };
 }
@@ -108,26 +112,48 @@ function fatesOf(file: FileNow, places: Places): Record<Fate, number> {
   );
   const edit = { print: file.net.change === 'deleted' ? DELETION : printOf(diffs) };
   const counts = { committed: 0, uncommitted: 0, gone: 0 };
-  if (addedKeysOf(edit).length > 0) {
-    for (const fate of fatesOfAdded(edit, file, places)) counts[fate]++;
+  const changedLines = diffs.flat().filter(({ mark }) => mark !== ' ');
+  const fate = fateOfUnreadable(edit, file, places);
+  if (fate) {
+    counts[fate] = Math.max(1, changedLines.filter(({ mark }) => mark === '+').length);
+  } else if (addedKeysOf(edit).length > 0) {
+    for (const each of fatesOfAdded(edit, file, places)) counts[each]++;
   } else {
-    const changedLines = diffs.flat().filter(({ mark }) => mark !== ' ');
     counts[fateOfRemoval(edit, file, places)] = Math.max(1, changedLines.length);
   }
   return counts;
 }
 
+/** Where a commit's lines cannot be compared with an edit's, a later commit of the file holds it. */
+function fateOfUnreadable(
+  edit: PrintedEdit,
+  { name, onDisk }: FileNow,
+  places: Places,
+): Fate | null {
+  if (places.hasMerge && edit.print.includes(RESOLUTION)) return 'committed';
+  if (places.commits.flat().some((file) => file.name === name && file.isOpaque)) return 'committed';
+  return isNotebook(name) && onDisk ? 'uncommitted' : null;
+}
+
 function fatesOfAdded(edit: PrintedEdit, { name, onDisk }: FileNow, places: Places): Fate[] {
   const foreign = { ...edit, isForeign: true };
-  const inCommits = places.committed.flatMap((file) => {
-    if (file.name === name || file.formerName === name) return file.claims([edit]);
-    return file.isNew && !onDisk ? file.claims([foreign]) : [];
+  const inCommits = places.commits.flatMap((files, at) => {
+    const claims = files.flatMap((file) => {
+      if (file.name === name || file.formerName === name) return file.claims([edit]);
+      return file.isNew && !onDisk ? file.claims([foreign]) : [];
+    });
+    const later = places.commits.slice(0, at);
+    return claims.map(({ line, key }) => ({
+      line,
+      isUndone: later.some((it) => takesOut(it, name, key)),
+    }));
   });
   const inFiles = onDisk
     ? attribute(onDisk, [edit])
     : places.newFiles.flatMap((keys) => attribute(keys, [foreign]));
-  const committed = new Set(inCommits.map(({ line }) => line));
   const present = new Set(inFiles.map((claim) => claim?.line));
+  const standing = inCommits.filter(({ line, isUndone }) => !isUndone || present.has(line));
+  const committed = new Set(standing.map(({ line }) => line));
 
   const found = hunksIn(edit.print)
     .flat()
@@ -142,10 +168,16 @@ function fatesOfAdded(edit: PrintedEdit, { name, onDisk }: FileNow, places: Plac
   return found.map((fate) => (last = fate ?? last));
 }
 
-function fateOfRemoval(edit: PrintedEdit, { name, onDisk }: FileNow, { committed }: Places): Fate {
+/** Whether a commit removed a line from a file, and did not move it. */
+function takesOut(commit: CommittedFile[], name: string, key: string): boolean {
+  const isRemoved = commit.some((file) => file.formerName === name && file.removes(key));
+  return isRemoved && !commit.some((file) => file.addedKeys.includes(key));
+}
+
+function fateOfRemoval(edit: PrintedEdit, { name, onDisk }: FileNow, { commits }: Places): Fate {
   const removed = removedKeysOf(edit);
   const hasWords = edit.print === DELETION || removed.length > 0;
-  if (committed.some((file) => file.name === name && (!hasWords || file.removesAs(edit))))
+  if (commits.flat().some((file) => file.name === name && (!hasWords || file.removesAs(edit))))
     return 'committed';
   const isBack =
     edit.print === DELETION

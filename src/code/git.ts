@@ -36,7 +36,9 @@ export interface Commit {
   sha: string;
   subject: string;
   committedAt: EpochMs;
-  hasParent: boolean;
+  parents: string[];
+  /** For a merge, which has no patches: when the later of its parents was committed. */
+  begunAt?: EpochMs;
   patches: StructuredPatch[];
 }
 
@@ -56,11 +58,11 @@ export class Git {
     return (await this.run(args, [])).split('\0').filter(Boolean);
   }
 
-  /** The hashes of the commits that are not merges, newest first. With files, those that touch any. */
+  /** The hashes of commits, newest first. With files, those that touch any. */
   list(revisions: string[], options: { since?: EpochMs; files?: string[]; limit?: number } = {}) {
     const { since, files = [], limit = -1 } = options;
     const age = since === undefined ? [] : [`--max-age=${Math.floor(since / SECOND)}`];
-    const order = ['--no-merges', '--topo-order', '--full-history', `--max-count=${limit}`];
+    const order = ['--topo-order', '--full-history', `--max-count=${limit}`];
     const paths = files.length === 0 ? [] : ['--', ...files.filter((file) => !file.includes('\n'))];
     return this.lines(['rev-list', ...order, ...age, ...revisions, '--stdin'], paths);
   }
@@ -73,7 +75,20 @@ export class Git {
       ['log', '--no-walk=unsorted', format, ...PATCH_OPTIONS, '--stdin'],
       shas,
     );
-    return output.split(/^\0/m).slice(1).map(readCommit);
+    const commits = output.split(/^\0/m).slice(1).map(readCommit);
+    const merges = commits.filter(({ parents }) => parents.length > 1);
+    const times = await this.timesOf(merges.flatMap(({ parents }) => parents));
+    for (const merge of merges) {
+      merge.begunAt = Math.max(...merge.parents.map((sha) => times.get(sha) ?? 0));
+    }
+    return commits;
+  }
+
+  /** When each was committed, by its whole hash. */
+  async timesOf(shas: string[]): Promise<Map<string, EpochMs>> {
+    if (shas.length === 0) return new Map();
+    const lines = await this.lines(['rev-list', '--no-walk', '--timestamp', '--stdin'], shas);
+    return new Map(lines.map((line) => [line.split(' ')[1] ?? '', parseInt(line) * SECOND]));
   }
 
   private run(args: string[], input: string[]): Promise<string> {
@@ -117,14 +132,14 @@ function causeOf(error: Error & { killed?: boolean }, complaint: string): string
 
 function readCommit(text: string): Commit {
   const [head = '', subject = ''] = text.split('\n', 2);
-  const [sha = '', seconds, parent] = head.split(' ');
+  const [sha = '', seconds, ...parents] = head.trim().split(' ');
   const patch = text.slice(head.length + subject.length + 2);
   const patches = patch.trim() === '' ? [] : parsePatch(patch);
   return {
     sha,
     subject,
     committedAt: Number(seconds) * SECOND,
-    hasParent: Boolean(parent),
+    parents,
     patches,
   };
 }

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
-import type { Database } from '../history/index/database';
-import { MINUTE, type Ms } from '../model/units';
+import { sql, type Database } from '../history/index/database';
+import { DAY, MINUTE, type Ms } from '../model/units';
 import { groupBy } from '../util/group-by';
 import { CommittedFile } from './committed-file';
 import {
   addedKeysOf,
   editsOfFile,
   editsOfLostFile,
+  editsWhere,
   inOrderOfTime,
+  RESOLUTION,
   SourceFinder,
   type Edit,
 } from './edits';
@@ -21,6 +23,8 @@ import { TokenLines } from './runs';
 const TELLING_LINES = 3;
 /** Git counts whole seconds, and a commit may come from a machine with another clock. */
 const CLOCK_SLACK: Ms = MINUTE;
+/** A conflict that was resolved longer before a merge was another's, or a rebase's. */
+const LONGEST_MERGE: Ms = DAY;
 
 /** A line that more edits of a file hold than this does not tell which of them a commit has. */
 const COMMON_LINE_EDITS = 8;
@@ -34,12 +38,14 @@ export class Holdings {
   private readonly files = new Map<string, FileEdits>();
   private readonly existence = new Map<string, boolean>();
   private sources: SourceFinder | undefined;
+  private resolutions: Edit[] | undefined;
 
   constructor(
     private readonly db: Database,
     private readonly project: Project,
   ) {}
 
+  /** Those that the commit's lines show. */
   editsIn(commit: Commit): Edit[] {
     return commit.patches.flatMap((patch) => {
       const file = new CommittedFile(patch);
@@ -52,10 +58,30 @@ export class Holdings {
         const count = claims.filter(({ key }) => wordsIn(key) > 0).length;
         return count >= TELLING_LINES || 2 * count >= addedKeysOf(edit).length;
       });
-      const removing = own.flatMap((edits) => edits.removals);
-      const removed = removing.filter((edit) => isAfter(commit, edit) && file.removesAs(edit));
-      return [...added.map(([edit]) => edit), ...removed];
+      const slight = own
+        .flatMap((edits) => edits.slight)
+        .filter((edit) => {
+          if (!isAfter(commit, edit)) return false;
+          return (addedKeysOf(edit).length === 0 && file.removesAs(edit)) || file.retouchesAs(edit);
+        });
+      return [...added.map(([edit]) => edit), ...slight];
     });
+  }
+
+  /** Where no lines can be compared, the edits that came before: of such a file, or of a merge's conflicts. */
+  editsBefore(commit: Commit): Edit[] {
+    const { begunAt, committedAt, patches } = commit;
+    if (begunAt !== undefined) {
+      this.resolutions ??= editsWhere(this.db, sql`instr(print, ${RESOLUTION})`).filter(
+        ({ path }) => this.project.nameOf(path) !== null,
+      );
+      const from = Math.max(begunAt, committedAt - LONGEST_MERGE);
+      return this.resolutions.filter((edit) => edit.at >= from && isAfter(commit, edit));
+    }
+    const opaque = patches.map((patch) => new CommittedFile(patch)).filter((it) => it.isOpaque);
+    return opaque
+      .flatMap(({ name }) => this.editsOf(name).all)
+      .filter((edit) => isAfter(commit, edit));
   }
 
   /** A file may be renamed before its first commit, or by one that is squashed into it. */
@@ -81,20 +107,20 @@ export class Holdings {
 
 /** A much-edited file is in many commits, and each has to do with few of its edits. */
 class FileEdits {
-  /** Those that add no word, and so are known by what they remove. */
-  readonly removals: Edit[] = [];
+  /** Those that add no word or only a part of a line, and so are known by what they replace. */
+  readonly slight: Edit[];
   private readonly byLine = new Map<string, Edit[]>();
   private readonly ofFragments: Edit[] = [];
 
   constructor(readonly all: Edit[]) {
     const signed = all.flatMap((edit) => {
-      if (addedKeysOf(edit).length === 0) this.removals.push(edit);
       return hunksIn(edit.print).map((hunk) => {
         const left = hunk.filter(({ mark }) => mark !== '-');
         if (left[0]?.mark === '~') this.ofFragments.push(edit);
         return { edit, signs: [...signsOf(left.map(({ text }) => text))] };
       });
     });
+    this.slight = [...this.ofFragments, ...all.filter((edit) => addedKeysOf(edit).length === 0)];
     const uses = groupBy(
       signed.flatMap(({ signs }) => signs),
       (sign) => sign,

@@ -1,11 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { sql, type Database } from '../history/index/database';
 import type { Checkout } from '../model/checkout';
-import { MAX_FILE_BYTES } from '../model/code';
 import { checkoutOf, realPathOf, worktreesOf } from '../util/checkouts';
 import { folderHolding } from '../util/folders';
-import { keysOf } from './prints/keys';
+import { lostWorktreesOf } from './on-disk';
 
 /** The usual disks of macOS and Windows do not tell letter cases apart. */
 const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32';
@@ -25,7 +23,8 @@ export class Project {
     const recorded = db.texts(sql`
       SELECT DISTINCT worktree.value FROM sessions, json_each(sessions.worktrees) worktree
       WHERE repository = ${this.checkout?.repository ?? null}`);
-    const roots = new Set([this.root, ...worktreesOf(folder), ...recorded]);
+    const lost = lostWorktreesOf(db, this.root);
+    const roots = new Set([this.root, ...worktreesOf(folder), ...recorded, ...lost]);
     this.roots = [...roots].sort((first, second) => second.length - first.length);
   }
 
@@ -61,15 +60,4 @@ function workspaceAround(db: Database, folder: string): string {
   const innermostFirst = db.texts(sql`
     SELECT DISTINCT workspace FROM sessions WHERE workspace IS NOT NULL ORDER BY length(workspace) DESC`);
   return folderHolding(innermostFirst, folder) ?? folder;
-}
-
-/** The keys of a file's lines. Null where there is no such file, and none for one that is too large. */
-export function keysOnDisk(file: string): string[] | null {
-  try {
-    const stats = statSync(file);
-    if (!stats.isFile()) return null;
-    return stats.size > MAX_FILE_BYTES ? [] : keysOf(readFileSync(file, 'utf8'));
-  } catch {
-    return null;
-  }
 }

@@ -149,6 +149,38 @@ describe('blame', () => {
     expect(await (await open()).authors('cart.js', TAX + CART)).toBe('............');
   });
 
+  test.each([
+    'apply_patch verification failed: Failed to find expected lines in cart.js',
+    'patch rejected: writing outside of the project',
+    `{"output":"${'Failed to write. '.repeat(40)}","metadata":{"exit_code":1,"duration_seconds":0.0}}`,
+  ])("gives nothing to Codex's own patch tool after: %s", async (result) => {
+    const { hire, open } = shop();
+    const coder = hire('codex');
+    const input = `*** Begin Patch\n*** Add File: tax.js\n${TAX.replace(/^(?=.)/gm, '+')}*** End Patch`;
+    coder.turn('Tax', () => coder.use({ name: 'apply_patch', input }, result));
+
+    expect(await (await open()).authors('tax.js', TAX)).toBe('.....');
+  });
+
+  test("leaves a person's lines theirs in a file that was read in parts or by cat, and written whole", async () => {
+    const { repository, hire, open } = shop();
+    const coder = hire();
+    repository.write('tax.js', TAX);
+    coder.turn('Parts', () => {
+      coder.read('cart.js', { offset: 4, limit: 4 });
+      coder.read('cart.js', { offset: 1, limit: 3 });
+      coder.write('cart.js', `${CART}export const nothing = total(noItems);\n`);
+    });
+    coder.turn('Shell', () => {
+      coder.use({ name: 'Bash', input: { command: 'cat tax.js' } }, TAX.trimEnd());
+      coder.write('tax.js', `${TAX}export const noTax = withTax(0, nowhere);\n`);
+    });
+    const { authors } = await open();
+
+    expect(await authors('cart.js')).toBe('.......P');
+    expect(await authors('tax.js')).toBe('.....S');
+  });
+
   test('gives nothing to a rewound turn, or to a session that was deleted', async () => {
     const { hire, open } = shop();
     const coder = hire();
@@ -263,6 +295,128 @@ describe('the cost of a range', () => {
     await expect(cost({ folder: worktree.folder })).rejects.toThrow('no longer exists');
   });
 
+  test('finds the commits of edits that leave no line of their own', async () => {
+    const { repository, hire, open } = shop();
+    repository.write('.gitattributes', '*.sql -diff\n');
+    const coder = hire();
+    const commit = (prompt: string, work: () => void) => {
+      coder.turn(prompt, work);
+      repository.commit(prompt);
+    };
+    commit('Brackets', () => coder.edit('cart.js', '  return sum;', '  return (sum);'));
+    commit('Rename', () => coder.edit('cart.js', 'sum', 'subtotal', { all: true }));
+    commit('Binary', () => coder.write('tax.sql', TAX));
+    commit('Notebook', () => {
+      const input = { notebook_path: repository.pathOf('a.ipynb'), new_source: COUPON };
+      coder.use({ name: 'NotebookEdit', input });
+      repository.write('a.ipynb', JSON.stringify({ cells: [{ source: COUPON }] }, null, 1));
+    });
+    commit('Again', () => coder.write('tax.sql', TAX + COUPON));
+    const { cost, history, all } = await open();
+
+    const { commits, uncommitted } = await cost();
+    expect(commits).toHaveLength(5);
+    for (const each of commits) {
+      expect([promptsOf(each), each.sharedTurnCount]).toEqual([[each.subject], 0]);
+    }
+    expect(uncommitted.turns).toEqual([]);
+    const { files } = await sessionFates(history, all[0].id, signal);
+    expect(files).toMatchObject({
+      [repository.pathOf('tax.sql')]: { committed: 9, uncommitted: 0, gone: 0 },
+      [repository.pathOf('a.ipynb')]: { committed: 4, uncommitted: 0, gone: 0 },
+    });
+  });
+
+  test('counts a turn that was split between two branches on one of them, and a copy on both', async () => {
+    const { repository, hire, open } = shop();
+    const coder = hire();
+    coder.turn('Both', () => {
+      coder.write('tax.js', TAX);
+      coder.write('coupon.js', COUPON);
+    });
+    repository.commit('Coupon', 'coupon.js');
+    repository.git('switch', '--create', 'tax', 'main');
+    repository.commit('Tax');
+    repository.git('switch', '--create', 'copy', 'main');
+    repository.git('cherry-pick', '-x', 'tax');
+    const { cost } = await open();
+
+    expect((await cost({ branch: 'tax' })).commits.map(promptsOf)).toEqual([['Both']]);
+    expect((await cost({ branch: 'copy' })).commits.map(promptsOf)).toEqual([['Both']]);
+    expect(await cost({ branch: 'feature' })).toMatchObject({
+      commits: [{ turns: [], sharedTurnCount: 1 }],
+      uncommitted: { turns: [] },
+    });
+  });
+
+  test('counts a resolved conflict in its merge, and still knows a branch once it is merged', async () => {
+    const { repository, hire, open } = shop();
+    const coder = hire();
+    coder.turn('Round', () => coder.edit('cart.js', '  return sum;', '  return round(sum);'));
+    repository.commit('Round');
+    repository.git('switch', 'main');
+    repository.write('cart.js', CART.replace('return sum', 'return floor(sum)'));
+    repository.commit('Floor');
+    repository.git('switch', 'feature');
+    expect(() => repository.git('merge', 'main')).toThrow();
+    const resolver = hire();
+    const [conflict] = /<<<<<<<[^]*>>>>>>> main\n/.exec(repository.read('cart.js'))!;
+    resolver.turn('Resolve', () =>
+      resolver.edit('cart.js', conflict, '  return round(floor(sum));\n'),
+    );
+    repository.commit('Merge main');
+    repository.git('switch', 'main');
+    repository.git('merge', '--no-ff', 'feature');
+    repository.commit('Later');
+    repository.git('switch', 'feature');
+    const { cost, history, all } = await open();
+
+    const { commits, uncommitted, notes } = await cost();
+    expect(commits.map((each) => [each.subject, ...promptsOf(each)])).toEqual([
+      ['Round', 'Round'],
+      ['Merge main', 'Resolve'],
+    ]);
+    expect(uncommitted.turns).toEqual([]);
+    expect(notes[0]).toContain('merged into main');
+    expect(Object.values((await sessionFates(history, all[1].id, signal)).files)).toEqual([
+      { committed: 1, uncommitted: 0, gone: 0 },
+    ]);
+
+    repository.git('switch', '--create', 'fresh', 'main~1');
+    expect(await cost()).toMatchObject({ range: 'main..HEAD', commits: [] });
+  });
+
+  test('starts from develop, and says when it finds no base', async () => {
+    const { repository, open } = shop();
+    const { cost } = await open();
+    repository.commit('Work');
+
+    repository.git('branch', '--move', 'main', 'develop');
+    expect(await cost()).toMatchObject({ range: 'develop..HEAD', commits: [{ subject: 'Work' }] });
+    repository.git('branch', '--move', 'develop', 'stable');
+    expect((await cost()).notes[0]).toContain('whole history is counted');
+  });
+
+  test('follows a repository that was moved, and no other project that is gone', async () => {
+    const { repository, hire, open } = shop();
+    const stranger = Repository.create({ 'cart.js': CART }, repository.clock);
+    const [coder, other] = [hire(), hire('claude', stranger)];
+    coder.turn('Tax', addAbove(coder, TAX));
+    other.turn('Other', () => other.write('cart.js', `${COUPON}${TAX.split('\n')[1]}\n`));
+    repository.commit('Tax');
+    const { cost, history } = await open();
+    const folder = path.join(temporaryDirectory(), 'moved');
+    renameSync(repository.folder, folder);
+    rmSync(stranger.folder, { recursive: true });
+
+    expect((await cost({ folder })).commits.map(promptsOf)).toEqual([['Tax']]);
+    const { edits } = await blame(history, {
+      path: path.join(folder, 'cart.js'),
+      text: TAX + COUPON,
+    });
+    expect(edits.map(({ prompt }) => prompt)).toEqual(['Tax']);
+  });
+
   test('says what it cannot see', async () => {
     const { repository, hire, open } = shop();
     const coder = hire();
@@ -342,6 +496,25 @@ test.each(['claude', 'codex'] as const)(
     ]);
   },
 );
+
+test('lines that a later commit took out are gone, and those that it moved are not', async () => {
+  const { repository, hire, open } = shop();
+  const coder = hire();
+  coder.turn('Both', () => {
+    coder.write('tax.js', TAX);
+    coder.write('coupon.js', COUPON);
+  });
+  repository.commit('Both');
+  repository.git('rm', 'tax.js', 'coupon.js');
+  repository.write('cart.js', CART + COUPON);
+  repository.commit('Tidy');
+  const { history, all } = await open();
+
+  expect((await sessionFates(history, all[0].id, signal)).files).toEqual({
+    [repository.pathOf('tax.js')]: { committed: 0, uncommitted: 0, gone: 5 },
+    [repository.pathOf('coupon.js')]: { committed: 4, uncommitted: 0, gone: 0 },
+  });
+});
 
 test("a folder's checkout is read from git's files", () => {
   const repository = Repository.create({ 'src/cart.js': CART });

@@ -20,6 +20,11 @@ const TITLE_THREAD = 'thread_title';
 const RESULT_HEAD_LENGTH = 300;
 const FAILURE =
   /^(Script failed|(Exit code: |Process exited with code |\{"chunk_id":[^{]*?"exit_code":)-?[1-9])/m;
+/** Before any tool has run, so these have no exit code. */
+const REFUSAL =
+  /^(apply_patch (verification failed|handler received)|patch rejected|failed to parse function arguments|unsupported (custom tool )?call|(exec_command|write_stdin|collab spawn) failed|execution error|unable to locate image)/;
+/** Older versions put the exit code after the output. */
+const FAILURE_AT_END = /"metadata": ?\{"exit_code": ?-?[1-9][^{}]*\}\}$/;
 const DECLINED =
   /^aborted by user|(^|Rejected\(\W{1,3})(exec command |patch )?rejected by user(?! approval)/;
 
@@ -74,7 +79,13 @@ export const codex: Client = {
     const result = parseObject(resultText);
     return asString(result.agent_id) ?? asString(result.task_name) ?? null;
   },
-  isFailure: (resultText) => FAILURE.test(resultText.slice(0, RESULT_HEAD_LENGTH)),
+  isFailure(resultText) {
+    const [head, tail] = [
+      resultText.slice(0, RESULT_HEAD_LENGTH),
+      resultText.slice(-RESULT_HEAD_LENGTH),
+    ];
+    return FAILURE.test(head) || REFUSAL.test(head) || FAILURE_AT_END.test(tail);
+  },
   isDeclined: (resultText) => DECLINED.test(resultText.slice(0, RESULT_HEAD_LENGTH)),
   ownHeaders: /^(x-)?(codex|responsesapi)-|^(originator|version|(session|conversation)_id)$/,
   parentHeader: 'x-codex-parent-thread-id',

@@ -1,7 +1,7 @@
 import { operationsOf, type FileOperation } from '../../clients/tools/edits';
 import type { Message, ToolUseBlock } from '../../model/message';
 import type { LineCounts } from '../../model/trace';
-import { keyOf, keysOf, linesOf, TOKEN_LENGTH, wordsIn } from './keys';
+import { hasTokens, keyOf, keysOf, linesOf, TOKEN_LENGTH, wordsIn } from './keys';
 import { knownTextsOf, textsAfter, withoutReturns } from './known-text';
 import { diffLines, hunksOf, type DiffLine, type Mark } from './line-diff';
 
@@ -22,9 +22,12 @@ export interface FilePrint {
   print: string;
 }
 
-/** `~` marks an added line that may be only a part of its line in the file. */
+/**
+ * `~` marks an added line that may be only a part of its line in the file, and `=` a line whose key
+ * stayed the same, in an edit that changed no more than that.
+ */
 export interface PrintLine {
-  mark: Mark | '~';
+  mark: Mark | '~' | '=';
   text: string;
 }
 
@@ -39,7 +42,8 @@ export class Printer {
       const { kind, path, movedTo = path, before, after } = operation;
       if (kind === 'delete') return { path, print: DELETION };
       if (before.length + after.length > MAX_TEXT_LENGTH) return [];
-      const print = printOf(kind === 'patch' ? diffsOfPatch(operation) : this.diffsOf(operation));
+      const diffs = kind === 'patch' ? diffsOfPatch(operation) : this.diffsOf(operation);
+      const print = printOf(diffs) || printOf([reformattedLinesOf(operation)]);
       return print === '' ? [] : { path: movedTo, print };
     });
   }
@@ -48,7 +52,7 @@ export class Printer {
     const { kind, path, before, after } = operation;
     const texts = this.known.get(path) ?? knownTextsOf(this.messages, path);
     this.known.set(path, textsAfter(texts, operation));
-    if (kind === 'write') return [diffLines(keysOf(texts.at(-1) ?? ''), keysOf(after))];
+    if (kind === 'write') return [diffOfWrite(texts, keysOf(after))];
     const text = texts.find((known) => before !== '' && known.includes(withoutReturns(before)));
     return text === undefined ? [bareDiffOf(operation)] : diffsInPlace(text, operation);
   }
@@ -108,6 +112,28 @@ function diffsOfPatch(operation: FileOperation): DiffLine[][] {
   return partsOfPatch(operation).map(([before, after]) => {
     return diffLines(before.map(keyOf), after.map(keyOf));
   });
+}
+
+function reformattedLinesOf({ before, after }: FileOperation): PrintLine[] {
+  const kept = new Set(linesOf(after));
+  const keys = linesOf(before)
+    .filter((line) => !kept.has(line))
+    .map(keyOf);
+  return keys.filter(hasTokens).map((text) => ({ mark: '=', text }));
+}
+
+/** A line is not new if it was in any part of the file that the agent saw. */
+function diffOfWrite(texts: string[], keys: string[]): DiffLine[] {
+  const [diff = diffLines([], keys), ...others] = texts
+    .toReversed()
+    .map((text) => diffLines(keysOf(text), keys));
+  const written = (lines: DiffLine[]) => lines.filter(({ mark }) => mark !== '-');
+  for (const other of others.map(written)) {
+    for (const [at, line] of written(diff).entries()) {
+      if (other[at]?.mark === ' ') line.mark = ' ';
+    }
+  }
+  return diff;
 }
 
 /** Widens each replacement to whole lines, and adds those around them. */

@@ -32,6 +32,13 @@ export function hasTokens(key: string): boolean {
   return key.length >= TOKEN_LENGTH;
 }
 
+export function holdsTokens(key: string, part: string): boolean {
+  for (let at = key.indexOf(part); at >= 0; at = key.indexOf(part, at + 1)) {
+    if (at % TOKEN_LENGTH === 0) return true;
+  }
+  return false;
+}
+
 /** Words tell one line from another far better than operators do. */
 export function wordsIn(key: string): number {
   let words = 0;

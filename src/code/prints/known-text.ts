@@ -1,10 +1,13 @@
 import { operationsOf, pathOf, type FileOperation } from '../../clients/tools/edits';
 import { textOf, type Message, type ToolResultBlock, type ToolUseBlock } from '../../model/message';
-import { asObject } from '../../util/json';
+import { asObject, asString } from '../../util/json';
 
 /** Bounds the work for each edit, however long the conversation is. */
 const MESSAGES_SEARCHED = 300;
 const READING_TOOL = /(^|_)(read|view)/i;
+/** Its result is the command's output, with no words of the client's around it. */
+const PLAIN_SHELL = /^bash$/i;
+const CAT = /^cat (["']?)(?:\.\/)?([^\s"'|;&<>]+)\1$/;
 const RANGE_FIELDS = ['offset', 'limit', 'start_line', 'end_line', 'view_range'];
 const NUMBERED_LINE = /^ *(\d+)(?:\t|→|\| ?|: ?)(.*)$/s;
 /** A client may put a few lines of its own before the file's. */
@@ -46,15 +49,24 @@ function sightingsOf(messages: readonly Message[], path: string): Sighting[] {
       if (block.type === 'tool-result') results.push(block);
       if (block.type !== 'tool-use') continue;
       const result = takeResult(results, block);
-      if (!result || result.isError || pathOf(asObject(block.input) ?? {}) !== path) continue;
-      const found = READING_TOOL.test(block.name)
-        ? [readOf(block, result)]
-        : operationsOf(block.input);
+      if (!result || result.isError) continue;
+      const found = sightingsIn(block, result, path);
       sightings.push(...found.reverse());
       if (found.some((it) => ('text' in it ? it.isWhole : it.kind === 'write'))) return sightings;
     }
   }
   return sightings;
+}
+
+function sightingsIn(use: ToolUseBlock, result: ToolResultBlock, path: string): Sighting[] {
+  const input = asObject(use.input) ?? {};
+  if (pathOf(input) === path) {
+    return READING_TOOL.test(use.name) ? [readOf(use, result)] : operationsOf(input);
+  }
+  const shown = PLAIN_SHELL.test(use.name) ? CAT.exec(asString(input.command) ?? '')?.[2] : null;
+  if (!shown || !`/${path.replaceAll('\\', '/')}`.endsWith(`/${shown}`)) return [];
+  // The shell may have been in another folder, and long output is cut, so this counts as a part.
+  return [{ text: `${withoutReturns(textOf(result.content)).trimEnd()}\n`, isWhole: false }];
 }
 
 function takeResult(results: ToolResultBlock[], { id, name }: ToolUseBlock) {

@@ -107,11 +107,13 @@ export class Coder {
   }
 
   /** Codex reads through its shell, which tells nothing of the file. */
-  read(file: string): void {
+  read(file: string, part?: { offset: number; limit: number }): void {
     if (this.name === 'codex') return;
     const { read, path } = TOOLS[this.name];
-    const lines = this.repository.read(file).split(/\r?\n/).map(NUMBERING[this.name]);
-    this.use({ name: read, input: { [path]: this.repository.pathOf(file) } }, lines.join('\n'));
+    const all = this.repository.read(file).split(/\r?\n/).map(NUMBERING[this.name]);
+    const lines = part ? all.slice(part.offset - 1).slice(0, part.limit) : all;
+    const input = { [path]: this.repository.pathOf(file), ...part };
+    this.use({ name: read, input }, lines.join('\n'));
   }
 
   write(file: string, content: string): void {
@@ -190,7 +192,8 @@ export class Coder {
     this.use({ name: 'exec', input }, fails && `Script failed\n${fails}`, !!fails);
   }
 
-  private use(invocation: Invocation, output = 'Done.', failed = false): void {
+  /** Uses any tool, and changes no file. */
+  use(invocation: Invocation, output = 'Done.', failed = false): void {
     const use = this.agent.useOf(invocation);
     this.agent.ask(`Next comes ${invocation.name}.`, [use]);
     this.agent.receive([{ use, output, failed, durationMs: 10 }]);
