@@ -55,6 +55,25 @@ describe('the conversation', () => {
     await press('Go to the start');
     await textOf(messages.locator('.prompt').first()).toContain('Move billing');
   });
+
+  it('keeps its place on a reload, also far from the start', async () => {
+    const { messages, press, page } = await read('Move billing');
+    const place = async () => [
+      await messages.locator('.more').first().innerText(),
+      await messages.evaluate((scroller) => scroller.scrollTop),
+    ];
+    await press('Go to the end');
+    await press('Show earlier');
+    await poll(() => messages.locator('.step').count()).toBeGreaterThan(25);
+    await messages.evaluate((scroller) => scroller.scrollTo(0, 700));
+    await messages.dispatchEvent('pointerdown');
+    const before = await place();
+    expect(before).toEqual([expect.stringContaining('earlier steps'), 700]);
+
+    await poll(() => page.evaluate('JSON.stringify(sessionStorage)')).toContain('700');
+    await page.reload();
+    await poll(place).toEqual(before);
+  });
 });
 
 describe('the details of a call', () => {

@@ -2,7 +2,7 @@ import type { ControllerHost } from './element';
 import type { Position } from './transport';
 
 /** The lists whose scroll offset is kept. Details follow the selection instead. */
-const LISTS = 'tp-trace-tree, main .scroll:not(tp-conversation, tp-details *, .scroll *)';
+const LISTS = 'tp-trace-tree, main .scroll:not(tp-details *, .scroll *)';
 /** Where the focus goes when its element has gone, best first. */
 const FOCUS_TARGETS = ['.pane-body', '[role="treegrid"]', 'tp-conversation', '.row-opener, .hit'];
 const USER_INPUT = ['wheel', 'pointerdown', 'keydown', 'touchstart'];
@@ -20,6 +20,7 @@ export class PlaceKeeper {
   private position: Position | undefined;
   /** The offsets that wait for their list to load. */
   private awaited = new Map<string, number>();
+  private frame = 0;
   /** The element that last had the focus, and those around it. */
   private focused: HTMLElement[] = [];
   /** Holds the focus until something better has loaded. */
@@ -71,12 +72,22 @@ export class PlaceKeeper {
 
   private restoreOffsets(): void {
     if (this.awaited.size === 0) return;
-    for (const list of this.host.querySelectorAll(LISTS)) {
+    this.applyOffsets();
+    // A list's parts draw one after another, and each may move the rest, until the frame is shown.
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => {
+      for (const list of this.applyOffsets()) this.awaited.delete(nameOf(list));
+    });
+  }
+
+  /** Gives the lists that have loaded and are where they were. */
+  private applyOffsets(): Element[] {
+    return [...this.host.querySelectorAll(LISTS)].filter((list) => {
       const top = this.awaited.get(nameOf(list));
-      if (top === undefined) continue;
+      if (top === undefined) return false;
       list.scrollTop = top;
-      if (Math.abs(list.scrollTop - top) < 1) this.awaited.delete(nameOf(list));
-    }
+      return Math.abs(list.scrollTop - top) < 1 && !list.querySelector('.progress');
+    });
   }
 
   private restoreFocus({ rowId }: Position): void {

@@ -7,6 +7,8 @@ export type HostMessage = Exclude<ToPanel, { type: 'response' | 'text' | 'colour
 export interface Position {
   /** Scroll offsets, by the tag of the element that has the list. */
   tops?: Record<string, number>;
+  /** By agent, the first passage of its conversation that is shown. An offset counts from there. */
+  passages?: Record<string, number>;
   /** The pages that were turned. */
   cursors?: string[];
   /** The `data-id` of the row that last had the focus. */

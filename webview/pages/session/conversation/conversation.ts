@@ -26,10 +26,18 @@ export class ConversationElement extends PanelElement {
 
   constructor() {
     super();
-    this.addEventListener('scroll', () => this.end.noteScroll(this));
+    this.addEventListener('scroll', () => this.noteScroll());
     // What the user unfolds should stay where they clicked.
     this.addEventListener('click', () => (this.end.following = false), { capture: true });
     this.addEventListener('tp-go-to', (event) => this.goTo((event as CustomEvent<Edge>).detail));
+  }
+
+  private noteScroll(): void {
+    // The end of what has loaded so far is not the conversation's.
+    const hasMore = this.querySelector(':scope > * > tp-thread > .later, tp-passage > .progress');
+    if (hasMore && !this.end.following) this.end.restart(this, false);
+    else this.end.noteScroll(this);
+    this.toggleAttribute('data-following', this.end.following && isLive(this.view.trace));
   }
 
   /** The end is held while its passage loads, and then followed. */
@@ -49,12 +57,16 @@ export class ConversationElement extends PanelElement {
   protected override willUpdate(): void {
     if (this.hasUpdated) return;
     const { trace, selection } = this.view;
-    this.end.following = this.startsAtEnd = isLive(trace) && !selectionKey(selection);
+    const hasPlace = this.services.navigation.position.tops?.[this.localName] !== undefined;
+    this.end.following = this.startsAtEnd = isLive(trace) && !selectionKey(selection) && !hasPlace;
   }
 
   protected override firstUpdated(): void {
     this.whileConnected(() => {
-      const observer = new ResizeObserver(() => this.end.keepUp(this));
+      const observer = new ResizeObserver(() => {
+        this.noteScroll();
+        this.end.keepUp(this);
+      });
       for (const child of this.children) observer.observe(child);
       return () => observer.disconnect();
     });

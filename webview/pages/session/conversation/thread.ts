@@ -33,8 +33,10 @@ export class Thread extends PanelElement {
   protected override willUpdate(): void {
     const story = this.storyOf(this.view.trace, this.agentId);
     const finalPassage = Math.max(0, Math.ceil(story.length / STEPS_PER_PASSAGE) - 1);
+    const kept = Math.min(this.keptPassages[this.agentId] ?? 0, finalPassage);
     if (!this.hasUpdated && this.startsAtEnd) this.show(finalPassage - 1, finalPassage);
-    else if (this.hasUpdated && this.last === this.finalPassage) this.last = finalPassage;
+    else if (!this.hasUpdated) this.show(kept, kept);
+    else if (this.last === this.finalPassage) this.last = finalPassage;
     this.finalPassage = finalPassage;
 
     const selected = selectionKey(this.view.selection);
@@ -68,6 +70,13 @@ export class Thread extends PanelElement {
   private show(first: number, last: number): void {
     this.first = Math.max(0, first);
     this.last = last;
+    if (this.first === (this.keptPassages[this.agentId] ?? 0)) return;
+    const passages = { ...this.keptPassages, [this.agentId]: this.first };
+    this.services.navigation.notePosition({ passages });
+  }
+
+  private get keptPassages(): Record<string, number> {
+    return this.services.navigation.position.passages ?? {};
   }
 
   protected override render() {

@@ -80,7 +80,8 @@ export class Axis {
       const tick = this.start + Math.ceil((this.timeAt(position) - this.start) / step) * step;
       const segment = this.lastSegment(({ start }) => start <= tick);
       const at = this.positionOf(tick);
-      if (at >= to) break;
+      // Past the end of the axis, and on one of no length, time stands still.
+      if (at >= to || tick === ticks.at(-1)) break;
       if (segment?.folded) position = Math.max(segment.to, position + spacing / 10);
       else {
         ticks.push(tick);
