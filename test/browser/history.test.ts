@@ -98,6 +98,9 @@ test('the overview keeps metered and equivalent apart, and each figure opens its
 
 test('the period holds across pages, and goes on with the workspace to a model and a tool', async () => {
   await panel.go({ view: 'overview' });
+  await choose('Period', 'All time');
+  await textsOf('.chart-key .legend').toContain('small');
+  await textsOf('.chart-key .legend').not.toContain('Other models');
   await choose('Period', 'Last 90 days');
   await showTab('Search');
   await showTab('Sessions');

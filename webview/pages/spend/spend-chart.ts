@@ -55,10 +55,12 @@ export async function loadSpend(ask: Questions, step: TimeStep): Promise<SpendSe
     names,
     ranked.groups.map(({ key }) => key),
   );
+  // Left open, each model's series would begin at its own first call.
+  const since = all.groups[0]?.key;
   const models = names.map(async (name, at) => ({
     name: name === NONE ? nameOf('model', name) : shortModel(name),
     paint: `model-${colours[at]}`,
-    steps: (await ask.calls({ by: step, model: name })).groups,
+    steps: (await ask.calls({ by: step, model: name, ...(since && { since }) })).groups,
   }));
   return { step, total: all.total, steps: all.groups, models: await Promise.all(models) };
 }
