@@ -9,6 +9,8 @@ export interface Scope extends Period {
   client?: string | null;
 }
 
+const CLOSING_SLASH = /(?<=[^:/\\])[/\\]$/;
+
 // A parameter that was misspelt and ignored would give the answer to another question.
 export const anyRoute = z.strictObject({ mask: z.string().optional() });
 
@@ -18,8 +20,13 @@ export const scopeParameters = anyRoute.extend({
 });
 
 export function scopeOf(query: z.output<typeof scopeParameters>): Scope {
-  const { since, until, days = Infinity, workspace = null, client } = query;
+  const { since, until, days = Infinity, workspace, client } = query;
   const to = until === undefined ? Infinity : Date.parse(until);
   const from = since === undefined ? Math.min(to, Date.now()) - days * DAY : Date.parse(since);
-  return { from: Math.max(0, from), to, workspace, client };
+  return {
+    from: Math.max(0, from),
+    to,
+    workspace: workspace?.replace(CLOSING_SLASH, '') ?? null,
+    client,
+  };
 }

@@ -1,9 +1,12 @@
 import { Command } from 'commander';
+import type { Api } from '../../api/client';
 import { savingsSection } from '../../assistant/answers/savings';
 import { sectionLines } from '../../assistant/section';
 import { inert } from '../../launch/inert';
 import { amountFigure } from '../../model/amount';
 import { MONTH_DAYS } from '../../model/savings';
+import { checkoutOf } from '../../util/checkouts';
+import { folderHolding } from '../../util/folders';
 import { shortId, withEngine } from '../engine';
 import { withHistoryOptions, type HistoryFlags } from '../options';
 import { legendFor, printJson } from '../output';
@@ -13,10 +16,21 @@ interface SavingsFlags extends HistoryFlags {
   json?: boolean;
 }
 
+/** The nearest folder in which agents ran, from this one up to the top of its repository. */
+async function workspaceAround(api: Api, folder: string): Promise<string> {
+  const { workspace: recorded = [] } = await api.get('/api/filter-values');
+  const top = checkoutOf(folder)?.worktree ?? folder;
+  const inside = recorded.filter((workspace) => folderHolding([top], workspace));
+  inside.sort((first, second) => second.length - first.length);
+  return folderHolding(inside, folder) ?? folder;
+}
+
 async function printSavings(flags: SavingsFlags): Promise<void> {
-  // The demo's folders are on no machine.
-  const workspace = flags.all || flags.demo ? undefined : process.cwd();
-  const found = await withEngine(flags, ({ api }) => api.get('/api/savings', { workspace }));
+  const { workspace, found } = await withEngine(flags, async ({ api }) => {
+    // The demo's folders are on no machine.
+    const own = flags.all || flags.demo ? undefined : await workspaceAround(api, process.cwd());
+    return { workspace: own, found: await api.get('/api/savings', { workspace: own }) };
+  });
   if (flags.json) {
     printJson(found);
     return;

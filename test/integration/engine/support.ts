@@ -81,8 +81,8 @@ export async function launchInTunnel(engine: EngineClient, internet: Internet) {
   return { call, headers: { 'proxy-authorization': token } };
 }
 
-export function tracepane(args: string[], env: Record<string, string> = {}) {
-  const options = { env: cleanEnvironment(temporaryDirectory(), env) };
+export function tracepane(args: string[], env: Record<string, string> = {}, cwd?: string) {
+  const options = { cwd, env: cleanEnvironment(temporaryDirectory(), env) };
   return new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
     const child = execFile(process.execPath, [CLI, ...args], options, (_, stdout, stderr) => {
       resolve({ code: child.exitCode, stdout, stderr });

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { EngineClient } from '../../../src/attach';
 import type { SessionDetail } from '../../../src/model/api';
 import { writeFile } from '../../support/agents';
+import { Repository } from '../../support/code/repository';
 import { startTestEngine, until, type TestEngine } from '../../support/engine';
 import { temporaryDirectory } from '../../support/environment';
 import { importTranscripts, sessionsOf } from '../../support/transcripts';
@@ -154,4 +155,16 @@ it('keeps no text with figures, and reads nothing when off, except on import', a
     code: 2,
     stderr: expect.stringContaining('holds no call'),
   });
+});
+
+it('gives the savings of a repository from any folder in it, and with a closing slash', async () => {
+  const { folder } = Repository.create({ 'src/cart.js': '' });
+  await cli('import', writeRollout(home, 'In the shop', folder));
+  await engine.settled();
+
+  const args = ['savings', '--json', '--data-dir', engine.dataDir];
+  const { stdout } = await tracepane(args, {}, path.join(folder, 'src'));
+  expect(JSON.parse(stdout)).toMatchObject({ sessionCount: 1 });
+  const workspace = `${folder}/`;
+  expect(await client.api.get('/api/savings', { workspace })).toMatchObject({ sessionCount: 1 });
 });
