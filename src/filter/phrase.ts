@@ -4,6 +4,9 @@ const JSON_START = /^(?:[{[][\s{[]*)?"[^"]*"\s*[:,\]]/;
 const JSON_PUNCTUATION = /[{}[\]:,]/;
 /** A string that is no key. */
 const JSON_VALUE = /"((?:[^"\\]|\\.)*)"(\s*:)?/g;
+/** Markdown's marks for bold and code, which words copied from a reply have lost. */
+const EMPHASIS = '[*`]{0,3}';
+const CLOSING_PUNCTUATION = /[.,:;!?)]/;
 const DOT_ABOVE = '\u0307';
 
 /** Pasted JSON, whose layout may differ from that of the text that holds it. */
@@ -12,12 +15,13 @@ export function isJsonPhrase(phrase: string): boolean {
 }
 
 function sourceOf(character: string, isJson: boolean): string {
-  if (character === ' ') return isJson ? '\\s*' : '\\s+';
+  if (character === ' ') return isJson ? '\\s*' : `${EMPHASIS}\\s+${EMPHASIS}`;
   // İ is the one letter whose lower case is two characters, which a regular expression cannot pair.
   if (character === 'i') return `[iİ]${DOT_ABOVE}?`;
   const escaped = character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&');
-  if (!isJson || !JSON_PUNCTUATION.test(character)) return escaped;
-  return `\\s*${escaped}\\s*`;
+  if (isJson) return JSON_PUNCTUATION.test(character) ? `\\s*${escaped}\\s*` : escaped;
+  if (character === '(') return escaped + EMPHASIS;
+  return CLOSING_PUNCTUATION.test(character) ? EMPHASIS + escaped : escaped;
 }
 
 /** Ignores letter case, and takes any white space for a space, so a phrase may span lines. */

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../util/json';
+import { withoutColours } from '../util/terminal-codes';
 import { readNumberedLines } from './numbered-lines';
 import type { Ms } from './units';
 import type { Metering } from './usage';
@@ -150,8 +151,9 @@ export function searchableText(block: Block): string {
   if (block.type === 'reasoning') return block.text;
   if (block.type === 'tool-use') return valuesOf(block.input);
   const text = textOf([block]);
-  // A file's line numbers would stand in the middle of any phrase that spans its lines.
-  return block.type === 'tool-result' ? (readNumberedLines(text)?.text ?? text) : text;
+  if (block.type !== 'tool-result') return text;
+  // A file's line numbers, or a terminal's colours, would stand in the middle of a phrase.
+  return withoutColours(readNumberedLines(text)?.text ?? text);
 }
 
 /** Arguments as they read, without JSON's escapes. */

@@ -9,8 +9,8 @@ const SMALLEST_SEGMENT_BYTES = 64;
 /** With two bits a run, this share of set bits lets 9% of absent runs through. */
 const FULL_SHARE = 0.3;
 
-/** The dot that İ leaves behind in lower case, and the white space beyond ASCII. */
-const IGNORED = /[\u0307\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]/g;
+/** Markdown's marks, the dot that İ leaves behind in lower case, and the white space beyond ASCII. */
+const IGNORED = /[\u0307*`\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]/g;
 const SPACE = 0x20;
 
 /** Covers both ways that searches ignore case, and maps each character by itself. */

@@ -2,6 +2,7 @@
 // searched string by string without its escapes, and still parses once it is masked.
 
 import { matchesIn } from '../../util/matches';
+import { TERMINAL_COLOUR, withoutColours } from '../../util/terminal-codes';
 import { cutKeys, issuedKeys, maskKeyLines, PRIVATE_KEY, privateKeys } from './issued';
 import { jsonStrings, sourceOffsets, type JsonString } from './json-strings';
 import { assignedSecrets, fieldSecret } from './named';
@@ -12,8 +13,6 @@ const FINDERS: Finder[] = [privateKeys, issuedKeys, cutKeys, assignedSecrets, ph
 /** No rule matches less: `pw=1234`. */
 const SHORTEST_TEXT = 6;
 const SHORTEST_MEDIA = 4096;
-const ESCAPE = '\x1b';
-const COLOUR = new RegExp(String.raw`${ESCAPE}\[[\d;]{0,40}[mK]`, 'g');
 const DATA_URL = /^data:[\w/+.-]{1,128};base64,/;
 
 /** The secrets in a text, in order and without overlap. `more` are further rules. */
@@ -34,8 +33,8 @@ export function findSecretShapes(text: string, more: readonly Finder[] = []): Se
 
 /** A terminal's colours may stand between a name and its value, or in the middle of either. */
 function findInText(text: string, more: readonly Finder[]): SecretShape[] {
-  const colours = text.includes(ESCAPE) ? [...matchesIn(text, COLOUR)] : [];
-  const plain = colours.length === 0 ? text : text.replace(COLOUR, '');
+  const plain = withoutColours(text);
+  const colours = plain.length === text.length ? [] : matchesIn(text, TERMINAL_COLOUR);
   const shapes = merged([...FINDERS, ...more].flatMap((find) => [...find(plain)]));
   let [passed, shift] = [0, 0];
   function inText(offset: number): number {
