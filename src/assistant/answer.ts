@@ -2,7 +2,10 @@ import type { Api } from '../api/client';
 import type { Place } from '../model/panel-protocol';
 import type { Session } from '../model/trace';
 import { callSection } from './answers/call';
+import type { Answerer } from './answers/parts';
+import { spendOnModels } from './answers/spend';
 import { type Question, wordingOf } from './question';
+import { SPEND } from './question/forms';
 import { NAME_KEYS } from './question/qualifiers';
 import { ALL_HISTORY, narrowed, periodScope, type Scope, sessionScope } from './scopes';
 import type { Section } from './section';
@@ -77,10 +80,13 @@ export async function computeAnswer(question: Question, setting: Setting): Promi
     return { reading, sections: [callSection(detail)], caveats: [] };
   }
 
-  const scopes = await scopesOf(question, setting);
+  const { model } = question;
+  const isSum = form === SPEND && model !== undefined && model.names.length > 1;
+  const answer: Answerer = isSum ? (asked) => spendOnModels(asked, model) : form.answer;
+  const scopes = await scopesOf(isSum ? { ...question, model: undefined } : question, setting);
   const sections: Section[] = [];
   for (const scope of scopes.slice(0, MAX_SCOPES)) {
-    sections.push(...(await form.answer({ api, scope, limit: Math.min(count, MAX_ROWS) })));
+    sections.push(...(await answer({ api, scope, limit: Math.min(count, MAX_ROWS) })));
   }
   const isCut = scopes.length > MAX_SCOPES;
   return {

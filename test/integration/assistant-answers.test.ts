@@ -37,6 +37,12 @@ describe('a computed answer', () => {
       ['claude-sonnet-4-5: $0.84', 'claude-haiku-4-5: $0.11'],
     ],
     ['spend on haiku', '$0.11 for 1 call', ['claude-haiku-4-5: $0.11']],
+    [
+      'spend on claude',
+      '$0.95 for 5 calls',
+      ['claude-sonnet-4-5: $0.84', 'claude-haiku-4-5: $0.11'],
+    ],
+    ['What would it have cost on haiku?', '$0.39', []],
     ['what did I spend last year', 'No calls were recorded', []],
     [
       'which model used the most tokens',
@@ -103,7 +109,11 @@ describe('a computed answer', () => {
 
   it('exists for each question that is offered', async () => {
     const forms = FORMS.map(({ question, needs }) =>
-      needs === 'tool' ? `Bash: ${question}` : question,
+      needs === 'tool'
+        ? `Bash: ${question}`
+        : needs === 'model'
+          ? `${question} On haiku`
+          : question,
     );
     for (const each of [...EXAMPLES, ...forms])
       expect(await ask(each, inDear()), each).not.toEqual([]);

@@ -32,6 +32,9 @@ describe('a question', () => {
     ['which models cost the most last week?', 'Which models cost the most last week?'],
     ['What did I spend today?', 'What did I spend today?'],
     ['Daily cost this month', 'What did I spend per day this month?'],
+    ['What would this have cost on sonnet?', 'What would it have cost on sonnet in this session?'],
+    ['what if I had used opus 4.6 last week', 'What would it have cost on opus 4.6 last week?'],
+    ['what would it cost with a 1 hour cache', 'What if the cache lasted an hour?'],
     ['Tokens used by opus', 'How many tokens did I use on opus?'],
     ['Top 3 sessions', 'Which sessions cost the most?'],
     ['Cost by model', 'Which models cost the most?'],
@@ -76,7 +79,7 @@ describe('a question', () => {
 
   it.each([
     '',
-    'What would this have cost on sonnet?',
+    'What would this have cost?',
     'What is the price of opus?',
     'what is the cost of opus',
     'what does opus cost?',
@@ -117,7 +120,7 @@ describe('a question', () => {
     for (const example of EXAMPLES) expect(readingOf(example), example).not.toBeNull();
     const offered = new Set<string>();
     for (const { question, needs } of FORMS) {
-      if (needs !== 'tool') expect(readingOf(question)).toBe(question);
+      if (!needs || needs === 'session') expect(readingOf(question)).toBe(question);
       for (const more of ['last week opus bash', 'codex in api this run', 'this call']) {
         for (const each of nearestQuestions(`${question} ${more}`, context)) offered.add(each);
       }

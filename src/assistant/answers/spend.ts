@@ -1,8 +1,10 @@
 import { NONE, type CallFigures, type Group, type Selection } from '../../model/analytics';
 import { costFigure, tallyOf, tokensFigure } from '../../model/figures';
 import { formatCount, plural } from '../../model/format';
+import { sumOf } from '../../model/shares';
 import { totalTokens } from '../../model/usage';
-import { dotted, type Row } from '../section';
+import type { Names } from '../question/qualifiers';
+import { dotted, type Row, type Section } from '../section';
 import {
   callFigures,
   callRow,
@@ -94,6 +96,22 @@ function meanOf(total: CallFigures, count: number, by: Dimension): string {
     estimatedUsd: each(total.estimatedUsd),
   });
   return `mean ${mean} ${by === 'session' ? 'a session' : `an active ${by}`}`;
+}
+
+/** What several models cost together, such as the versions of one. */
+export async function spendOnModels(asked: Asked, models: Names): Promise<Section[]> {
+  const scope = dotted(models.said, asked.scope.label);
+  const { groups } = await callFigures(asked, 'model');
+  const own = groups.filter(({ key, callCount }) => callCount > 0 && models.names.includes(key));
+  if (own.length === 0)
+    return nothingIn({ ...asked, scope: { ...asked.scope, label: scope } }, 'Spend');
+  const total = sumOf(own);
+  const summary = dotted(
+    `${costText(total)} for ${plural(total.callCount, 'call')}`,
+    tokensText(total),
+  );
+  const rows = own.map((group) => rowOf('model', 'cost', group, asked));
+  return [{ title: 'Spend', scope, summary, rows }];
 }
 
 /** The total, and its largest parts. */

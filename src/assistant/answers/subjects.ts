@@ -63,3 +63,8 @@ export async function whatIf(asked: Asked, supposed: Supposed): Promise<Section[
   const summary = whatIfText(result);
   return [{ title: 'What if', scope: scope.label, summary, rows: [], notes: whatIfNotes(result) }];
 }
+
+/** The model that the question names is the one to suppose, and narrows nothing. */
+export const onOtherModel: Answerer = (asked) => {
+  return whatIf(asked, { model: asked.scope.selection.model });
+};

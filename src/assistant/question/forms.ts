@@ -4,7 +4,7 @@ import { quota, sessionState } from '../answers/now';
 import type { Answerer } from '../answers/parts';
 import { savings } from '../answers/savings';
 import { costliestSteps, ranking, series, type Dimension } from '../answers/spend';
-import { costBySubject, whatIf } from '../answers/subjects';
+import { costBySubject, onOtherModel, whatIf } from '../answers/subjects';
 import { toolFailures, toolLatency, toolTokens, toolUse } from '../answers/tools';
 import { waste, why } from '../answers/why';
 import type { NameKey } from './qualifiers';
@@ -20,8 +20,8 @@ export interface Form {
   answer: Answerer;
   /** What may narrow it. A question that is narrowed in any other way is not this one. */
   takes: Slot[];
-  /** A `tool` must be named. With no `session` open, it is about the latest. */
-  needs?: 'tool' | 'session';
+  /** A `tool` or a `model` must be named. With no `session` open, it is about the latest. */
+  needs?: 'tool' | 'model' | 'session';
 }
 
 const SESSIONS: Slot[] = ['period', 'client', 'workspace'];
@@ -89,13 +89,16 @@ export const FORMS: Form[] = [
   form('Which subjects cost the most?', costBySubject, PROFILE)`
     ${costliest('subjects')} ${costBy('subjects')}`,
   form('What if the cache lasted an hour?', (asked) => whatIf(asked, { cacheTtl: '1h' }), PROFILE)`
-    if (1h|1-hour|hour) cache`,
+    (if|[how much] would cost with [a]) (1h|1-hour|hour) cache`,
   form(
     'What if the cache lasted five minutes?',
     (asked) => whatIf(asked, { cacheTtl: '5m' }),
     PROFILE,
   )`
-    if (5m|5-minute) cache`,
+    (if|[how much] would cost with [a]) (5m|5-minute) cache`,
+  form('What would it have cost?', onOtherModel, [...PROFILE, 'model'], 'model')`
+    [how much] would [everything] cost
+    if [only] (used|switched to)`,
   ...rankings('session', HISTORY, 'sessions', RUN),
   ...rankings('model', CALLS),
   form('Which steps cost the most?', costliestSteps, CALLS)`${costliest(CALL)}`,

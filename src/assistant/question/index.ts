@@ -70,7 +70,7 @@ function fits({ takes, needs }: Form, qualifiers: Qualifiers): boolean {
   return (
     !isContrary &&
     slots.every((slot) => takes.includes(slot)) &&
-    (needs !== 'tool' || slots.includes(needs))
+    (needs === undefined || needs === 'session' || slots.includes(needs))
   );
 }
 

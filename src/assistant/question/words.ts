@@ -52,6 +52,8 @@ export function normalise(text: string): string {
     .toLowerCase()
     .replace(/['’]s\b|['’]/g, '')
     .replace(/[–—]/g, '-')
+    .replace(/\b(?:1|one) hour(?= cache)/g, '1-hour')
+    .replace(/\b(?:5|five) minutes?(?= cache)/g, '5-minute')
     .replace(/(?:[\s?!,;"“”()]|[.:](?![\p{L}\p{N}]))+/gu, ' ')
     .trim();
 }
