@@ -189,13 +189,15 @@ export class Engine {
     const recording = this.recording.status();
     const problems = [...this.parts.notices, ...this.config.problems, ...recording.problems];
     const { readOnly } = this.config.current;
+    // The demo lies inside the directory that a command is given.
+    const givenDir = this.parts.demo ? path.dirname(this.parts.dataDir) : this.parts.dataDir;
     return {
       version: VERSION,
       url: engineUrl(this.parts.file),
       demo: this.parts.demo,
       readOnly,
       shared: isShared(this.config.current),
-      customDataDir: this.parts.dataDir === STANDARD_DATA_DIR ? undefined : this.parts.dataDir,
+      customDataDir: givenDir === STANDARD_DATA_DIR ? undefined : givenDir,
       overriddenLimits: this.config.overriddenLimits,
       ...recording,
       problems,

@@ -16,6 +16,7 @@ import { copy, copyButton, showDiff, showDocument } from './viewers';
 export interface EngineFacts {
   readOnly: boolean;
   isGuest: boolean;
+  demo: boolean;
   customDataDir?: string;
 }
 
@@ -100,7 +101,7 @@ const ANSWERS: Answers = {
     showAdvice(
       'Start the engine',
       'Run this, and the page reconnects by itself.',
-      command('start', host),
+      command(host.demo ? 'start --demo' : 'start', host),
     );
   },
 };

@@ -18,12 +18,12 @@ async function start(): Promise<void> {
     return reloadWhen((isAllowed) => isAllowed);
   }
   noteSignedIn();
-  const { readOnly, customDataDir } = await engineApi.get('/api/status');
+  const { readOnly, demo, customDataDir } = await engineApi.get('/api/status');
   addFrame([
     readOnly ? html`<span class="line">${icon('lock')} Read-only</span>` : nothing,
     signedIn ? signOutButton() : nothing,
   ]);
-  const transport = new EngineTransport({ readOnly, isGuest: !isOwner, customDataDir });
+  const transport = new EngineTransport({ readOnly, isGuest: !isOwner, demo, customDataDir });
   mountApp(transport);
   if (!readOnly) acceptDrops((files) => importFiles(files, transport.go));
 }

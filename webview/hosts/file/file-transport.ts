@@ -11,7 +11,7 @@ export class FileTransport extends PageTransport {
   private open: SessionEntry | undefined;
 
   constructor(private readonly sessions: SessionEntry[]) {
-    super({ readOnly: true, isGuest: true }, true);
+    super({ readOnly: true, isGuest: true, demo: false }, true);
   }
 
   async request({ path }: ApiRequest): Promise<ApiResponse> {
