@@ -1,5 +1,5 @@
 import type { CallDetail, SessionDetail, ToolCallDetail } from '../model/api';
-import { costFigure, tallyOf } from '../model/figures';
+import { costFigure, tallyOf, toolTimeText } from '../model/figures';
 import { contextText, plural } from '../model/format';
 import type { Block, Message } from '../model/message';
 import { isPartOf, tallyText, type Tally } from '../model/shares';
@@ -47,9 +47,10 @@ function callLine(call: Call): string {
   );
 }
 
-function toolCallLine({ id, name, target, status, durationMs }: ToolCall): string {
+function toolCallLine(tool: ToolCall): string {
+  const { id, name, target, status } = tool;
   const state = status !== 'ok' && status.toUpperCase();
-  return dotted(`tool ${id}`, `${name} ${JSON.stringify(target)}`, state, durationText(durationMs));
+  return dotted(`tool ${id}`, `${name} ${JSON.stringify(target)}`, state, toolTimeText(tool));
 }
 
 /** Its agents, then a line for each prompt, call and tool call, in order of time. */

@@ -23,7 +23,7 @@ export function printJson(value: unknown): void {
 }
 
 const MARKS = {
-  '≥': '≥ marks a figure that leaves out calls with no price or no usage.',
+  '≥': '≥ marks a lower bound: some calls have no price, no usage or only a part of it.',
   'eq.': '“eq.” is the API-price equivalent of calls on a subscription.',
   'est.': "“est.” borrows a related model's rates.",
 };

@@ -1,31 +1,35 @@
 import { inert } from '../launch/inert';
 import type { SessionDetail } from '../model/api';
-import { cachedShare, costFigure, tallyOf, tokensFigure } from '../model/figures';
+import {
+  cachedShare,
+  costFigure,
+  lengthOfSession,
+  tallyOf,
+  tokensFigure,
+  toolTimeText,
+} from '../model/figures';
 import { formatDuration, formatFullTime, plural, shortModel } from '../model/format';
 import { sourceNotes } from '../model/source-text';
-import type { Call, ToolCall } from '../model/trace';
-import type { Ms } from '../model/units';
+import type { Call, ToolCall, Turn } from '../model/trace';
 import { groupBy } from '../util/group-by';
 import { table, type Column } from './output';
+
+const UPPER_BOUND = "≤ marks a tool's time that includes any wait for approval.";
 
 interface Row {
   depth: number;
   name: string;
   /** Those that its tokens and cost are the sum of. */
   calls: Call[];
-  durationMs?: Ms | null;
+  time?: string;
 }
 
 const COLUMNS: Column<Row>[] = [
   { label: 'Name', flexible: true, cell: ({ depth, name }) => '  '.repeat(depth) + name },
   { label: 'Tokens', numeric: true, cell: ({ calls }) => tokensFigure(tallyOf(calls)).text },
   { label: 'Cost', numeric: true, cell: ({ calls }) => costFigure(tallyOf(calls)).text },
-  { label: 'Time', numeric: true, cell: ({ durationMs = null }) => timeOf(durationMs) },
+  { label: 'Time', numeric: true, cell: ({ time = '' }) => time },
 ];
-
-function timeOf(durationMs: Ms | null): string {
-  return durationMs === null ? '' : formatDuration(durationMs);
-}
 
 function marked(name: string, state: string, summary: string): string {
   return [name, state === 'ok' ? '' : `[${state}]`, summary].filter(Boolean).join('  ');
@@ -34,11 +38,13 @@ function marked(name: string, state: string, summary: string): string {
 function callRow(call: Call, depth: number): Row {
   const summary = call.error ?? call.purpose ?? call.preview;
   const name = marked(shortModel(call.model ?? 'request'), call.outcome, summary);
-  return { depth, name, calls: [call], durationMs: call.durationMs };
+  const time = call.durationMs === null ? '' : formatDuration(call.durationMs);
+  return { depth, name, calls: [call], time };
 }
 
-function toolRow({ name, status, target, durationMs }: ToolCall, depth: number): Row {
-  return { depth, name: marked(name, status, target), calls: [], durationMs };
+function toolRow(tool: ToolCall, depth: number): Row {
+  const { name, status, target } = tool;
+  return { depth, name: marked(name, status, target), calls: [], time: toolTimeText(tool) };
 }
 
 /** One turn's calls as rows, with each subagent's under the tool call that spawned it. */
@@ -75,7 +81,6 @@ function callsIn(rows: Row[]): Call[] {
 function heading({ session, calls }: SessionDetail): string[] {
   const tally = tallyOf(calls);
   const [cost, tokens] = [costFigure(tally), tokensFigure(tally)];
-  const duration = Date.parse(session.lastActiveAt) - Date.parse(session.startedAt);
   const dotted = (parts: (string | null)[]) => parts.filter(Boolean).join(' · ');
   return [
     session.title,
@@ -86,7 +91,7 @@ function heading({ session, calls }: SessionDetail): string[] {
       session.workspace,
       session.branches.join(', '),
     ]),
-    dotted([formatFullTime(session.startedAt), formatDuration(duration)]),
+    dotted([formatFullTime(session.startedAt), formatDuration(lengthOfSession(session))]),
     dotted([
       cost.text,
       plural(session.callCount, 'call'),
@@ -99,11 +104,16 @@ function heading({ session, calls }: SessionDetail): string[] {
   ];
 }
 
+function turnName({ prompt, rewound }: Turn, at: number): string {
+  return marked(prompt === '' ? `Turn ${at + 1}` : `“${prompt}”`, rewound ? 'rewound' : 'ok', '');
+}
+
 export function sessionText(detail: SessionDetail): string {
-  const prompts = new Map(detail.turns.map(({ id, prompt }) => [id, `“${prompt}”`]));
+  const prompts = new Map(detail.turns.map((turn, at) => [turn.id, turnName(turn, at)]));
   const rows = [...groupBy(detail.calls, (call) => call.turnId ?? '')].flatMap(([id, calls]) => {
     const turn: Row = { depth: 0, name: prompts.get(id) ?? 'Outside any turn', calls };
     return [turn, ...workRows(detail, calls)];
   });
-  return `${heading(detail).map(inert).join('\n')}\n\n${table(COLUMNS, rows)}`;
+  const legend = rows.some(({ time }) => time?.startsWith('≤')) ? [UPPER_BOUND] : [];
+  return [heading(detail).map(inert).join('\n'), table(COLUMNS, rows), ...legend].join('\n\n');
 }

@@ -1,7 +1,7 @@
 import type { Message, Prompt, StreamEvent, ToolUseBlock } from '../model/message';
 import type { Owner } from '../model/subjects';
 import type { CallKind } from '../model/trace';
-import type { Ms } from '../model/units';
+import type { ToolDuration } from '../model/transcript';
 import { headerValue, type HeaderList } from '../model/wire';
 import type { Gauge } from './gauge';
 import type { Passage } from './passages';
@@ -24,7 +24,7 @@ export interface Reading {
   /** The same for every call that one user prompt leads to. */
   turnKey?: string;
   /** How long the tools whose results it carries ran, in the order of those results. */
-  toolDurations?: { name: string; durationMs: Ms }[];
+  toolDurations?: ToolDuration[];
 }
 
 /** A tool use that starts a subagent. */

@@ -34,7 +34,11 @@ export const requestOutline = z.object({
   agentAlias: optionalText,
   agentName: optionalText,
   turnKey: optionalText,
-  toolDurations: z.optional(z.array(z.object({ name: z.string(), durationMs: z.number() }))),
+  toolDurations: z.optional(
+    z.array(
+      z.object({ name: z.string(), durationMs: z.number(), isInferred: z.optional(z.boolean()) }),
+    ),
+  ),
   workspace: nullableText,
   historyHash: nullableText,
   continues: nullableText,
@@ -100,7 +104,7 @@ export const replyOutline = z.object({
 export type RequestOutline = z.infer<typeof requestOutline>;
 export type ReplyOutline = z.infer<typeof replyOutline>;
 
-export const TEXT_NOT_KEPT = 'The text is not stored, because this workspace keeps figures only.';
+export const TEXT_NOT_KEPT = 'The text is not stored, because only figures were kept.';
 
 /** Null for a call that is stored whole, and where damage took the outline. */
 export function requestOutlineOf(call: RecordedCall): RequestOutline | null {

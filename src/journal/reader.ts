@@ -96,6 +96,7 @@ export class JournalReader {
       case 'title':
       case 'pin':
       case 'stop':
+      case 'tool-end':
       case 'end':
         this.annotations.push(record);
         return undefined;

@@ -38,6 +38,11 @@ const transcript = z.object({
     agentAlias: optionalText,
     agentName: optionalText,
     turnKey: optionalText,
+    toolDurations: z.optional(
+      z.array(
+        z.object({ name: z.string(), durationMs: z.number(), isInferred: z.optional(z.boolean()) }),
+      ),
+    ),
   }),
   missing: z.array(anyName<MissingPart>()),
   isOutputPartial: z.optional(z.boolean()),
@@ -130,6 +135,13 @@ const stopRecord = z.object({
   declined: z.optional(z.string()),
   at: z.number(),
 });
+/** A tool ended, at a time when no call had yet taken its result to the model. */
+const toolEndRecord = z.object({
+  type: z.literal('tool-end'),
+  id: z.string(),
+  isError: z.boolean(),
+  at: z.number(),
+});
 /** The agent left the session. */
 const endRecord = z.object({ type: z.literal('end'), at: z.number() });
 
@@ -140,6 +152,7 @@ const SCHEMAS = {
   title: titleRecord,
   pin: pinRecord,
   stop: stopRecord,
+  'tool-end': toolEndRecord,
   end: endRecord,
 };
 
@@ -147,7 +160,11 @@ export type PiecesRecord = z.infer<typeof piecesRecord>;
 export type CallRecord = z.infer<typeof callRecord>;
 export type ResponseRecord = z.infer<typeof responseRecord>;
 export type Annotation = z.infer<
-  typeof titleRecord | typeof pinRecord | typeof stopRecord | typeof endRecord
+  | typeof titleRecord
+  | typeof pinRecord
+  | typeof stopRecord
+  | typeof toolEndRecord
+  | typeof endRecord
 >;
 export type JournalRecord = PiecesRecord | CallRecord | ResponseRecord | Annotation;
 

@@ -1,6 +1,14 @@
-import { formatCount, formatShare, formatTokens, formatUsd, plural } from './format';
+import {
+  formatCount,
+  formatDuration,
+  formatShare,
+  formatTokens,
+  formatUsd,
+  plural,
+} from './format';
 import { totalsOf } from './totals';
-import { isModelCall, type Call } from './trace';
+import { isModelCall, type Call, type Session, type ToolCall } from './trace';
+import type { Ms } from './units';
 import { promptTokens, totalTokens, type Totals, type Usage } from './usage';
 
 export function tallyOf(calls: readonly Call[]): Totals & { callCount: number } {
@@ -86,4 +94,14 @@ export function tokensFigure(tally: Totals): Figure {
 export function cachedShare(usage: Usage): string {
   const prompt = promptTokens(usage);
   return prompt === 0 ? '' : `${formatShare(usage.cacheRead / prompt)} cached`;
+}
+
+/** From the start of its first call to the end of its last. */
+export function lengthOfSession({ startedAt, lastActiveAt }: Session): Ms {
+  return Date.parse(lastActiveAt) - Date.parse(startedAt);
+}
+
+/** Empty where it is unknown. */
+export function toolTimeText({ durationMs, durationInferred }: ToolCall): string {
+  return durationMs === null ? '' : (durationInferred ? '≤' : '') + formatDuration(durationMs);
 }

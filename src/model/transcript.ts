@@ -1,13 +1,20 @@
 import { plural } from './format';
 import type { QuotaLimit } from './quota';
 import type { CallKind } from './trace';
-import type { EpochMs } from './units';
+import type { EpochMs, Ms } from './units';
 
 export type CallSource = 'wire' | 'transcript';
 
 /** What a transcript may leave out, beside timings and headers, which none has. */
 export const MISSING_PARTS = ['system prompt', 'tools', 'reminders', 'history', 'billing'] as const;
 export type MissingPart = (typeof MISSING_PARTS)[number];
+
+export interface ToolDuration {
+  name: string;
+  durationMs: Ms;
+  /** It is the time between two rows, and so includes any wait for approval. */
+  isInferred?: boolean;
+}
 
 /** What a transcript says of a call in place of headers. It is stored, so it is format 1. */
 export interface TranscriptNote {
@@ -27,6 +34,7 @@ export interface TranscriptNote {
     agentAlias?: string;
     agentName?: string;
     turnKey?: string;
+    toolDurations?: ToolDuration[];
   };
   /** Empty where the transcript holds the request itself. */
   missing: MissingPart[];
@@ -70,8 +78,10 @@ export interface TranscriptImport {
   /** The journals that got calls. Each id is an alias of its session. */
   journalIds: string[];
   addedCalls: number;
-  /** Read before, or of a session that was deleted. */
+  /** Read before. */
   knownCalls: number;
+  /** Of a session that was deleted or pruned. */
+  deletedCalls: number;
   /** Made during a pause, or otherwise kept out by the user's choice. */
   refusedCalls: number;
   skipped: Skipped;

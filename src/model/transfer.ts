@@ -100,8 +100,9 @@ export interface ImportResult {
   knownCalls: number;
   /** Entries of a HAR file that are not calls to a model. */
   skippedEntries: number;
-  /** Of transcripts: the calls that a pause or the like keeps out, and what could not be used. */
+  /** Of transcripts: the calls that a pause or a deletion keeps out, and what could not be used. */
   refusedCalls?: number;
+  deletedCalls?: number;
   skipped?: Skipped;
 }
 
@@ -134,7 +135,8 @@ export function describeExport(file: string, request: ExportRequest, end: Transf
 }
 
 export function describeImport(file: string, result: ImportResult): string {
-  const { sessionIds, addedCalls, knownCalls, skippedEntries, refusedCalls = 0, skipped } = result;
+  const { sessionIds, addedCalls, knownCalls, skippedEntries, skipped } = result;
+  const { refusedCalls = 0, deletedCalls = 0 } = result;
   const added = `${plural(addedCalls, 'call')} in ${plural(sessionIds.length, 'session')}`;
   const sentences = [];
   if (addedCalls > 0) {
@@ -150,6 +152,11 @@ export function describeImport(file: string, result: ImportResult): string {
   if (refusedCalls > 0) {
     sentences.push(
       `Left out ${plural(refusedCalls, 'call')} made while recording was paused or off.`,
+    );
+  }
+  if (deletedCalls > 0) {
+    sentences.push(
+      `Left out ${plural(deletedCalls, 'call')} of deleted sessions, which do not come back.`,
     );
   }
   return [...sentences, ...describeSkipped(skipped)].join(' ');

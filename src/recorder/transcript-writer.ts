@@ -75,7 +75,7 @@ export class TranscriptWriter {
 
   private annotate({ identity, event }: TranscriptMark): void {
     const { journals } = this.parts;
-    const name = event.type === 'title' ? event.title : event.at;
+    const name = 'title' in event ? event.title : 'id' in event ? event.id : event.at;
     if (!this.ledger.takeOnce(`${identity} ${name}`)) return;
     const writer = journals.writer(journalIdOf(identity));
     if (event.type === 'title') {

@@ -3,10 +3,9 @@ import { pricedFieldsOf } from '../facts/price';
 import type { Call, Turn } from '../model/trace';
 import { toTimestamp } from '../model/units';
 import type { Pricer } from '../pricing';
-import type { Stop } from './state';
 import type { SessionCheckouts } from './checkouts';
 import type { PlacedCall } from './threads';
-import { toolCallOf, type PlacedToolCall } from './tool-calls';
+import { type PlacedToolCall, toolCallOf, type ToolNotes } from './tool-calls';
 import type { AgentTree } from './tree';
 
 export interface TracedCall extends Call {
@@ -34,7 +33,7 @@ export interface RowSources {
   tree: AgentTree;
   checkouts: SessionCheckouts;
   isOver: boolean;
-  stops: Stop[];
+  toolNotes: ToolNotes;
 }
 
 export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
@@ -43,11 +42,12 @@ export function callRowsOf(placed: PlacedCall, sources: RowSources): CallRows {
   const subagent = agent?.parentId ? agent.name : null;
   const isReplaced = facts.startedAt < (agent?.replacedAt ?? 0);
   const isLeft = sources.isOver || !!agent?.isStopped || isReplaced;
-  const stops = sources.tree.isAwaited(thread.id) ? sources.stops : [];
+  const { toolNotes } = sources;
+  const notes = sources.tree.isAwaited(thread.id) ? toolNotes : { ...toolNotes, stops: [] };
   return {
     facts,
     call: callOf(placed, sources),
-    toolCalls: placed.tools.map((tool) => toolCallOf(tool, isLeft, stops)),
+    toolCalls: placed.tools.map((tool) => toolCallOf(tool, isLeft, notes)),
     turn:
       subagent === null && turn?.id === facts.id ? { ...turn, rewound: placed.isRewound } : null,
     rewinds: placed.rewinds,

@@ -5,7 +5,8 @@ import type { Pricer } from '../pricing';
 import { isSameJson } from '../util/json';
 import { callRowsOf, type CallRows } from './call-rows';
 import { SessionCheckouts } from './checkouts';
-import { isInTurn, NO_CLIENT_NOTES, type Stop } from './state';
+import { isInTurn, NO_CLIENT_NOTES } from './state';
+import type { ToolNotes } from './tool-calls';
 import { SessionSummary, type SessionNotes, type TracedSession } from './summary';
 import { TotalsTally, type Sign } from './tally';
 import { Threads, type PlacedCall } from './threads';
@@ -53,7 +54,7 @@ export class TraceFold {
   private firstWithWorkspace: CallFacts | undefined;
   private lastActiveAt = 0;
   private isOver = false;
-  private stops: Stop[] = [];
+  private toolNotes: ToolNotes = NO_CLIENT_NOTES;
   // What the next `takeChanges` must look at.
   private readonly staleCalls = new Set<string>();
   private readonly staleAgents = new Set<string>();
@@ -90,14 +91,15 @@ export class TraceFold {
     const last = this.threads.calls.at(-1);
     if (!last) return null;
     const { originId, startedAt } = last.facts;
-    const { stops, endedAt, presence } = notes.client ?? NO_CLIENT_NOTES;
+    const { stops, toolEnds, endedAt, presence } = notes.client ?? NO_CLIENT_NOTES;
     const hasExited = originId !== null && notes.hasExited(originId);
     this.hasEnded = hasExited || (endedAt !== null && endedAt >= startedAt);
     const isIdle = notes.now - this.lastActiveAt >= IDLE_MS && !isInTurn(presence);
     const isOver = isIdle || this.hasEnded;
-    if (isOver !== this.isOver || stops.length !== this.stops.length) this.touchOpenTools();
+    const known = this.toolNotes.stops.length + this.toolNotes.toolEnds.length;
+    if (isOver !== this.isOver || stops.length + toolEnds.length !== known) this.touchOpenTools();
     this.isOver = isOver;
-    this.stops = stops;
+    this.toolNotes = { stops, toolEnds };
     if (this.isTreeStale) this.regrowTree();
 
     const calls = this.takeCalls();
@@ -188,8 +190,8 @@ export class TraceFold {
   }
 
   private takeCalls(): TraceChanges['calls'] {
-    const { sessionId, tree, checkouts, isOver, stops } = this;
-    const sources = { sessionId, pricer: this.context.pricer, tree, checkouts, isOver, stops };
+    const { sessionId, tree, checkouts, isOver, toolNotes } = this;
+    const sources = { sessionId, pricer: this.context.pricer, tree, checkouts, isOver, toolNotes };
     const changes: TraceChanges['calls'] = [];
     for (const id of this.staleCalls) {
       const placed = this.threads.callsById.get(id);

@@ -12,11 +12,20 @@ export interface Stop {
   declined?: string;
 }
 
+/** A tool ended, and no call is known to have taken its result to the model. */
+export interface ToolEnd {
+  /** The client's id of the tool use. */
+  id: string;
+  isError: boolean;
+  at: EpochMs;
+}
+
 /** What a session's client has published of it, beside its traffic. */
 export interface ClientNotes {
   title: string | null;
   /** In order. */
   stops: Stop[];
+  toolEnds: ToolEnd[];
   /** When the agent last left the session. A later call resumes it. */
   endedAt: EpochMs | null;
   presence: Presence | null;
@@ -25,6 +34,7 @@ export interface ClientNotes {
 export const NO_CLIENT_NOTES: ClientNotes = {
   title: null,
   stops: [],
+  toolEnds: [],
   endedAt: null,
   presence: null,
 };

@@ -1,7 +1,8 @@
 import type { BlockPlace, ResultFacts, ToolUseFacts } from '../facts/facts';
 import type { ToolCall, ToolCallStatus } from '../model/trace';
-import { toTimestamp, type Ms } from '../model/units';
-import type { Stop } from './state';
+import type { ToolDuration } from '../model/transcript';
+import { toTimestamp } from '../model/units';
+import type { ClientNotes, Stop, ToolEnd } from './state';
 import { isUnanswered, type PlacedCall } from './threads';
 import type { UndoLog } from './undo-log';
 
@@ -25,7 +26,7 @@ interface Answer {
   result: ResultFacts;
   carrier: PlacedCall;
   /** As the client timed it. */
-  measuredMs: Ms | null;
+  timing: ToolDuration | undefined;
 }
 
 /** Pairs each tool use with the result that a later request of the same agent carries. */
@@ -77,20 +78,27 @@ export class ToolPairing {
     for (const result of request.results.toReversed()) {
       const tool = answered.get(result);
       if (!tool) continue;
-      const measuredMs = takeLast(durations, ({ name }) => name === tool.use.name)?.durationMs;
-      this.log.assign(tool, 'answer', { result, carrier, measuredMs: measuredMs ?? null });
+      const timing = takeLast(durations, ({ name }) => name === tool.use.name);
+      this.log.assign(tool, 'answer', { result, carrier, timing });
       carrier.settles.push(tool.askedBy);
       carrier.shapesTree ||= tool.use.spawn !== null;
     }
   }
 }
 
+export type ToolNotes = Pick<ClientNotes, 'stops' | 'toolEnds'>;
+
 /** `isLeft` says that its session is over, or that its agent was stopped. */
-export function toolCallOf(tool: TracedTool, isLeft: boolean, stops: Stop[]): PlacedToolCall {
+export function toolCallOf(
+  tool: TracedTool,
+  isLeft: boolean,
+  { stops, toolEnds }: ToolNotes,
+): PlacedToolCall {
   const { id, use, askedBy, answer } = tool;
   const { endedAt } = askedBy.facts;
   const stop = stopOf(tool, stops);
-  const overAt = stop?.at ?? answer?.carrier.facts.startedAt;
+  const end = answer ? undefined : toolEnds.findLast((each) => each.id === use.wireId);
+  const overAt = end?.at ?? stop?.at ?? answer?.carrier.facts.startedAt;
   const inferredMs = overAt === undefined ? null : Math.max(0, overAt - endedAt);
   return {
     id,
@@ -101,10 +109,10 @@ export function toolCallOf(tool: TracedTool, isLeft: boolean, stops: Stop[]): Pl
     callId: askedBy.facts.id,
     resultCallId: answer?.carrier.facts.id ?? null,
     agentId: askedBy.thread.id,
-    status: statusOf(tool, isLeft, stop),
+    status: statusOf(tool, isLeft, stop, end),
     startedAt: toTimestamp(endedAt),
-    durationMs: answer?.measuredMs ?? inferredMs,
-    durationInferred: (answer?.measuredMs ?? null) === null,
+    durationMs: answer?.timing?.durationMs ?? inferredMs,
+    durationInferred: !answer?.timing || answer.timing.isInferred === true,
     resultTokens: answer?.result.tokens ?? null,
     inputBlock: use.block,
     resultPlace: answer?.result.place ?? null,
@@ -118,10 +126,12 @@ function stopOf({ askedBy, answer }: TracedTool, stops: Stop[]): Stop | undefine
   return stops.find(({ at }) => at >= askedBy.facts.startedAt && at <= until);
 }
 
-function statusOf(tool: TracedTool, isLeft: boolean, stop: Stop | undefined): ToolCallStatus {
+function statusOf(tool: TracedTool, isLeft: boolean, stop?: Stop, end?: ToolEnd): ToolCallStatus {
   const { id, use, askedBy, answer } = tool;
   if (answer ? answer.result.isDeclined : stop?.declined === id) return 'declined';
   if (answer) return answer.result.isError ? 'error' : 'ok';
+  // To the client, a tool that the user broke off has failed.
+  if (end && !(end.isError && stop)) return end.isError ? 'error' : 'ok';
   // A tool is not running once its agent has gone on to a later step.
   if (askedBy !== askedBy.thread.lastStep || isUnanswered(askedBy)) return 'unanswered';
   if (use.closing) return 'ok';

@@ -54,7 +54,7 @@ export interface Pass {
 }
 
 export function emptyTally(): Pass['tally'] {
-  const counts = { transcripts: 0, addedCalls: 0, knownCalls: 0, refusedCalls: 0 };
+  const counts = { transcripts: 0, addedCalls: 0, knownCalls: 0, deletedCalls: 0, refusedCalls: 0 };
   return { ...counts, journalIds: new Set(), skipped: nothingSkipped() };
 }
 
@@ -188,12 +188,13 @@ export class Intake {
           // The ledger must know of the first record before it can judge a second.
           if (taken.has(call.key)) return void batch.unshift(next);
           const isNews = ledger.isNews(call, revision);
-          if (isNews && !ledger.wasDeleted(call)) {
+          const wasDeleted = ledger.wasDeleted(call);
+          if (isNews && !wasDeleted) {
             sink.add(next);
             taken.set(call.key, next);
           } else {
             if (isNews) ledger.take(call, revision);
-            tally.knownCalls++;
+            tally[wasDeleted ? 'deletedCalls' : 'knownCalls']++;
           }
         }
       };

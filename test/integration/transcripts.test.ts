@@ -1,10 +1,21 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
-import { utimesSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { listJournals, journalPath } from '../../src/journal/files';
 import { scan } from '../../src/journal/scan';
 import type { CallDetail, SessionDetail, SessionList, Status } from '../../src/model/api';
+import { describeImport, type ImportResult } from '../../src/model/transfer';
 import { DAY, MIB } from '../../src/model/units';
 import { ClaudeTranscript, type TranscriptOptions } from '../support/claude-transcript';
 import { startTestEngine, type TestEngine } from '../support/engine';
@@ -117,6 +128,51 @@ test('a session is followed row by row, in a folder that came later, and nothing
     missing: ['system prompt', 'tools', 'reminders', 'billing'],
   });
   await vi.waitFor(async () => expect((await status()).skipped.brokenLines).toBe(0));
+});
+
+test('a tool has its own time, and its outcome even if the session ends on its result', async () => {
+  const file = transcript().prompt('Sweep up').step({ tool: LIST });
+  file.at += 60_000;
+  file.prompt('And quickly').step({ tool: LIST }).step({ tool: LIST });
+  const lines = file.take().replace(/"tool_result"(?!.*"tool_result")/s, '$&,"is_error":true');
+  file.write(lines);
+
+  await vi.waitFor(async () => {
+    const { toolCalls } = await shown(file, { callCount: 3 });
+    expect(toolCalls).toMatchObject([
+      { status: 'ok', durationMs: 2000, durationInferred: true },
+      { status: 'ok', durationMs: 2000 },
+      { status: 'error', durationMs: 2000, resultCallId: null },
+    ]);
+  }, 20_000);
+});
+
+test('an import knows a renamed file by its content, and says why a deleted session stays away', async () => {
+  const [rollout] = globSync('test/fixtures/codex-rollouts/0.47.0/*');
+  const path = join(temporaryDirectory(), 'bug.jsonl');
+  copyFileSync(rollout!, path);
+  const request = { method: 'POST', body: JSON.stringify({ path }) };
+  const importIt = () => engine.api<ImportResult>('/api/transcripts/import', request);
+
+  const { addedCalls, sessionIds } = await importIt();
+  expect(addedCalls).toBe(5);
+  await engine.api(`/api/sessions/${sessionIds[0]}`, { method: 'DELETE' });
+  expect(describeImport('bug.jsonl', await importIt())).toContain('5 calls of deleted sessions');
+});
+
+test('words are found as they are shown, past terminal colours and the marks of Markdown', async () => {
+  const tool = { ...LIST, result: '\x1b[31mFAIL\x1b[0m quokka' };
+  const file = transcript()
+    .prompt('Test')
+    .step({ tool })
+    .step({ text: 'A **bold tapir** runs `npm`.' });
+  await shown(file.write(), { callCount: 2 });
+  await engine.settled();
+
+  for (const phrase of ['FAIL quokka', 'bold tapir runs npm.']) {
+    const q = encodeURIComponent(`"${phrase}"`);
+    expect((await engine.api<SessionList>(`/api/sessions?q=${q}`)).total, phrase).toBe(1);
+  }
 });
 
 test('a call that was read in two goes is one call in an archive and in a HAR file', async () => {

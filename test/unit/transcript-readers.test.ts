@@ -41,6 +41,16 @@ function historyOf({ url, request }: TranscriptCall): string[] {
 }
 
 describe('a Codex rollout', () => {
+  it('keeps the keys of its calls when earlier rows are taken out', async () => {
+    const [whole] = rollouts('0.47.0');
+    const cut = path.join(temporaryDirectory(), 'rollout-cut.jsonl');
+    writeFileSync(cut, readFileSync(whole, 'utf8').split('\n').toSpliced(2, 14).join('\n'));
+    const keysIn = async (file: string) =>
+      (await callsIn(codexTranscripts, file)).map(({ key }) => key);
+
+    expect(await keysIn(cut)).toEqual((await keysIn(whole)).slice(2));
+  });
+
   it('of 0.47, where a count comes before its reply and is written twice', async () => {
     const skipped = nothingSkipped();
     const calls = await callsIn(codexTranscripts, rollouts('0.47.0')[0], skipped);

@@ -3,7 +3,7 @@ import type { Query } from '../../api/routes';
 import type { Selection } from '../../model/analytics';
 import type { CallListing } from '../../model/api';
 import { localZone } from '../../model/calendar';
-import { cachedShare, costFigure, tokensFigure } from '../../model/figures';
+import { cachedShare, costFigure, lengthOfSession, tokensFigure } from '../../model/figures';
 import { formatDuration, formatWhen, shortModel } from '../../model/format';
 import type { Place } from '../../model/panel-protocol';
 import type { Session } from '../../model/trace';
@@ -62,8 +62,8 @@ export function durationText(duration: Ms | null): string {
   return duration === null ? 'unknown' : formatDuration(duration);
 }
 
-export function lengthOf({ startedAt, lastActiveAt }: Session): string {
-  return formatDuration(Date.parse(lastActiveAt) - Date.parse(startedAt));
+export function lengthOf(session: Session): string {
+  return formatDuration(lengthOfSession(session));
 }
 
 export function callRow(call: CallListing, figure: string, { scope }: Asked): Row {

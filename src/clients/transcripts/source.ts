@@ -33,8 +33,15 @@ export interface TranscriptCall {
 
 /** Something that happened in a session between its calls. */
 export interface TranscriptMark extends Pick<TranscriptNote, 'identity' | 'workspace'> {
-  /** At a `stop` the user broke off the turn, and may have declined a tool call. */
-  event: ({ type: 'title'; title: string } | { type: 'stop'; declined?: string }) & { at: EpochMs };
+  /**
+   * At a `stop` the user broke off the turn, and may have declined a tool call. A `tool-end` is for
+   * a result that no call has yet taken to the model, and perhaps none will.
+   */
+  event: (
+    | { type: 'title'; title: string }
+    | { type: 'stop'; declined?: string }
+    | { type: 'tool-end'; id: string; isError: boolean }
+  ) & { at: EpochMs };
 }
 
 /** Follows one transcript as it grows. */
@@ -61,6 +68,8 @@ export interface TranscriptSource {
    * the path alone. The parts of a transcript are read together when any of them changes.
    */
   transcriptOf(file: string): string | null;
+  /** How its files begin, by which one that the user renamed and imports is known. */
+  opening?: RegExp;
   /** How many sessions the user would say that it holds, without reading its text. One by default. */
   countSessions?(transcript: string): number | Promise<number>;
   /** The reader starts at the beginning, and counts in `skipped` what it cannot use. */

@@ -172,8 +172,8 @@ export function createEngineApp(options: RouteOptions): App {
       .refine((it) => isAbsolute(it) && existsSync(it), 'must be an absolute path that exists');
     const { path } = validate(z.object({ path: there }), tryParseJson(await c.req.text()) ?? {});
     const result = await options.importTranscripts(path);
-    if (result.addedCalls + result.knownCalls + (result.refusedCalls ?? 0) > 0)
-      return c.json(result);
+    const { addedCalls, knownCalls, refusedCalls = 0, deletedCalls = 0 } = result;
+    if (addedCalls + knownCalls + refusedCalls + deletedCalls > 0) return c.json(result);
     const cause = 'it holds no call of Claude Code, Codex, Gemini CLI or OpenCode';
     throw new HTTPException(400, { message: `Cannot import ${path}: ${cause}.` });
   });

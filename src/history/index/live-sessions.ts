@@ -119,6 +119,7 @@ export class LiveSessions {
       client: {
         title: titles.findLast(({ fromClient }) => fromClient)?.title ?? null,
         stops: annotations.filter((annotation) => annotation.type === 'stop'),
+        toolEnds: annotations.filter((annotation) => annotation.type === 'tool-end'),
         endedAt: annotations.findLast((annotation) => annotation.type === 'end')?.at ?? null,
         presence: this.presences.get(id) ?? null,
       },

@@ -1,12 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { Comparison } from '../../../src/model/comparison';
-import { tokensFigure } from '../../../src/model/figures';
+import { lengthOfSession, tokensFigure } from '../../../src/model/figures';
 import { formatCount, formatDuration, formatTokens, formatUsd } from '../../../src/model/format';
 import type { Session } from '../../../src/model/trace';
 import { totalTokens } from '../../../src/model/usage';
 import { meteredFigure, meteredUsd, NO_FIGURE } from '../../figures/figures';
 import { figure } from '../../ui/figures';
-import { lengthOfSession } from '../sessions/columns';
 
 interface Measure {
   label: string;

@@ -1,6 +1,12 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { fullnessOf, requestText, stateOf, waitText } from '../../../src/model/attention';
-import { cachedShare, costFigure, tokensFigure, tallyOf } from '../../../src/model/figures';
+import {
+  cachedShare,
+  costFigure,
+  lengthOfSession,
+  tallyOf,
+  tokensFigure,
+} from '../../../src/model/figures';
 import { baseName, formatDuration, formatUsd, plural } from '../../../src/model/format';
 import { missingNote, sourceLabel, sourceNotes } from '../../../src/model/source-text';
 import type { Session } from '../../../src/model/trace';
@@ -13,7 +19,7 @@ import { notice } from '../../ui/states';
 import { sessionStatusIcon } from '../../ui/status';
 import { exportButton } from '../../ui/transfer-buttons';
 import { sessionActions } from '../sessions/actions';
-import { lengthOf, spanOf, type Trace } from './trace';
+import type { Trace } from './trace';
 import type { SessionView } from './view';
 
 export function backButton({ navigation }: Services): TemplateResult {
@@ -61,11 +67,11 @@ function otherFacts({ trace, now }: SessionView): TemplateResult {
   const { session } = trace;
   const { workspace, unknownUsageCalls } = session;
   const tokens = tokensFigure(session);
-  const span = spanOf([...trace.calls.values(), ...trace.toolCalls.values()]);
+  const runningMs = session.status === 'running' ? now - Date.parse(session.startedAt) : 0;
   const parts = [
     tokens.text && html`${figure(tokens)} tokens`,
     cachedShare(session.usage),
-    formatDuration(lengthOf(span, now)),
+    formatDuration(Math.max(lengthOfSession(session), runningMs)),
     unknownUsageCalls > 0 &&
       html`<span class="unsure">${plural(unknownUsageCalls, 'call')} without usage</span>`,
     session.client,

@@ -39,6 +39,7 @@ export function openerOf({ id, files }: ToolCall, sessionId: string): Opener | u
 }
 
 export function missingResult(status: ToolCallStatus | undefined): TemplateResult {
-  const text = status === 'running' ? 'No result yet' : 'The agent sent no result to the model';
+  const text =
+    status === 'running' ? 'No result yet' : 'No recorded call took its result to the model';
   return html`<p class="unsure">${text}</p>`;
 }

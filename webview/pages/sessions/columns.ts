@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import type { SessionListing } from '../../../src/model/api';
 import { stateOf } from '../../../src/model/attention';
-import { costFigure, tokensFigure } from '../../../src/model/figures';
+import { costFigure, lengthOfSession, tokensFigure } from '../../../src/model/figures';
 import {
   baseName,
   formatCount,
@@ -11,15 +11,10 @@ import {
 } from '../../../src/model/format';
 import { isPartOf, shareOf } from '../../../src/model/shares';
 import type { Session } from '../../../src/model/trace';
-import type { Ms } from '../../../src/model/units';
 import { figure } from '../../ui/figures';
 import { icon } from '../../ui/icon';
 import { sessionStatusIcon } from '../../ui/status';
 import { rowOpener, type Column } from '../../ui/table';
-
-export function lengthOfSession({ startedAt, lastActiveAt }: Session): Ms {
-  return Date.parse(lastActiveAt) - Date.parse(startedAt);
-}
 
 function titleCell(row: SessionListing, actions: unknown) {
   const { title, pinned, attention } = row;

@@ -54,6 +54,7 @@ export class Conversation {
   private readonly places = new LRUCache<string, Place>({ max: KEPT_PLACES });
   private requests = new RequestLog();
   private lastAt: EpochMs = 0;
+  private sessionId: string | undefined;
   /** It is a fork's, and its first reply is its parent's. */
   private fork: 'opening' | 'open' | null = null;
   private hasCustomTitle = false;
@@ -68,6 +69,7 @@ export class Conversation {
   /** Gives the calls that the row shows to be over. */
   add(row: JsonObject): TranscriptCall[] {
     this.lastAt = timeOf(row) ?? this.lastAt;
+    this.sessionId = asString(row.sessionId) ?? this.sessionId;
     const uuid = asString(row.uuid);
     if (uuid === undefined) return this.addUnlinked(row);
     if (this.places.has(uuid)) return [];
@@ -77,6 +79,12 @@ export class Conversation {
     const calls = this.addLinked(row, thread, parent);
     this.places.set(uuid, { thread, history: thread.history });
     return calls;
+  }
+
+  /** At the end of what is written so far: gives the latest calls, and marks the tools that ended since. */
+  pause(): TranscriptCall[] {
+    for (const end of this.threads.flatMap(({ tools }) => tools.takeEnds())) this.mark(end);
+    return this.threads.flatMap((thread) => thread.takeCall());
   }
 
   private addUnlinked(row: JsonObject): [] {
@@ -205,7 +213,7 @@ export class Conversation {
     }
     thread.addInput('user', content, this.lastAt);
     const text = asString(blocks.at(-1)?.text) ?? '';
-    if (row.isSidechain !== true) this.noteStop(row, results, text);
+    if (row.isSidechain !== true) this.noteStop(results, text);
     if (!row.isCompactSummary || !thread.compaction) return [];
     thread.compaction.summary = text;
     return [...thread.takeCall(), ...this.session.sideCalls.takeCompactions(thread)];
@@ -219,13 +227,13 @@ export class Conversation {
   }
 
   /** No request may ever carry the news that the user broke in. */
-  private noteStop(row: JsonObject, results: JsonObject[], text: string): void {
+  private noteStop(results: JsonObject[], text: string): void {
     const declined = results.find(({ content }) =>
       claudeCode.isDeclined?.(asString(content) ?? ''),
     );
     this.declinedTool ??= asString(declined?.tool_use_id);
     if (text.startsWith(INTERRUPTION)) {
-      this.mark(row, { type: 'stop', declined: this.declinedTool, at: this.lastAt });
+      this.mark({ type: 'stop', declined: this.declinedTool, at: this.lastAt });
     }
     if (results.length === 0) this.declinedTool = undefined;
   }
@@ -234,11 +242,11 @@ export class Conversation {
     const custom = asString(row.customTitle);
     this.hasCustomTitle ||= custom !== undefined;
     const title = this.hasCustomTitle ? custom : asString(row.aiTitle);
-    if (title) this.mark(row, { type: 'title', title, at: this.lastAt });
+    if (title) this.mark({ type: 'title', title, at: this.lastAt });
   }
 
-  private mark(row: JsonObject, event: TranscriptMark['event']): void {
-    const identity = asString(row.sessionId);
+  private mark(event: TranscriptMark['event']): void {
+    const identity = this.sessionId;
     const { workspace } = this.session.setting;
     if (identity) this.session.marks.push({ identity, workspace, event });
   }

@@ -36,7 +36,7 @@ export class SessionReader implements TranscriptReader {
       for await (const row of this.rowsOf(file)) {
         for (const call of conversation.add(row)) yield call;
       }
-      for (const thread of conversation.threads) yield* thread.takeCall();
+      yield* conversation.pause();
     }
     yield* sideCalls.takeRest([...this.conversations.values()].flatMap(({ threads }) => threads));
   }

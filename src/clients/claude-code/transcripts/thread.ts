@@ -5,6 +5,7 @@ import type { TranscriptCall } from '../../transcripts/source';
 import { blocksIn, History } from './history';
 import { bodyOf, type LoggedRequest } from './requests';
 import { callOf, type Setting } from './rows';
+import { OpenTools } from './tools';
 
 /** All that an agent would send at one moment. */
 export interface Context {
@@ -50,6 +51,7 @@ export class Thread {
   history = History.EMPTY;
   shape: JsonObject | null = null;
   compaction: Compaction | null = null;
+  readonly tools = new OpenTools();
   /** What its latest reply answered. */
   asked: Context = this.context;
   /** The time of the latest row that the next request must have come after. */
@@ -72,7 +74,9 @@ export class Thread {
   }
 
   addInput(role: string, content: JsonObject['content'], at: EpochMs): void {
-    this.history = this.history.with(role, blocksIn(content));
+    const blocks = blocksIn(content);
+    this.history = this.history.with(role, blocks);
+    this.tools.add(blocks, at);
     this.lastInputAt = Math.max(at, this.lastInputAt ?? at);
   }
 
@@ -95,13 +99,16 @@ export class Thread {
         ? { request: bodyOf(logged), missing: [] }
         : rebuilt(this.context, model, { ...usage, cache_creation: this.lastCacheWrite });
     const content = blocksIn(message.content);
+    const toolDurations = this.tools.takeDurations();
+    const reading = toolDurations.length > 0 ? { ...this.reading, toolDurations } : this.reading;
+    this.tools.add(content, at);
     const call = callOf(row, this.setting, {
       ...sent,
       key: asString(message.id) ?? '',
       startedAt: Math.min(logged?.sentAt ?? this.lastInputAt ?? at, at),
       endedAt: at,
       reply: { ...message, content },
-      reading: this.isWarmUp() ? { kind: 'side', purpose: 'warm-up' } : this.reading,
+      reading: this.isWarmUp() ? { kind: 'side', purpose: 'warm-up' } : reading,
     });
     this.history = this.history.with('assistant', content);
     this.reply = { call, history: this.history, isGiven: false };
@@ -121,6 +128,7 @@ export class Thread {
     };
     const note = { ...call.note, isOutputPartial: reply.stop_reason ? undefined : true };
     history.extend(blocks);
+    this.tools.add(blocks, at);
     const endedAt = Math.max(at, call.endedAt);
     this.reply = { call: { ...call, reply, note, endedAt }, history, isGiven: false };
     this.lastInputAt = Math.max(at, this.lastInputAt ?? at);

@@ -17,8 +17,8 @@ export interface TurnSettings {
 
 /** One call, as far as its rows have been read. */
 export interface Draft {
-  /** Its place among the thread's calls. */
-  number: number;
+  /** Names it in its thread by its time, which holds when rows before it are taken out. */
+  name: string;
   kind: 'step' | 'compaction';
   turn: TurnSettings;
   input: JsonObject[];
@@ -71,7 +71,7 @@ export function callOf(draft: Draft, meta: JsonObject, subscription: boolean): T
   const provider = asString(meta.model_provider) ?? 'openai';
 
   return {
-    key: draft.responseId ?? `${identity}:${draft.number}`,
+    key: draft.responseId ?? `${identity}:${draft.name}`,
     startedAt: draft.startedAt,
     endedAt: draft.endedAt,
     url: `${subscription ? DEFAULT_UPSTREAMS.chatgpt : baseUrlOf(provider)}/responses`,

@@ -58,6 +58,7 @@ export const codexTranscripts: TranscriptSource = {
   },
   depth: 3,
   transcriptOf: (file) => (ROLLOUT.test(basename(file)) ? file : null),
+  opening: /^\s*\{"timestamp":[^{]*"type": ?"session_meta"/,
   async countSessions(file) {
     const head = await text(createReadStream(file, { end: HEAD_BYTES }));
     return head === '' || head.includes('"source":{"subagent"') ? 0 : 1;

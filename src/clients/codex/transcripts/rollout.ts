@@ -31,7 +31,8 @@ export class Rollout {
   private history: JsonObject[] = [];
   private hasWholeHistory = true;
   private draft: Draft | undefined;
-  private draftCount = 0;
+  /** When the latest call began, and how many began in that millisecond. */
+  private begun: { at: EpochMs; count: number } | undefined;
   private readonly finished: TranscriptCall[] = [];
   /** The time of the row that is being read, and the last time at which no request was open. */
   private now: EpochMs = 0;
@@ -85,7 +86,7 @@ export class Rollout {
   }
 
   private readMeta(meta: JsonObject): void {
-    if (this.meta) this.isCopying ||= meta.id !== this.meta.id && this.draftCount === 0;
+    if (this.meta) this.isCopying ||= meta.id !== this.meta.id && !this.begun;
     else this.isCopying = Boolean(meta.forked_from_id);
     this.meta ??= meta;
     this.idleAt = this.now;
@@ -190,8 +191,10 @@ export class Rollout {
 
   private begin(): Draft {
     this.finish();
+    const count = this.begun?.at === this.now ? this.begun.count + 1 : 1;
+    this.begun = { at: this.now, count };
     return (this.draft = {
-      number: this.draftCount++,
+      name: `${this.now}.${count}`,
       kind: 'step',
       turn: this.turn,
       input: [...this.history],

@@ -35,6 +35,7 @@ export const geminiCliTranscripts: TranscriptSource = {
   },
   depth: 3,
   transcriptOf: (file) => (MAIN_CHAT.test(basename(file)) || isOfSubagent(file) ? file : null),
+  opening: /^\s*\{\s*"sessionId":[^{]*"projectHash"/,
   countSessions: (file) => (isOfSubagent(file) ? 0 : 1),
   open(file, skipped) {
     const rows = file.endsWith('.jsonl') ? new RowFile(file, skipped) : null;

@@ -50,9 +50,7 @@ export class ToolDetails extends ContentElement {
     const { tool, view } = this;
     const { callId, resultCallId, resultTokens } = tool;
     const time = tool.end > tool.start && formatDuration(lengthOf(tool, view.now));
-    const caveat = tool.durationInferred
-      ? ', from the gap between calls, so including any wait for approval'
-      : '';
+    const caveat = tool.durationInferred ? ', including any wait for approval' : '';
     const callLink = (id: string) =>
       link(callName(view.trace, id), () => view.select({ callId: id }));
     return facts([
