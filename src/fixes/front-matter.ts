@@ -3,7 +3,7 @@ import { splice, type Format, type Path } from './format';
 
 // Line by line, and not as YAML: clients take descriptions that a YAML parser refuses.
 
-const BLOCK = /^---[ \t]*\n(.*?\n)?(?=---)/s;
+const BLOCK = /^---[ \t]*\r?\n(.*?\n)?(?=---)/s;
 const FIELD = /^([\w-]+):[ \t]*(.*?)(?:[ \t]+#.*)?[ \t]*$/dgm;
 
 function blockOf(text: string): string {

@@ -3,6 +3,9 @@ import { getStaticTOMLValue, parseTOML, type AST } from 'toml-eslint-parser';
 import { isSameJson, type Json, type JsonObject } from '../util/json';
 import { nested, splice, type Format, type Path } from './format';
 
+/** Comments that are about the whole file: those set apart from what follows, or `#:schema`. */
+const FILE_HEADER = /^(#.*\n)+(?=\n)|^(#:.*\n)+/;
+
 type Holder = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 
 /** A table, or a key with its value, and its path from the top. */
@@ -68,7 +71,9 @@ function insert(text: string, path: Path, value: Json): string {
 
   const addition = `${stringify(nested(path, value)).trim()}\n`;
   if (text === '') return addition;
-  return parent.length === 0 ? `${addition}\n${text}` : `${text}\n${addition}`;
+  if (parent.length > 0) return `${text}\n${addition}`;
+  const header = FILE_HEADER.exec(text)?.[0];
+  return header ? splice(text, header.length, header.length, addition) : `${addition}\n${text}`;
 }
 
 function remove(text: string, path: Path): string {

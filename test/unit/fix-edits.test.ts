@@ -28,6 +28,8 @@ const CASES: [file: string, setting: Setting, text: string][] = [
     "# Mine\nmodel = 'x'  # why«\nlimit = 4000»\n\n# Servers\n[servers.a]\nb = 1.0\n",
   ],
   ['a.toml', LIMIT, '«limit = 4000\n\n»# Servers\n[servers.a]\nlimit = 1\n'],
+  ['a.toml', LIMIT, '#:schema x\n«limit = 4000\n»[servers.a]\n'],
+  ['a.toml', LIMIT, '# Mine\n«limit = 4000\n»\n[servers.a]\n'],
   ['a.toml', LIMIT, 'limit = ‹9000›«4000» # plenty'],
   [
     'a.toml',
@@ -94,4 +96,9 @@ test.each([
   ['a.md', HAIKU, '# Title', 'a.md is not valid Markdown with front matter'],
 ])('%s is not edited where that could break it: %j', (file, setting, text, reason) => {
   expect(() => applyEdit(editOf(file, setting), text)).toThrow(reason);
+});
+
+test('a definition with both kinds of line end is edited as it is', () => {
+  const text = (model: string) => `---\r\nname: a\r\nmodel: ${model}\r\n---\r\nLook.\n`;
+  expect(applyEdit(editOf('a.md', HAIKU), text('opus')).after).toBe(text('haiku'));
 });

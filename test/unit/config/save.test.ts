@@ -20,7 +20,7 @@ const CHANGES: SettingChange[] = [
 ];
 const SAVED = {
   retentionDays: 30,
-  pricing: { priceAs: { 'team: #1': 'gpt-5' }, overrides: { House: { input: 1, output: 5 } } },
+  pricing: { priceAs: { 'team: #1': 'gpt-5' }, overrides: { house: { input: 1, output: 5 } } },
   figuresOnly: ['/repos/b'],
 };
 
@@ -62,6 +62,17 @@ test('only the changed line changes, and a link to the file stays a link', () =>
   saveSetting(`${file}.link`, { key: 'figuresOnly', folder: join(homedir(), 'acme'), on: false });
   expect(readFileSync(file, 'utf8')).toBe(text(30, '"/repos/bank"'));
   expect(lstatSync(`${file}.link`).isSymbolicLink()).toBe(true);
+});
+
+test("a price takes its comments to the other table, and the file's own layout stays", () => {
+  const other = '        other: { input: 1, output: 2 }   # list price\n';
+  const start = '\ufeffpricing:\n    overrides:\n';
+  const own = '        # from the contract\n        acme: { input: 0.40, output: 2 } # deal\n';
+  const file = fileWith(start + own + other);
+
+  saveSetting(file, { key: 'price', model: 'ACME', price: 'gpt-5' });
+  const moved = '    priceAs:\n        # from the contract\n        acme: gpt-5 # deal\n';
+  expect(readFileSync(file, 'utf8')).toBe(start + other + moved);
 });
 
 test.each<[string, SettingChange, RegExp]>([
