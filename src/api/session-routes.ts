@@ -12,7 +12,7 @@ import { filterOf, listParameters, pageParameters, queryOf, scopeParameter } fro
 import { choiceOf, spanTermsOf } from './selection';
 
 const sorts = Object.keys(SESSION_SORTS) as (keyof typeof SESSION_SORTS)[];
-const sessionListParameters = listParameters.extend({ sort: z.enum(sorts).default('attention') });
+const sessionListParameters = listParameters.extend({ sort: z.enum(sorts).default('started') });
 const detailParameters = z.object({ since: z.coerce.number().optional() });
 const conversationParameters = pageParameters.extend({ agent: z.string().optional() });
 const fileParameters = z.object({ path: z.string() });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import type { SessionDetail, SessionList } from '../../src/model/api';
+import { call } from '../integration/engine/support';
 import {
   bashCall,
   CLAUDE_CODE_ENV,
@@ -78,6 +79,11 @@ test('a session follows Claude Code through approvals, Esc, a question, /rename,
 
   const approval = { status: 'running', attention: { reason: 'approval' } };
   await becomes({ ...approval, asking: 'touch first', title: 'Shed work' });
+  await call(site.engine.url, 'Newer');
+  await site.engine.settled();
+  const firstBy = async (sort: string) =>
+    (await site.engine.api<SessionList>(`/api/sessions?${sort}`)).sessions[0]!.title;
+  expect([await firstBy(''), await firstBy('sort=attention')]).toEqual(['Newer', 'Shed work']);
   await pressUntil(terminal, ENTER, () => existsSync(join(site.sandbox.workspace, 'first')));
   await becomes({ ...approval, asking: 'touch second' });
   await answer(terminal, 'Do you want', ESC);

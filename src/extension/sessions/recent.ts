@@ -49,6 +49,6 @@ export class RecentSessions extends Service {
   }
 
   private list(q: string): Promise<SessionList> {
-    return this.link.api.get('/api/sessions', { limit: LIMIT, q });
+    return this.link.api.get('/api/sessions', { limit: LIMIT, q, sort: 'attention' });
   }
 }

@@ -50,7 +50,7 @@ export class SessionsElement extends PanelElement {
     load: async (scope, signal) => {
       const { place } = this;
       // It comes from a link, and the engine refuses one that it does not know.
-      const sort = place.sort as SessionSort | undefined;
+      const sort = (place.sort ?? 'attention') as SessionSort;
       const page = {
         sort,
         order: place.order === 'asc' ? 'asc' : 'desc',
