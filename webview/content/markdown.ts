@@ -83,6 +83,8 @@ function markIn(root: HTMLElement, sought: RegExp): void {
 export function markdown(text: string, sought: RegExp | null = null): HTMLElement {
   const root = Object.assign(element('div'), { className: 'markdown' });
   root.append(build(parser.parse(text, {})));
+  for (const block of root.querySelectorAll(':scope > :is(p, ul, ol, blockquote)'))
+    block.setAttribute('dir', 'auto');
   if (sought) markIn(root, sought);
   return root;
 }

@@ -27,7 +27,7 @@ export interface Sorting {
 
 /** The cell that opens its row, for the keyboard and screen readers. */
 export function rowOpener(text: string, tooltip = text): TemplateResult {
-  return html`<button class="row-opener" title=${tooltip}>${text}</button>`;
+  return html`<button class="row-opener" dir="auto" title=${tooltip}>${text}</button>`;
 }
 
 /** Where there is no room, a path loses its folders and not its name. */

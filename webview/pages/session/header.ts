@@ -121,7 +121,7 @@ export function sessionHeader(view: SessionView, services: Services): TemplateRe
   return html`<header class="session-header">
       <div class="line title">
         ${backButton(services)} ${sessionStatusIcon(session)}
-        <h1 class="ellipsis" title=${session.title}>${session.title}</h1>
+        <h1 class="ellipsis" dir="auto" title=${session.title}>${session.title}</h1>
         ${branchOf(session)} ${mainFigures(session)}
         <button
           class="icon-button more"

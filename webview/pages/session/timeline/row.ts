@@ -133,9 +133,12 @@ export function nameCell(
       ${expanded === undefined ? nothing : icon(expanded ? 'chevron-down' : 'chevron-right')}
     </span>
     ${label.icon}
-    ${label.name ? html`<span class="row-name ellipsis" title=${label.name}>${label.name}</span>` : nothing}
-    <span class="row-text ellipsis ${label.isPath ? 'cut-start' : ''}" title=${label.text}
-      ><bdi>${label.text}</bdi></span
+    ${label.name ? html`<span class="row-name ellipsis" dir="auto" title=${label.name}>${label.name}</span>` : nothing}
+    <span
+      class="row-text ellipsis ${label.isPath ? 'cut-start' : ''}"
+      dir="auto"
+      title=${label.text}
+      >${label.isPath ? html`<bdi>${label.text}</bdi>` : label.text}</span
     >
     ${label.lines ? lineCounts([label.lines]) : nothing}
     ${node.subject.kind === 'call' ? ruleSign(node.subject.call) : nothing}
