@@ -3,6 +3,7 @@ import { callsChosen, modelSharesOf, type ModelShare } from '../../history/analy
 import { sql } from '../../history/index/database';
 import { calls } from '../../history/index/schema';
 import { NONE } from '../../model/analytics';
+import { lengthOfSession } from '../../model/figures';
 import { sumOf, type Tally } from '../../model/shares';
 import type { Call, Session } from '../../model/trace';
 import type { Usd } from '../../model/units';
@@ -48,7 +49,7 @@ function modelsRow(session: Session, models: ModelShare[]): Row {
     model: names.join(' + ') || null,
     status: session.status,
     started_at: session.startedAt,
-    duration_ms: Date.parse(session.lastActiveAt) - Date.parse(session.startedAt),
+    duration_ms: lengthOfSession(session),
     calls: share.callCount,
     failed_calls: share.failedCallCount,
     tool_calls: share.toolCallCount,
@@ -122,8 +123,11 @@ function rowsOf({ history, request, choice }: ExportJob, session: Session, model
   switch (rowKindOf(request)) {
     case 'sessions':
       return [sessionRow(session, models)];
-    case 'models':
-      return models.map((model) => ({ ...modelsRow(session, [model]), ...checkoutCells(session) }));
+    case 'models': {
+      // A session of token counts alone has no model, and still has its line.
+      const groups = models.length > 0 ? models.map((model) => [model]) : [[]];
+      return groups.map((own) => ({ ...modelsRow(session, own), ...checkoutCells(session) }));
+    }
     case 'calls': {
       const chosen = sql`WHERE sessionId = ${session.id} AND ${callsChosen(choice)}`;
       const rows = calls.select(history.db, sql`${chosen} ORDER BY startedAt, rowid`);

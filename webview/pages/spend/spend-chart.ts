@@ -42,6 +42,12 @@ function coloursOf(shown: string[], ranked: string[]): number[] {
   return own.map((colour) => (COLOURS.includes(colour) ? colour : (free.shift() ?? 0)));
 }
 
+function labelOf(model: string, all: string[]): string {
+  if (model === NONE) return nameOf('model', model);
+  const namesakes = all.filter((other) => shortModel(other) === shortModel(model));
+  return namesakes.length > 1 ? model : shortModel(model);
+}
+
 export async function loadSpend(ask: Questions, step: TimeStep): Promise<SpendSeries> {
   const top = { by: 'model', limit: COLOURS.length } as const;
   const allHistory = { since: null, until: null, workspace: null, model: null };
@@ -58,7 +64,7 @@ export async function loadSpend(ask: Questions, step: TimeStep): Promise<SpendSe
   // Left open, each model's series would begin at its own first call.
   const since = all.groups[0]?.key;
   const models = names.map(async (name, at) => ({
-    name: name === NONE ? nameOf('model', name) : shortModel(name),
+    name: labelOf(name, names),
     paint: `model-${colours[at]}`,
     steps: (await ask.calls({ by: step, model: name, ...(since && { since }) })).groups,
   }));
