@@ -38,6 +38,8 @@ export interface Fixer {
   isOwnSkill(name: string, site: Site): boolean;
   /** Null where the client has no such setting. */
   editFor(fix: Fix, site: Site): Edit | null;
+  /** Whether another of the client's files already does what an edit would. */
+  isInForce?(edit: Edit, site: Site): boolean;
 }
 
 /** Clients rewrite a server's name to fit it into the names of its tools. */

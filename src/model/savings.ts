@@ -1,8 +1,9 @@
 import { amountFigure, type Amount } from './amount';
-import type { Figure } from './figures';
+import { costFigure, type Figure } from './figures';
 import { formatShare, plural } from './format';
 import type { CacheTtl, Change } from './subjects';
 import type { Tokens } from './units';
+import { NO_USAGE } from './usage';
 
 /** What a setting of a client can do. Each client's module knows which setting that is. */
 export type Fix =
@@ -61,9 +62,13 @@ export interface Savings {
   /** The calls are taken as the work of so many days. */
   days: number;
   sessionCount: number;
+  /** Left out, since a change is made in a folder and they name none. */
+  folderlessSessions: number;
   callCount: number;
   /** Calls with no price or no usage, which no figure counts. */
   unpricedCalls: number;
+  /** Calls whose cost is only a lower bound. */
+  partialCalls: number;
 }
 
 /** A fix that the user asks to see. */
@@ -97,6 +102,23 @@ export function monthlyFigure(monthly: Amount): Figure {
   return { ...figure, text: `${figure.text} a month` };
 }
 
+export function actualFigure({ actual, unpricedCalls, partialCalls }: Savings): Figure {
+  return costFigure({
+    ...actual,
+    usage: NO_USAGE,
+    unpricedCalls,
+    partialCalls,
+    unknownUsageCalls: 0,
+  });
+}
+
+/** One sentence, or none where no session is left out. */
+export function folderlessNote({ folderlessSessions: count }: Savings): string[] {
+  return count > 0
+    ? [`${plural(count, 'session is', 'sessions are')} left out for naming no folder.`]
+    : [];
+}
+
 export function quotaText({ weeklyQuota }: Saving): string | null {
   return weeklyQuota === null ? null : `about ${formatShare(weeklyQuota)} of your weekly limit`;
 }
@@ -106,11 +128,15 @@ export function editText({ file, reach }: { file: string; reach: Reach }): strin
 }
 
 /** How the figures came about, in whole sentences. */
-export function basisOf({ days, sessionCount, callCount, unpricedCalls }: Savings): string[] {
+export function basisOf(found: Savings): string[] {
+  const { days, sessionCount, callCount, unpricedCalls } = found;
   const calls = `${plural(callCount, 'call')} in ${plural(sessionCount, 'session')}`;
   const scaling = days === MONTH_DAYS ? '' : `, and scaled to ${MONTH_DAYS}`;
   return [
-    `The figures come from replaying ${calls}, taken as the work of ${days} days${scaling}.`,
+    [
+      `The figures come from replaying ${calls}, taken as the work of ${days} days${scaling}.`,
+      ...folderlessNote(found),
+    ].join(' '),
     'They assume that the agent takes the same steps and gives the same replies.',
     'A dollar that two changes would both save is counted for only one of them.',
     ...(unpricedCalls > 0 ? [`They leave out ${plural(unpricedCalls, 'unpriced call')}.`] : []),

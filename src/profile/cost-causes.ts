@@ -24,10 +24,14 @@ function isWhollyPriced({ calls, tariffs, uncounted }: Digest): boolean {
  * Splits the difference in cost by turning the first session into the second, one cause at a time.
  * The parts sum to the difference. Null where either cost is incomplete.
  */
-export function costCausesOf(first: Digest, second: Digest, pricer: Pricer): CostCauses | null {
+export function costCausesOf(
+  first: Digest,
+  second: Digest,
+  pricer: Pricer,
+  [before, after] = [setupOf(first), setupOf(second)],
+): CostCauses | null {
   if (!isWhollyPriced(first) || !isWhollyPriced(second)) return null;
-  const after = setupOf(second);
-  const { text, cache } = alterationsBetween(setupOf(first), after);
+  const { text, cache } = alterationsBetween(before, after);
   // Either session may have changed model on the way, so both are put on the second's usual ones.
   const models = [...after.models].map(([agent, model]): Alteration => ({ agent, model }));
   try {

@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../model/format';
+import { formatCount, plural, shortModel } from '../model/format';
 import {
   subjectIdOf,
   SUBJECT_KINDS,
@@ -119,10 +119,16 @@ function partEdits(before: Setup, after: Setup): SetupEdit[] {
   });
 }
 
+/** A reply may name a model with its date or without. */
+function isSameModel(first: string, second: string): boolean {
+  const isAlias = first.startsWith(second) || second.startsWith(first);
+  return isAlias && shortModel(first) === shortModel(second);
+}
+
 function changedModels(before: Setup, after: Setup) {
   return [...after.models].flatMap(([agent, model]) => {
     const was = before.models.get(agent);
-    return was === undefined || was === model ? [] : { agent, was, model };
+    return was === undefined || isSameModel(was, model) ? [] : { agent, was, model };
   });
 }
 

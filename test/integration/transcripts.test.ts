@@ -160,6 +160,19 @@ test('an import knows a renamed file by its content, and says why a deleted sess
   expect(describeImport('bug.jsonl', await importIt())).toContain('5 calls of deleted sessions');
 });
 
+test('Compare says nothing of text that a transcript left out', async () => {
+  const shape = { system: [{ type: 'text', text: 'Be brief. '.repeat(200) }], tools: [] };
+  const ids = [];
+  for (const file of [transcript(), transcript({ shape })]) {
+    ids.push((await shown(file.prompt('Hoe').step().write(), { callCount: 1 })).session.id);
+  }
+  expect(await engine.api(`/api/sessions/${ids.join('/compare/')}`)).toMatchObject({
+    setup: null,
+    edits: [{ what: 'client' }],
+    causes: { setup: 0 },
+  });
+});
+
 test('words are found as they are shown, past terminal colours and the marks of Markdown', async () => {
   const tool = { ...LIST, result: '\x1b[31mFAIL\x1b[0m quokka' };
   const file = transcript()

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NO_AMOUNT } from '../../src/model/amount';
 import type { QuotaLimit } from '../../src/model/quota';
-import { daysCovered, perMonth, type Saving } from '../../src/model/savings';
+import { actualFigure, basisOf, daysCovered, perMonth, type Saving } from '../../src/model/savings';
 import { sectionCosts } from '../../src/model/section-costs';
 import { DAY, toTimestamp } from '../../src/model/units';
 import type { Digest } from '../../src/profile/digest/digest';
@@ -83,6 +83,23 @@ test('a fix that is in place is not offered again, and leaves the others as they
   const server = savings.find(({ kind }) => kind === 'mcp-server')!;
   makeFixes('Claude Code', site, [server.fix!]);
   expect((await find()).savings).toEqual(savings.filter((saving) => saving !== server));
+});
+
+test("nor is one that another of the client's files already makes", async () => {
+  const { find, site } = await historyOf(WASTEFUL);
+  const { fix } = (await find()).savings.find(({ kind }) => kind === 'lock-file')!;
+  const deny = [`Read(./${fix?.kind === 'lock-file' && fix.name})`];
+  writeFile(join(site.env.HOME, '.claude/settings.json'), { permissions: { deny } });
+  expect(kindsOf(await find())).not.toContain('lock-file');
+});
+
+test('sessions that name no folder are said to be left out, and a lower bound stays one', async () => {
+  const { digests, find } = await historyOf(WASTEFUL, WASTEFUL);
+  digests[0].calls[0].isPartial = true;
+  Object.assign(digests[1], { workspace: null });
+  const found = await find();
+  expect(basisOf(found)[0]).toContain('1 session is left out');
+  expect(actualFigure(found).text).toMatch(/^≥\$/);
 });
 
 test('what the latest session no longer has is not offered', async () => {

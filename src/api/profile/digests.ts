@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { HTTPException } from 'hono/http-exception';
 import { LRUCache } from 'lru-cache';
+import { WORKSPACE } from '../../history/analytics/selection';
 import { listOf, sql, type Sql } from '../../history/index/database';
 import { ROW_STAMP } from '../../history/index/live-sessions';
 import { NotFoundError, requireSession, type History } from '../../history/queries/history';
@@ -63,7 +64,7 @@ export class Digests {
     const to = Math.min(scope.to, Number.MAX_SAFE_INTEGER);
     const sessions = this.select(sql`
       listed AND lastActiveAt >= ${from} AND startedAt < ${to}
-      AND (${workspace} IS NULL OR workspace = ${workspace})
+      AND (${workspace} IS NULL OR ${WORKSPACE} = ${workspace})
       AND (${client} IS NULL OR client = ${client})`);
     if (sessions.reduce((sum, { callCount }) => sum + callCount, 0) > MOST_CALLS) {
       const message = `This covers more than ${formatCount(MOST_CALLS)} calls. Choose a shorter period or one workspace.`;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { WORKSPACE } from '../../history/analytics/selection';
 import { sql } from '../../history/index/database';
 import { NotFoundError } from '../../history/queries/history';
 import type { Store } from '../../history/store';
@@ -88,7 +89,7 @@ export function profileRoutes(store: Store): Handlers {
       const start = Date.now() - days * DAY;
       const ids = history.db.texts(sql`
         SELECT id FROM sessions
-        WHERE listed AND lastActiveAt >= ${start} AND (${workspace} IS NULL OR workspace = ${workspace})`);
+        WHERE listed AND lastActiveAt >= ${start} AND (${workspace} IS NULL OR ${WORKSPACE} = ${workspace})`);
       const found: SessionFindings[] = [];
       for (const sessionId of ids) {
         request.signal.throwIfAborted();

@@ -96,8 +96,11 @@ export function whatIfRoutes(history: History, digests: Digests): Handlers {
     'GET /api/sessions/:id/compare/:otherId': async ({ params: { id, otherId } }) => {
       const comparison = await compareSessions(history, id, otherId);
       const [first, second] = [await digests.of(id), await digests.of(otherId)];
-      const edits = editsBetween(setupOf(first), setupOf(second));
-      return { ...comparison, edits, causes: costCausesOf(first, second, pricer()) };
+      const [before, after] = [setupOf(first), setupOf(second)];
+      // Text that one of them did not record has not changed, for all that is known.
+      if (!comparison.setup) after.parts = before.parts;
+      const causes = costCausesOf(first, second, pricer(), [before, after]);
+      return { ...comparison, edits: editsBetween(before, after), causes };
     },
   };
 }

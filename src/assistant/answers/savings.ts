@@ -1,8 +1,10 @@
 import { amountFigure } from '../../model/amount';
 import { baseName, oneLine } from '../../model/format';
 import {
+  actualFigure,
   basisOf,
   editText,
+  folderlessNote,
   monthlyFigure,
   quotaText,
   type Saving,
@@ -28,11 +30,12 @@ export function savingsSection(
   workspace?: string,
   { withEdits = false } = {},
 ): Section {
-  const { savings, monthly, saved, actual, days, sessionCount } = found;
+  const { savings, monthly, saved, days, sessionCount } = found;
   const heading = { title: 'Savings', scope: workspace ?? 'All workspaces' };
-  if (sessionCount === 0) return { ...heading, summary: 'No agent has run here lately.', rows: [] };
+  const [none = 'No agent has run here lately.'] = folderlessNote(found);
+  if (sessionCount === 0) return { ...heading, summary: none, rows: [] };
   const total = `These changes would save ${monthlyFigure(monthly).text}.`;
-  const past = `In the last ${days} days that is ${amountFigure(saved).text} of the ${amountFigure(actual).text} spent.`;
+  const past = `In the last ${days} days that is ${amountFigure(saved).text} of the ${actualFigure(found).text} spent.`;
   return {
     ...heading,
     summary: savings.length > 0 ? `${total} ${past}` : 'No change is worth making.',

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf, readJson, readText, valueAt } from '../../launch/files';
 import type { Fix, Reach } from '../../model/savings';
-import { asObject } from '../../util/json';
+import { asArray, asObject, isSameJson, type Json } from '../../util/json';
 import { CannotFix, isSameServer, type Edit, type Fixer, type Setting, type Site } from '../fixer';
 import { configDirectory, mainCheckout, settingsLayers } from './launch/settings';
 
@@ -152,6 +152,25 @@ function editFor(fix: Fix, site: Site): Edit {
   }
 }
 
+/** A rule may name a file from the project's folder, or in any folder. */
+function plainRule(item: Json): Json {
+  return typeof item === 'string' ? item.replace(/^Read\((\.?\/|\*\*\/)/, 'Read(') : item;
+}
+
+/** Lists add up across the files, and of a single value the strongest file's holds. */
+function isInForce({ reach, settings }: Edit, site: Site): boolean {
+  const layers = reach === 'local' ? layersAt(site) : [];
+  return settings.every(({ key, value, isItem }) => {
+    const present = layers.map((layer) => valueAt(layer.settings, ...key));
+    if (!isItem)
+      return isSameJson(
+        present.findLast((each) => each !== undefined),
+        value,
+      );
+    return present.flatMap(asArray).some((item) => isSameJson(plainRule(item), value));
+  });
+}
+
 export const claudeCodeFixer: Fixer = {
   client: 'Claude Code',
   cappedTools: [
@@ -170,4 +189,5 @@ export const claudeCodeFixer: Fixer = {
       return places.some((place) => existsSync(place));
     }),
   editFor,
+  isInForce,
 };

@@ -66,6 +66,9 @@ async function openingOf(
   { session, turns }: SessionDetail,
 ): Promise<Opening | null> {
   // A turn has the id of its first step.
-  const prompt = await new Bodies(history).prompt(findCall(history, turns[0]?.id ?? null));
+  const call = findCall(history, turns[0]?.id ?? null);
+  const lacksSetup = session.missing.some((part) => part === 'system prompt' || part === 'tools');
+  if (call?.source === 'transcript' && lacksSetup) return null;
+  const prompt = await new Bodies(history).prompt(call);
   return prompt && { prompt, session };
 }

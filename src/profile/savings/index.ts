@@ -56,7 +56,8 @@ function remedyFor({ fix }: Candidate, { client, fixer, site }: WorkRecord): Rem
   try {
     const edit = fixer?.editFor(fix, site);
     if (!edit) return { edit: null, obstacle: `Tracepane knows no setting of ${client} for this.` };
-    const isInPlace = applyEdit(edit, readContent(edit.file)).made.settings.length === 0;
+    const isInFile = applyEdit(edit, readContent(edit.file)).made.settings.length === 0;
+    const isInPlace = isInFile || fixer?.isInForce?.(edit, site);
     const text = applyEdit(edit, null).after;
     return { edit: { file: edit.file, reach: edit.reach, text }, isInPlace };
   } catch (error) {
@@ -167,7 +168,11 @@ export async function savingsOf(digests: Digest[], context: SavingsContext): Pro
     actual: sumAmounts(totals.map(costOf)),
     days,
     sessionCount: placed.length,
+    folderlessSessions: digests.filter(
+      ({ workspace, calls }) => workspace === null && calls.length > 0,
+    ).length,
     callCount: totals.reduce((sum, { callCount }) => sum + callCount, 0),
     unpricedCalls: totals.reduce((sum, { unpricedCalls }) => sum + unpricedCalls, 0),
+    partialCalls: totals.reduce((sum, { partialCalls }) => sum + partialCalls, 0),
   };
 }

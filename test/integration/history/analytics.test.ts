@@ -265,3 +265,8 @@ test('two sessions are aligned by tool and target, with what differs in their se
   ]);
   expect(setup?.sameToolCount).toBe(1);
 });
+
+test('the subjects of sessions with no workspace are found under that name', async () => {
+  const query = new URLSearchParams({ ...JUNE, workspace: '(none)' });
+  expect(await engine.api(`/api/subjects?${query}`)).toMatchObject({ callCount: 1 });
+});

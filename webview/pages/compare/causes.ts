@@ -13,12 +13,13 @@ function change(usd: Usd) {
   return html`<span class="delta ${tone}">${sign}${formatUsd(Math.abs(usd))}</span>`;
 }
 
-export function causesSection({ causes, first, second }: Comparison) {
+export function causesSection({ causes, setup, first, second }: Comparison) {
   if (!causes) return nothing;
   const rows = (Object.keys(COST_CAUSES) as (keyof CostCauses)[]).map((cause) => {
+    const isUnknown = cause === 'setup' && !setup && Math.abs(causes.setup) < LEAST_USD;
     return html`<tr>
       <th scope="row">${COST_CAUSES[cause]}</th>
-      <td>${change(causes[cause])}</td>
+      <td>${isUnknown ? html`<span class="muted">not recorded</span>` : change(causes[cause])}</td>
     </tr>`;
   });
   const isEquivalent = first.subscriptionUsd ?? second.subscriptionUsd;

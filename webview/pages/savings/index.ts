@@ -6,7 +6,9 @@ import { amountFigure } from '../../../src/model/amount';
 import { baseName, formatShare } from '../../../src/model/format';
 import type { Place } from '../../../src/model/panel-protocol';
 import {
+  actualFigure,
   basisOf,
+  folderlessNote,
   monthlyFigure,
   quotaText,
   type AcceptedFix,
@@ -75,6 +77,8 @@ export class SavingsElement extends PanelElement {
   private renderReport(found: Shown) {
     const { savings, sessionCount, workspace } = found;
     if (sessionCount === 0) {
+      const [note] = folderlessNote(found);
+      if (note) return emptyState('lightbulb', 'Savings are found by folder', note);
       return howToStart('lightbulb', 'No sessions in this period', this.services);
     }
     const [basis = ''] = basisOf(found);
@@ -94,7 +98,7 @@ export class SavingsElement extends PanelElement {
         <h2>You could save ${figure(monthlyFigure(monthly))}</h2>
         <p class="muted">
           In this period, the changes below would have saved ${figure(amountFigure(saved))} of
-          ${figure(amountFigure(actual))}, or ${share}.
+          ${figure(actualFigure(found))}, or ${share}.
         </p>
       </div>
       <ol class="savings" aria-label="Savings">
