@@ -19,6 +19,8 @@ import { tracepane } from './engine/support';
 
 // Every secret is made of `zq`, `Zq` and digits or symbols, so that even a part of one is noticed.
 const ANY_PART = /zq/i;
+/** The id of a part of a prompt, which may hold any two letters. */
+const DIGEST = /"[\w-]{22}"/g;
 const PASSWORD = 'Zq9$zq2zqZq7zq4Zq';
 const KEY = `ghp_${'Zq7zq'.repeat(8)}`;
 const DOTENV = [
@@ -108,7 +110,7 @@ function lookups() {
 
 function expectMasked(text: string): void {
   expect(text).toContain('PORT=8080');
-  expect(text.match(/.{0,60}zq.{0,20}/gi)).toBeNull();
+  expect(text.replaceAll(DIGEST, '').match(/.{0,60}zq.{0,20}/gi)).toBeNull();
 }
 
 test('an agent gets no secret through MCP, and cannot spell one out by searching', async () => {

@@ -1,11 +1,15 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 /** A new empty directory. Under vitest it is removed when the run ends. */
 export function temporaryDirectory(): string {
   const parent = process.env.TRACEPANE_TEST_ROOT ?? tmpdir();
-  return realpathSync(mkdtempSync(path.join(parent, 'tracepane-')));
+  // Random letters would now and then spell a text that a test looks for. Hex digits spell few.
+  const directory = path.join(parent, `tracepane-${randomBytes(5).toString('hex')}`);
+  mkdirSync(directory, { mode: 0o700 });
+  return realpathSync(directory);
 }
 
 function systemEnvironment(home: string): Record<string, string> {
