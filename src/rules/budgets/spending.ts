@@ -35,8 +35,9 @@ export interface SpendingParts {
  */
 export class RunningSpending implements Spending {
   private readonly ledger: Ledger;
-  private readonly openedAt: EpochMs = Date.now();
-  private readonly ready: Promise<unknown>;
+  /** Unset until the first call, since an open WebSocket may carry one more past the rule. */
+  private countsFrom: EpochMs | undefined;
+  private ready: Promise<void> | undefined;
   private revision = 0;
   /** A call that was under way when counting began may since have passed the limit. */
   private isUnsettled = false;
@@ -53,14 +54,18 @@ export class RunningSpending implements Spending {
   ) {
     const saved = readLedger(parts.dataDir);
     this.ledger = new Ledger(saved);
-    const reconciled = this.reconcileInTime();
-    this.ready = saved && wasOn ? Promise.resolve() : reconciled;
+    if (saved && wasOn) {
+      this.countsFrom = Date.now();
+      this.ready = Promise.resolve();
+    }
+    void this.reconcile();
     // The file takes its room now, while there is some.
     this.save();
   }
 
   async spenderOf(head: RequestHead, readPrompt: () => Prompt | null): Promise<Spender> {
-    await this.ready;
+    this.countsFrom ??= Date.now();
+    await (this.ready ??= this.reconcileInTime());
     if (this.isUnsettled) await this.reconcileInTime();
     if (performance.now() - this.reconciledAt > RECONCILE_INTERVAL) void this.reconcile();
     const { ledger } = this;
@@ -158,7 +163,11 @@ export class RunningSpending implements Spending {
     const dayStart = startOfToday();
     this.reconciledAt = Infinity;
     try {
-      const query = { before: this.openedAt, dayStart, changedSince: this.revision };
+      const query = {
+        before: this.countsFrom ?? Date.now(),
+        dayStart,
+        changedSince: this.revision,
+      };
       const { sessions, isUnsettled, revision } = await this.parts.history.spend(query);
       if (dayStart !== startOfToday()) return;
       ledger.turnTo(dayStart);

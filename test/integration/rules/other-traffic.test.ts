@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import type { Launch } from '../../../src/attach';
-import { startModelServer } from '../../support/model-server';
+import { createGate, startModelServer } from '../../support/model-server';
 import { RuleBench } from '../../support/rules';
 
 const KEY = 'sk-made-up-configured-key-0123456789';
@@ -24,6 +24,29 @@ test('a Responses WebSocket is closed when a rule comes on, and refused until no
   const again = connect('/v1/responses');
   await once(again, 'open');
   again.close();
+});
+
+test('a call that slips into a WebSocket before it closes counts against a new budget', async () => {
+  const socket = connect('/v1/responses');
+  await once(socket, 'open');
+  const closed = once(socket, 'close');
+  const create = (input: string) => {
+    socket.send(JSON.stringify({ type: 'response.create', model: 'gpt-4o', input }));
+  };
+  const secondCall = createGate();
+  bench.model.play(async ({ body }) => {
+    if (body.input === 'Second') {
+      secondCall.release();
+      return { text: 'Dear.', usage: { output: 1_000_000 }, delayMs: 100 };
+    }
+    await bench.setRules({ budgets: { dayUsd: 5 } });
+    create('Second');
+    await secondCall.pass();
+    return { text: 'Cheap.' };
+  });
+  create('First');
+  await closed;
+  expect(await bench.statusOf()).toBe(402);
 });
 
 test('any other WebSocket gets the configured key, and is stopped by a budget', async () => {
