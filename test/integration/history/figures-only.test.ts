@@ -66,7 +66,7 @@ test('sessions of every dialect have the same figures and tree without their tex
   const { session, calls, toolCalls } = details.find(({ agents }) => agents.length > 2)!;
   expect(session).toMatchObject({
     title: 'Claude Code session',
-    gaps: [expect.stringContaining('figures only')],
+    gaps: [expect.stringContaining('only figures were kept')],
   });
   const ofSession = ['conversation', 'profile', `tool-calls/${toolCalls[0].id}`];
   const routes = [
