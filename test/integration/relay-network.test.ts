@@ -107,23 +107,36 @@ describe('a proxy', () => {
     ]);
   });
 
+  it('is handed plain HTTP whole, and not asked for a tunnel', async () => {
+    const proxy = await startUpstream();
+    const httpProxy = proxy.url.replace('//', '//me:p%40ss@');
+    const { register } = await mountRelay(`http://${REMOTE_HOST}:4000`);
+    const base = register('w', { network: { httpProxy } });
+    await send(`${base}/v1/messages?a=1`, { headers: { 'X-Twice': ['a', 'b'] } });
+
+    const { url, rawHeaders } = proxy.received[0].request;
+    expect(url).toBe(`http://${REMOTE_HOST}:4000/v1/messages?a=1`);
+    expect(rawHeaders).toEqual([
+      ...['host', `${REMOTE_HOST}:4000`, 'connection', 'keep-alive'],
+      ...['proxy-authorization', `Basic ${btoa('me:p@ss')}`, 'X-Twice', 'a', 'X-Twice', 'b'],
+    ]);
+  });
+
   it("is the window's own, changes without a restart, and never gets a loopback call", async () => {
-    const upstream = await startUpstream();
-    const [engines, first, second] = await Promise.all(
-      [1, 2, 3].map(() => startProxy(upstream.port)),
-    );
+    const servers = await Promise.all([1, 2, 3, 4].map(() => startUpstream()));
+    const [local, engines, first, second] = servers;
     const network = () => ({ httpProxy: engines.url });
     const { base, register } = await mountRelay(`http://${REMOTE_HOST}`, { network });
-    const tunnels = () => [engines, first, second].map((proxy) => proxy.tunnels.length);
+    const requests = () => servers.map(({ received }) => received.length);
 
-    await send(`${register('w', { network: { httpProxy: first.url } })}/${upstream.url}/v1/x`);
-    expect(tunnels()).toEqual([0, 0, 0]);
+    await send(`${register('w', { network: { httpProxy: first.url } })}/${local.url}/v1/x`);
+    expect(requests()).toEqual([1, 0, 0, 0]);
     await send(`${register('w', { network: { httpProxy: first.url } })}/v1/x`);
-    expect(tunnels()).toEqual([0, 1, 0]);
+    expect(requests()).toEqual([1, 0, 1, 0]);
     await send(`${register('w', { network: { httpProxy: second.url } })}/v1/x`);
-    expect(tunnels()).toEqual([0, 1, 1]);
+    expect(requests()).toEqual([1, 0, 1, 1]);
     await send(`${base}/v1/x`);
-    expect([tunnels(), upstream.received.length]).toEqual([[1, 1, 1], 4]);
+    expect(requests()).toEqual([1, 1, 1, 1]);
   });
 
   it('carries a WebSocket', async () => {

@@ -67,7 +67,7 @@ export async function dial(
   return socket.setNoDelay(true);
 }
 
-function credentialsOf({ username, password }: URL): Record<string, string> {
+export function credentialsOf({ username, password }: URL): Record<string, string> {
   if (!username && !password) return {};
   const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
   return { 'proxy-authorization': `Basic ${credentials}` };

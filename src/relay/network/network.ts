@@ -7,6 +7,7 @@ import type { NetworkSettings } from '../../model/origin';
 import { HOUR } from '../../model/units';
 import type { HeaderList } from '../../model/wire';
 import { createTrust } from './certificates';
+import { credentialsOf } from './dial';
 import { describeUnreachable, isUntrustedCertificate } from './failure';
 import { OwnConnections } from './loopback';
 import { proxyFor } from './proxy';
@@ -44,6 +45,17 @@ interface PoolKey {
   certificates: readonly string[] | null;
 }
 
+/**
+ * Plain HTTP as clients hand it to a proxy, since many proxies open tunnels to port 443 alone. Null
+ * for a request that needs a tunnel. undici's own option for this loses the headers of a list.
+ */
+function forwardedBy(proxy: URL, server: URL, request: Outgoing) {
+  if (server.protocol !== 'http:' || proxy.protocol !== 'http:' || request.upgrade) return null;
+  const added = Object.entries({ host: server.host, ...credentialsOf(proxy) });
+  const headers: HeaderList = [...added, ...request.headers];
+  return { ...request, origin: proxy.origin, path: server.origin + request.path, headers };
+}
+
 /** The relay's connections to upstreams. */
 export class Network {
   readonly #pools = new Map<PoolKey, Dispatcher>();
@@ -59,12 +71,15 @@ export class Network {
         proxy = proxyFor(server, settings);
         const usesTls = server.protocol === 'https:' || proxy?.protocol === 'https:';
         const certificates = usesTls ? [...(settings.extraCertificates ?? [])] : null;
-        key = this.#knownKey({ proxy: proxy?.href ?? null, certificates });
+        const forwarded = proxy && forwardedBy(proxy, server, request);
+        const tunnelProxy = forwarded ? null : proxy;
+        key = this.#knownKey({ proxy: tunnelProxy?.href ?? null, certificates });
+        const sent = forwarded ?? { ...request, origin: server.origin };
         // ProxyAgent merges the repeats of an array of headers, and leaves other iterables alone.
-        const headers = new Set(request.headers) as Set<[string, string]>;
+        const headers = new Set(sent.headers) as Set<[string, string]>;
         const pool = this.#pool(key);
         new Resender(request.body, handler, (body, resender) => {
-          pool.dispatch({ ...request, origin: server.origin, headers, body }, resender);
+          pool.dispatch({ ...sent, headers, body }, resender);
         }).send();
       },
       failed: (error) => {
