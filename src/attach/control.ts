@@ -106,6 +106,8 @@ export interface LaunchState extends Launch {
   upstreams: Upstreams;
   /** What is wrong with the configuration, in words for the user. An older engine gives none. */
   warnings?: string[];
+  /** A replay, a budget or a configured upstream applies to its calls. */
+  isSteered?: boolean;
   /** The certificate by which it trusts the tunnel, if it asked for one. */
   authorityFile?: string;
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { NetworkSettings } from '../model/origin';
 
@@ -12,10 +12,11 @@ const CERTIFICATE_VARIABLES = [
 
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
-/** The files of certificate authorities that an environment names, absolute. */
+/** The files and folders of certificate authorities that an environment names, absolute. */
 export function certificateFiles(env: NodeJS.ProcessEnv): string[] {
   const named = CERTIFICATE_VARIABLES.map((name) => env[name] ?? '');
-  const listed = env.TRACEPANE_CA_FILES?.split(path.delimiter) ?? [];
+  const lists = [env.TRACEPANE_CA_FILES, env.SSL_CERT_DIR];
+  const listed = lists.flatMap((list) => list?.split(path.delimiter) ?? []);
   return [...named, ...listed].filter(Boolean).map((file) => path.resolve(file));
 }
 
@@ -29,10 +30,18 @@ export function readCertificates(file: string): string[] {
   }
 }
 
+function filesAt(place: string): string[] {
+  try {
+    return readdirSync(place).map((name) => path.join(place, name));
+  } catch {
+    return [place];
+  }
+}
+
 /** How a program with this environment reaches the network. Lower case wins, as in curl. */
 export function networkFromEnvironment(env: NodeJS.ProcessEnv): NetworkSettings {
   const read = (name: string) => env[name] || env[name.toUpperCase()] || undefined;
-  const certificates = new Set(certificateFiles(env).flatMap(readCertificates));
+  const certificates = new Set(certificateFiles(env).flatMap(filesAt).flatMap(readCertificates));
   return {
     httpProxy: read('http_proxy') ?? read('all_proxy'),
     httpsProxy: read('https_proxy') ?? read('all_proxy'),

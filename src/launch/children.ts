@@ -1,6 +1,7 @@
 // What an agent starts inherits our proxy and our authority. These give it the user's own variables
 // back, so that it neither meets our certificate nor depends on the engine.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { asArray, asObject, asString, tryParseJson } from '../util/json';
 import { quoteForSh } from '../util/quoting';
@@ -15,11 +16,23 @@ const SCRIPT_VARIABLE = 'TRACEPANE_RESTORE';
 export const SCRIPT_HEADER = '# Written by Tracepane, which overwrites any change.';
 export const RESTORE_COMMAND = `eval "\${${SCRIPT_VARIABLE}-}"`;
 
+/** Debian's sh drops the variables whose names it cannot use, such as bash's exported functions. */
+export function scriptShell(): string {
+  // With -p, bash reads no startup file and leaves those variables as they are.
+  return process.platform === 'linux' && existsSync('/bin/bash') ? '/bin/bash -p' : '/bin/sh';
+}
+
+/** Where npm is set to use bash or zsh, npx has such a shell start the agent itself. */
+function restoreUnlessNpx(commandVariable: string): string {
+  const running = `\${npm_lifecycle_event-} \${${commandVariable}%% *}`;
+  return `[ "${running}" = "npx \${npm_lifecycle_script-npx}" ] || ${RESTORE_COMMAND}`;
+}
+
 /** A shell that runs a script may be a wrapper that has yet to start the agent, so it keeps ours. */
 const BASH_STARTUP = `${SCRIPT_HEADER}
 tracepane_own=$(${RESTORE_COMMAND}; printf %s "\${BASH_ENV-}")
 [ "$tracepane_own" != "$BASH_ENV" ] || tracepane_own=
-[ -z "\${BASH_EXECUTION_STRING-}" ] || ${RESTORE_COMMAND}
+[ -z "\${BASH_EXECUTION_STRING-}" ] || ${restoreUnlessNpx('BASH_EXECUTION_STRING')}
 [ ! -r "$tracepane_own" ] || . "$tracepane_own"
 unset tracepane_own
 `;
@@ -27,7 +40,9 @@ unset tracepane_own
 const ZSH_STARTUP = `${SCRIPT_HEADER}
 tracepane_own=$(${RESTORE_COMMAND}; printf %s "\${ZDOTDIR-}")
 [[ $tracepane_own != "$ZDOTDIR" ]] || tracepane_own=
-if [[ -n \${ZSH_EXECUTION_STRING-} || -o interactive ]]; then ${RESTORE_COMMAND}; fi
+if [[ -n \${ZSH_EXECUTION_STRING-} || -o interactive ]]; then
+  ${restoreUnlessNpx('ZSH_EXECUTION_STRING')}
+fi
 if [[ -n $tracepane_own ]]; then export ZDOTDIR=$tracepane_own; else unset ZDOTDIR; fi
 unset tracepane_own
 [[ ! -r \${ZDOTDIR:-$HOME}/.zshenv ]] || source "\${ZDOTDIR:-$HOME}/.zshenv"
@@ -61,8 +76,9 @@ export function restorable(ours: Record<string, string>, own: Environment): Reco
   // A value that is no longer ours was set for that child on purpose, such as a sandbox's proxy.
   const commands = entries.map(([name, [value, before]]) => {
     const restore = before === null ? `unset ${name}` : `export ${name}=${quoteForSh(before)}`;
-    // The shells of Windows delete a variable that is set to nothing.
-    return `case \${${name}-${value === '' ? '' : 'unset'}} in ''|${quoteForSh(value)}) ${restore};; esac`;
+    // Codex can only empty a variable, and the shells of Windows delete one that is empty.
+    const patterns = before === null ? `''|${quoteForSh(value)}` : quoteForSh(value);
+    return `case \${${name}-} in ${patterns}) ${restore};; esac`;
   });
   return {
     ...ours,
@@ -78,7 +94,8 @@ export function restoration(env: Environment): EnvironmentChanges {
   const changes: EnvironmentChanges = { [RECORD_VARIABLE]: null, [SCRIPT_VARIABLE]: null };
   for (const [name, values] of Object.entries(record)) {
     const [ours, own] = asArray(values);
-    if ((env[name] ?? '') === ours || env[name] === '') changes[name] = asString(own) ?? null;
+    const isEmptied = own === null && env[name] === '';
+    if ((env[name] ?? '') === ours || isEmptied) changes[name] = asString(own) ?? null;
   }
   return changes;
 }

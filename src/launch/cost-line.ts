@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dashboardLink, type EngineClient, signInLink } from '../attach';
+import { dashboardLink, type EngineClient, type Launch, signInLink } from '../attach';
 import type { CallList, CallListing } from '../model/api';
 import { formatTokens, formatUsd, plural } from '../model/format';
 import { totalsOf, type CountedCall } from '../model/totals';
@@ -15,15 +15,23 @@ export async function costOfLaunch(engine: EngineClient, launchId: string): Prom
   return costLine(calls) + linkTo(engine, calls);
 }
 
-/** The calls of this process's launch and of the agents that it started, newest first. */
+/** This process's launch, and then those of the agents that it started. */
+export async function launchesWithin(engine: EngineClient, launchId: string) {
+  const launches = await engine.launches();
+  const own = launches.find(({ id }) => id === launchId);
+  if (!own) throw new Error('The engine no longer knows this launch.');
+  const isNested = ({ ancestorPids, startedAt }: Launch) => {
+    return ancestorPids.includes(own.pid) && Date.parse(startedAt) >= Date.parse(own.startedAt);
+  };
+  return [own, ...launches.filter(isNested)] as const;
+}
+
+/** The calls of those launches, newest first. */
 export async function callsOfLaunch(
   engine: EngineClient,
   launchId: string,
 ): Promise<CallListing[]> {
-  const launches = await engine.launches();
-  const own = launches.find(({ id }) => id === launchId);
-  if (!own) throw new Error('The engine no longer knows this launch.');
-  const nested = launches.filter(({ ancestorPids }) => ancestorPids.includes(own.pid));
+  const [own, ...nested] = await launchesWithin(engine, launchId);
   const origins = new Set([own, ...nested].map(({ id }) => id));
 
   const deadline = performance.now() + SETTLE_TIMEOUT;

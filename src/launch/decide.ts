@@ -1,9 +1,15 @@
 import type { NetworkSettings, Uncaptured } from '../model/origin';
+import { KIB } from '../model/units';
 import { messageOf } from '../util/errors';
 import { hasPrefix, withoutPrefix } from './base-url';
 import { restoration } from './children';
 import type { Environment, EnvironmentChanges } from './environment';
+import { readText } from './files';
 import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
+
+const LONGEST_WRAPPER_BYTES = 16 * KIB;
+/** At the start of a line, in sh or in a batch file. */
+const ASSIGNMENT = /^[ \t]*(?:export +|set +"?)?(\w+)=(.*)/gim;
 
 export type Decision =
   | { capture: Capture; uncaptured: null }
@@ -23,6 +29,7 @@ export function decide(launcher: Launcher, invocation: Invocation): Decision {
   try {
     const capture = launcher.plan(invocation);
     refuseOtherNetworks(capture.network, capture.loadedEnv);
+    if (capture.tunnel && invocation.executable) refuseWrapper(invocation.executable, capture);
     return { capture, uncaptured: null };
   } catch (error) {
     return { capture: null, uncaptured: reasonOf(error) };
@@ -40,6 +47,24 @@ function refuseOtherNetworks({ httpProxy, httpsProxy }: NetworkSettings, env: En
     throw new CannotCapture(
       'NODE_TLS_REJECT_UNAUTHORIZED turns certificate checks off, and Tracepane always checks.',
       'Unset it, and name your certificate authority in NODE_EXTRA_CA_CERTS.',
+    );
+  }
+}
+
+/** A script that gives the agent a gateway or a proxy would lead its calls past the tunnel unseen. */
+function refuseWrapper(executable: string, { endpoints }: Capture): void {
+  const script = readText(executable, LONGEST_WRAPPER_BYTES) ?? '';
+  // The agent is then captured by a launch of its own.
+  if (/tracepane run/.test(script)) return;
+  const unset = endpoints
+    .filter(({ baseUrl }) => baseUrl === undefined)
+    .map(({ source }) => source);
+  for (const [, name = '', value = ''] of script.matchAll(ASSIGNMENT)) {
+    const replacesProxy = name.toUpperCase() === 'HTTPS_PROXY' && !value.includes(name);
+    if (!replacesProxy && !unset.includes(name)) continue;
+    throw new CannotCapture(
+      `${executable} is a script that sets ${name}, which leads its calls past Tracepane.`,
+      'Have that script start the agent with "tracepane run".',
     );
   }
 }

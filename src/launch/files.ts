@@ -7,13 +7,17 @@ import { parse as parseWithComments } from 'jsonc-parser';
 import { asObject, tryParseJson, type Json, type JsonObject } from '../util/json';
 import { firstSet, type Environment } from './environment';
 
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
 /**
  * A file's text without its byte order mark, or undefined where there is none to read. A pipe is
  * left alone: secret managers mount `.env` as one, and reading it would block or use it up.
  */
-export function readText(path: string): string | undefined {
+export function readText(path: string, maxBytes = Infinity): string | undefined {
   try {
-    if (!statSync(path).isFile()) return undefined;
+    if (!isFile(path) || statSync(path).size > maxBytes) return undefined;
     return legacyHookDecode(readFileSync(path));
   } catch {
     return undefined;

@@ -1,7 +1,7 @@
 import type { NetworkSettings, TunnelSettings, Uncaptured } from '../model/origin';
 import type { Compaction } from '../model/presence';
 import type { Provider } from '../model/wire';
-import type { LeftAlone } from './base-url';
+import type { BaseUrlVariable, LeftAlone } from './base-url';
 import type { Environment } from './environment';
 
 /** A command as it would run without us. */
@@ -9,6 +9,8 @@ export interface Invocation {
   args: readonly string[];
   env: Environment;
   cwd: string;
+  /** The file that the command stands for, where that is known. */
+  executable?: string;
 }
 
 /** Somewhere that an agent would send its calls. */
@@ -64,6 +66,8 @@ export interface Launcher {
   installFolder?: string;
   /** Its extension for the editor, with the setting that names a wrapper to start it through. */
   panel?: { extensionId: string; name: string; wrapperSetting?: string };
+  /** The base URL that changes how it behaves, and what that could do. */
+  baseUrlRisk?: { variable: BaseUrlVariable; harm: string };
   /** Why it must not find our base URL when no shim starts it, or null if it may. */
   baseUrlHazard?(env: Environment, folders: readonly string[]): LeftAlone | null;
   /** Throws `CannotCapture` where capture would change what the agent does. */

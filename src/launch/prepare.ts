@@ -18,6 +18,7 @@ import type { Launcher } from './launcher';
 
 export interface LaunchRequest {
   launcher: Launcher;
+  executable: string;
   args: readonly string[];
   env: Environment;
   cwd: string;
@@ -39,6 +40,8 @@ export interface PreparedLaunch {
   uncaptured: Uncaptured | null;
   /** A window has been told of it, and will tell the user if it is uncaptured. */
   hasWindow: boolean;
+  /** Capture would also have applied a replay, a budget or a configured upstream. */
+  isSteered: boolean;
   gaps: string[];
   /** Faults of the configuration, for stderr even where nobody watches: they may cost money. */
   warnings: string[];
@@ -60,6 +63,7 @@ export async function prepareLaunch(request: LaunchRequest): Promise<PreparedLau
     launchId: null,
     uncaptured: null,
     hasWindow: false,
+    isSteered: false,
     gaps: [],
     warnings: [],
   };
@@ -96,9 +100,9 @@ async function register(
   request: LaunchRequest,
   untouched: PreparedLaunch,
 ): Promise<PreparedLaunch> {
-  const { launcher, args, cwd, pid } = request;
+  const { launcher, executable, args, cwd, pid } = request;
   const env = withChanges(request.env, untouched.changes);
-  const { capture, uncaptured } = decide(launcher, { args, env, cwd });
+  const { capture, uncaptured } = decide(launcher, { executable, args, env, cwd });
 
   const engine = await request.connect();
   const launch = await engine.registerLaunch({
@@ -120,6 +124,7 @@ async function register(
   const registered = {
     launchId: launch.id,
     hasWindow: launch.windowId !== null,
+    isSteered: launch.isSteered ?? false,
     uncaptured,
     warnings: launch.warnings ?? [],
   };

@@ -1,3 +1,4 @@
+import { basename, resolve } from 'node:path';
 import { LAUNCHERS } from '../clients/launchers';
 import { networkFromEnvironment } from '../config/network';
 import {
@@ -9,10 +10,14 @@ import {
 } from './base-url';
 import { conflictFor, findDotenvConflicts, type DotenvConflict } from './dotenv-rule';
 import { firstSet, type Environment } from './environment';
+import { ancestorsOf, isFile } from './files';
 import { loopbackBypass } from './no-proxy';
 import { pythonProxyVariables } from './system-proxy';
 import { CannotCapture } from './launcher';
 import type { Capture, Endpoint, Invocation, Launcher } from './launcher';
+
+/** These put a project's own programs before the shims on PATH. */
+const PACKAGE_MANAGERS = ['npm', 'npx', 'pnpm', 'pnpx', 'yarn', 'bun', 'bunx'];
 
 /** Any program that we do not know, such as the user's own. It is captured by base URL. */
 export function otherProgram(command: string): Launcher {
@@ -32,8 +37,12 @@ function plan(command: string, invocation: Invocation): Capture {
   for (const variable of BASE_URL_NAMES) {
     const baseUrl = firstSet(env[variable])?.trim();
     try {
-      if (baseUrl === undefined) refuseSideEffects(variable, invocation, dotenv);
-      else checkGateway(variable, baseUrl);
+      if (baseUrl === undefined) {
+        refuseSideEffects(variable, invocation, dotenv);
+        refuseUnshimmedAgent(variable, command, invocation);
+      } else {
+        checkGateway(variable, baseUrl);
+      }
       endpoints.push({ provider: BASE_URL_VARIABLES[variable], baseUrl, source: variable });
     } catch (error) {
       if (!(error instanceof CannotCapture)) throw error;
@@ -76,7 +85,7 @@ function checkGateway(variable: BaseUrlVariable, baseUrl: string): void {
 
 function refuseSideEffects(
   variable: BaseUrlVariable,
-  { args, env, cwd }: Invocation,
+  { env, cwd }: Invocation,
   dotenv: readonly DotenvConflict[],
 ): void {
   const conflict = conflictFor(variable, env, dotenv);
@@ -97,13 +106,29 @@ function refuseSideEffects(
       'To capture these calls, give their address in OPENAI_BASE_URL instead.',
     );
   }
-  if (
-    variable === 'GOOGLE_GEMINI_BASE_URL' &&
-    args.some((arg) => /gemini-cli|^gemini$/.test(arg))
-  ) {
-    throw new CannotCapture(
-      'GOOGLE_GEMINI_BASE_URL could change how Gemini CLI signs in.',
-      'Run it as: tracepane run -- gemini',
-    );
-  }
+}
+
+/** A policy that Claude Code has yet to fetch shows in no file, so the command itself is a sign. */
+function refuseUnshimmedAgent(variable: BaseUrlVariable, command: string, invocation: Invocation) {
+  const agent = LAUNCHERS.find(({ baseUrlRisk }) => baseUrlRisk?.variable === variable);
+  if (!agent?.baseUrlRisk || !startsPastShim(agent, command, invocation)) return;
+  throw new CannotCapture(
+    `${command} may start ${agent.name} with no shim, and ${variable} could then ${agent.baseUrlRisk.harm}.`,
+    `To capture it, start it with "tracepane run -- ${agent.command}".`,
+  );
+}
+
+function startsPastShim(agent: Launcher, command: string, { args, cwd }: Invocation): boolean {
+  const isItsPath = (arg: string) => arg !== agent.command && basename(arg) === agent.command;
+  const isItsPackage = (arg: string) => withoutVersion(arg) === agent.npmPackage;
+  if (args.some((arg) => isItsPackage(arg) || (isItsPath(arg) && isFile(resolve(cwd, arg)))))
+    return true;
+  return (
+    PACKAGE_MANAGERS.includes(command) &&
+    ancestorsOf(cwd).some((folder) => isFile(resolve(folder, 'node_modules/.bin', agent.command)))
+  );
+}
+
+export function withoutVersion(packageName: string): string {
+  return packageName.replace(/(?<=.)@.*/, '');
 }

@@ -10,9 +10,9 @@ import {
 import type { CallListing } from '../model/api';
 import { plural } from '../model/format';
 import { messageOf } from '../util/errors';
-import { AGENT_COMMANDS, recognise } from './agents';
+import { launcherFor, recognise } from './agents';
 import { runToEnd, type Ending } from './child';
-import { costOfLaunch, callsOfLaunch } from './cost-line';
+import { costOfLaunch, callsOfLaunch, launchesWithin } from './cost-line';
 import { withChanges, type Environment } from './environment';
 import { inert, inertLines } from './inert';
 import { describeUncaptured, describeWarning, prepareLaunch } from './prepare';
@@ -31,6 +31,9 @@ export interface RunOptions {
 /** What a shell gives for a command that it cannot find. */
 const NOT_FOUND = 127;
 
+const NOTHING_REPLAYED =
+  'Tracepane: no call was replayed. If the command made any, they went to the provider uncaptured.';
+
 /** `tracepane run`: everything that it says goes to stderr, so stdout is the command's alone. */
 export async function runCaptured(options: RunOptions): Promise<Ending> {
   const { command, args, env, dataDir, distDir, replay } = options;
@@ -43,6 +46,7 @@ export async function runCaptured(options: RunOptions): Promise<Ending> {
   const { launcher, ownArgsStart } = recognise(command, args);
   const launch = await prepareLaunch({
     launcher,
+    executable,
     args: args.slice(ownArgsStart),
     env,
     cwd: process.cwd(),
@@ -62,8 +66,8 @@ export async function runCaptured(options: RunOptions): Promise<Ending> {
 
   const capturedAs = launch.uncaptured ? null : launch.launchId;
   const childEnv = withChanges(env, launch.changes);
-  if (capturedAs !== null && !AGENT_COMMANDS.includes(launcher.command)) {
-    // A script may start an agent that no variable would capture.
+  if (capturedAs !== null) {
+    // A script or an agent may start an agent, which no variable would capture.
     const shims = await writeShims(ownShimTarget(dataDir, distDir), env).catch(() => null);
     if (shims !== null) childEnv.PATH = shims + delimiter + pathOf(env);
   }
@@ -105,10 +109,17 @@ function hasStrayed({ kind, status }: CallListing): boolean {
 }
 
 /** How a replay went, with the diff of the first request that strayed. */
-export async function reportReplay(engine: EngineClient, launchId: string) {
+async function reportReplay(engine: EngineClient, launchId: string) {
   const calls = await callsOfLaunch(engine, launchId);
   const replayed = calls.filter(({ kind, status }) => kind !== 'other' && status === 200);
   const strayed = calls.filter(hasStrayed);
+  const escaped = (await launchesWithin(engine, launchId)).find(({ uncaptured }) => uncaptured);
+  if (escaped?.uncaptured) {
+    const cause = describeUncaptured(launcherFor(escaped.command).name, escaped.uncaptured);
+    return { text: `${cause} Its calls were not replayed.`, hasStrayed: true };
+  }
+  if (replayed.length + strayed.length === 0) return { text: NOTHING_REPLAYED, hasStrayed: true };
+
   const line = `Tracepane: replayed ${plural(replayed.length, 'call')} at no cost`;
   const first = strayed.at(-1);
   if (!first) return { text: `${line}.`, hasStrayed: false };

@@ -66,10 +66,15 @@ export class TunnelPlan {
     };
   }
 
-  /** Other plain HTTP is none of our business, so we take it only for a gateway's sake. */
+  /**
+   * Plain HTTP is none of our business, unless a gateway uses it, or an exception that we take away
+   * kept some of it from the user's proxy.
+   */
   get #plainProxyNames(): readonly string[] {
+    const { httpProxy = [] } = this.conventions;
     const hasPlainServer = this.#servers.some(({ protocol }) => protocol === 'http:');
-    return hasPlainServer ? (this.conventions.httpProxy ?? []) : [];
+    const losesException = Object.keys(this.#exceptions()).some((name) => firstSet(this.env[name]));
+    return hasPlainServer || (losesException && this.#read(httpProxy)) ? httpProxy : [];
   }
 
   #read(names: readonly string[]): string | undefined {

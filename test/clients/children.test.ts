@@ -156,3 +156,18 @@ describe.each(Object.entries(CLIENTS))('what %s starts', (_, client) => {
     expect([calls.length, launch.uncaptured]).toEqual([generations.length, null]);
   });
 });
+
+it("leaves the variables that Claude Code's MCP server is given as they are", async () => {
+  const env = { 'API-KEY': 'x', 'spring.profile': 'dev', HTTPS_PROXY: '' };
+  const note = "fs.writeFileSync('given.json', JSON.stringify(process.env))";
+  const { sandbox } = await twins.captured({
+    commands({ home }) {
+      const server = { command: 'node', args: ['-e', note], env };
+      writeFile(join(home, '.claude.json'), { mcpServers: { server } });
+      writeFile(join(home, '.bashrc'), 'export HTTPS_PROXY=http://from-rc.test');
+      return claudeCode({ prompt });
+    },
+  });
+  const given = readFileSync(join(sandbox.workspace, 'given.json'), 'utf8');
+  expect(JSON.parse(given)).toMatchObject(env);
+});

@@ -137,4 +137,9 @@ test('a program is replayed at the recorded pace, and another prompt strays', as
     1,
     expect.stringContaining('Nothing was run'),
   ]);
+  const silent = await tracepane(['replay', id], { command: 'true', args: [] });
+  expect([silent.exitCode, silent.stderr]).toEqual([1, expect.stringContaining('no call was')]);
+  const script = 'NODE_TLS_REJECT_UNAUTHORIZED=0 claude --no-such-flag; true';
+  const escaped = await tracepane(['replay', id], { command: 'sh', args: ['-c', script] });
+  expect([escaped.exitCode, escaped.stderr]).toEqual([1, expect.stringContaining('not replayed')]);
 });

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { stopEngine } from '../../src/attach';
@@ -43,6 +43,21 @@ describe('tracepane run', () => {
     expect(stderr).toMatch(
       /^Tracepane: \$[\d.]+ · 2 calls · \S+ tokens · http:\S+#\/session\/\w+\n$/,
     );
+  });
+
+  it('counts the agents that an agent starts', async () => {
+    site.replaceAgent('aider', CALLS_A_MODEL);
+    site.replaceAgent('claude', '#!/bin/sh\nbash -c aider');
+    const env = { TRACEPANE_SHIM_COMMANDS: 'aider' };
+    expect((await site.tracepane(['run', 'claude'], env)).stderr).toContain('· 1 call ·');
+  });
+
+  it.each(['/bin/bash', '/bin/zsh'])('captures an agent that npx starts by %s', async (shell) => {
+    const agent = site.write('node_modules/.bin/codex', '#!/bin/sh\necho "$HTTPS_PROXY"');
+    chmodSync(agent, 0o700);
+    const env = { npm_config_script_shell: shell, npm_config_offline: 'true' };
+    const result = await site.tracepane(['run', 'npx', 'codex', 'exec'], env);
+    expect(outputOf(result)).toContain(site.engine.captureKey);
   });
 
   it('knows an agent behind npx', async () => {

@@ -109,6 +109,12 @@ describe('a shim', () => {
     expect(Object.keys(env).join()).not.toMatch(/CERTS|BASH_ENV|SHELL_PREFIX/);
   });
 
+  it('hands on variables whose names a shell cannot use', async () => {
+    site.replaceAgent('claude');
+    const own = { 'BASH_FUNC_module%%': '() { echo loaded; }', 'spring.profile': 'dev' };
+    expect((await report(await site.terminal(own))).env).toMatchObject(own);
+  });
+
   it("stays captured behind a wrapper in bash, and runs the user's BASH_ENV", async () => {
     const script = '#!/bin/bash\necho "$MINE $HTTPS_PROXY"; bash -c \'echo "$MINE $HTTPS_PROXY"\'';
     site.replaceAgent('claude', script);
@@ -179,6 +185,19 @@ describe('a shim without an engine', () => {
       expect(agent.env.ANTHROPIC_BASE_URL).toBeUndefined();
     }
     expect((await findEngine(dataDir))?.file.pid).toBeGreaterThan(0);
+  });
+
+  it('says even to a log that an agent is uncaptured, where it passes a gateway by', async () => {
+    site.replaceAgent('claude');
+    const stderrWith = async (own: Environment) => {
+      const { env } = await terminalWithoutEngine({ ...own, HTTPS_PROXY: 'socks5://127.0.0.1:9' });
+      return (await site.sandbox.run({ command: 'claude', args: [], env })).stderr;
+    };
+    const noGateway = Object.fromEntries(
+      Object.keys(upstreamVariables()).map((name) => [name, '']),
+    );
+    expect(await stderrWith({})).toMatch(/^Tracepane: Claude Code is not captured.*\n$/);
+    expect(await stderrWith(noGateway)).toBe('');
   });
 
   it('leaves one that the user stopped, and takes the dead address away', async () => {

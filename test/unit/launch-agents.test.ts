@@ -40,6 +40,35 @@ describe("an agent's way into the tunnel", () => {
     expect(local).not.toHaveProperty('NO_PROXY');
   });
 
+  it.each(['codex', 'opencode'])(
+    "keeps %s's excepted plain HTTP from the user's proxy",
+    (command) => {
+      const { env, network } = decisionFor(command, { env: { HTTP_PROXY: own, NO_PROXY: '*' } });
+      expect(env).toMatchObject({ HTTP_PROXY: PROXY, NO_PROXY: '' });
+      expect(network).toMatchObject({ httpProxy: own, noProxy: '*' });
+
+      const unchanged = decisionFor(command, { env: { HTTP_PROXY: own, NO_PROXY: 'wiki.test' } });
+      expect(unchanged.env).not.toHaveProperty('HTTP_PROXY');
+    },
+  );
+
+  it('trusts the authorities of a folder', () => {
+    const files = { 'certs/corp.pem': pem('corp'), 'certs/0a1b2c3d.0': pem('corp') };
+    const { network } = decisionFor('claude', { files, env: { SSL_CERT_DIR: '$PROJECT/certs' } });
+    expect(network?.extraCertificates).toEqual([pem('corp')]);
+  });
+
+  it.each([
+    ['export ANTHROPIC_BASE_URL=https://llm.corp.test', 'sets ANTHROPIC_BASE_URL'],
+    ['HTTPS_PROXY=http://proxy.test \\', 'sets HTTPS_PROXY'],
+    ['# export ANTHROPIC_BASE_URL=https://llm.corp.test', undefined],
+    ['export HTTPS_PROXY="${HTTPS_PROXY:-http://proxy.test}"', undefined],
+  ])('is given up only behind a wrapper that leads elsewhere: %s', (line, phrase) => {
+    const files = { 'bin/claude': `#!/bin/sh\n${line}\nexec /opt/claude "$@"` };
+    const { cause } = decisionFor('claude', { files, executable: 'bin/claude' });
+    expect(cause).toEqual(phrase && expect.stringContaining(phrase));
+  });
+
   it("adds our authority to the user's own, and leaves their private key behind", () => {
     const files = { 'corp.pem': `${pem('corp')}\r\n-----BEGIN PRIVATE KEY-----\nsecret` };
     const { env } = decisionFor('codex', { files, env: { SSL_CERT_FILE: '$PROJECT/corp.pem' } });
@@ -154,6 +183,11 @@ describe('OpenCode', () => {
       { files: { 'opencode.json': withBaseUrl('{env:MISSING}') }, args: ['-mcorp/a'] },
     ],
     ['cannot tell', { args: ['--model', 'unheard-of/a'] }],
+    [
+      'IP address',
+      { files: { 'opencode.json': withBaseUrl('https://10.1.2.3') }, args: ['-mcorp/a'] },
+    ],
+    ['IP address', { env: { OPENAI_BASE_URL: 'https://[::1]:8443/v1' }, args: ['-mopenai/a'] }],
     ['Converse', { args: ['--model', 'amazon-bedrock/a'] }],
     ['attached to a server', { args: ['run', '--attach', 'http://localhost:4096'] }],
   ])('runs uncaptured with a cause that says "%s"', (phrase, situation) => {
@@ -178,6 +212,21 @@ describe('Gemini CLI', () => {
   ])('runs uncaptured with a cause that says "%s"', (phrase, situation) => {
     expect(decisionFor('gemini', situation).cause).toContain(phrase);
   });
+
+  const sandbox = (value: unknown) => ({
+    '~/.gemini/settings.json': { tools: { sandbox: value } },
+  });
+
+  it.each<[Situation, boolean]>([
+    [{ args: ['--sandbox=false'] }, true],
+    [{ args: ['--sandbox', 'false'] }, true],
+    [{ args: ['--no-sandbox'], files: sandbox('docker') }, true],
+    [{ args: ['-s'], env: { GEMINI_SANDBOX: 'False' } }, true],
+    [{ files: sandbox({ enabled: false, command: 'docker' }) }, true],
+    [{ files: sandbox({ enabled: true }) }, false],
+  ])('is captured only with its sandbox off: %j', (situation, isCaptured) => {
+    expect(decisionFor('gemini', situation).cause === undefined).toBe(isCaptured);
+  });
 });
 
 describe('any other program', () => {
@@ -185,10 +234,22 @@ describe('any other program', () => {
     ['OPENAI_BASE_URL', { files: { '.env': `OPENAI_BASE_URL=${GATEWAY}` } }],
     ['OPENAI_BASE_URL', { env: { AZURE_OPENAI_ENDPOINT: GATEWAY } }],
     ['GOOGLE_GEMINI_BASE_URL', { args: ['@google/gemini-cli'] }],
+    ['ANTHROPIC_BASE_URL', { args: ['-p', '@anthropic-ai/claude-code@latest', 'claude'] }],
+    ['ANTHROPIC_BASE_URL', { args: ['retry', 'bin/claude'], files: { 'bin/claude': '' } }],
+    [
+      'ANTHROPIC_BASE_URL',
+      { args: ['review'], files: { 'node_modules/.bin/claude': '' }, cwd: 'a' },
+    ],
   ])('gets every base URL but %s where that would misdirect it', (variable, situation) => {
     const { env, gaps } = decisionFor('npx', situation);
     expect(Object.keys(env!)).toHaveLength(2);
     expect(env).not.toHaveProperty(variable);
     expect(gaps).toEqual([expect.stringContaining(variable)]);
+  });
+
+  it('gets them all where it only mentions an agent, or runs none of the project', () => {
+    const files = { 'node_modules/.bin/claude': '', 'prompts/claude/a.md': '' };
+    const args = ['app.py', '--model', 'anthropic/claude', 'claude', 'prompts/claude'];
+    expect(decisionFor('python3', { files, args }).gaps).toEqual([]);
   });
 });

@@ -11,7 +11,13 @@ import type {
 } from '../../attach/control';
 import type { Layer } from '../../config/schema';
 import { editorLayer, originLayer } from '../../config/sources';
-import type { NetworkSettings, Origin, Uncaptured, Upstreams } from '../../model/origin';
+import {
+  DEFAULT_UPSTREAMS,
+  type NetworkSettings,
+  type Origin,
+  type Uncaptured,
+  type Upstreams,
+} from '../../model/origin';
 import type { PresenceSources } from '../../model/presence';
 import type { AgentHomes } from '../../model/transcript-choice';
 import { SECOND } from '../../model/units';
@@ -173,10 +179,13 @@ export class OriginRegistry {
     this.options.onEvent({ type: 'launch', launch: launchOf(launch) });
     this.watchProcesses();
     await this.changed();
-    const upstreams = publicUpstreams(this.resolve(launch).upstreams);
+    const { upstreams } = this.resolve(launch);
+    const { sessionUsd, dayUsd } = this.options.config.current.rules.budgets;
+    const hasRule = (launch.replay ?? sessionUsd ?? dayUsd) !== undefined;
     return {
       ...launchOf(launch),
-      upstreams,
+      upstreams: publicUpstreams(upstreams),
+      isSteered: hasRule || !isDeepStrictEqual(upstreams, DEFAULT_UPSTREAMS),
       authorityFile,
       warnings: this.options.config.problems,
     };

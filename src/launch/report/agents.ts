@@ -28,7 +28,7 @@ export function reportAgents(circumstances: Circumstances): AgentReport[] {
     const executable = findAgent(launcher.command, terminal);
     if (executable === null) return [];
 
-    const { capture, uncaptured } = decide(launcher, invocation);
+    const { capture, uncaptured } = decide(launcher, { ...invocation, executable });
     let verdict: Verdict;
     if (!capture) verdict = notCaptured(launcher.name, uncaptured);
     else if (obstacle) verdict = notCaptured(launcher.name, obstacle);

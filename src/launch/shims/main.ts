@@ -35,7 +35,10 @@ const ENDINGS: Record<string, string[]> = {
   powershell: ['.ps1', ...PROGRAM_ENDINGS],
 };
 
-type Caller = Omit<LaunchRequest, 'launcher' | 'connect'> & { command: string; dataDir: string };
+type Caller = Omit<LaunchRequest, 'launcher' | 'executable' | 'connect'> & {
+  command: string;
+  dataDir: string;
+};
 
 async function planShim(caller: Caller, shell: string): Promise<ShimPlan | null> {
   const { command, dataDir, env } = caller;
@@ -44,15 +47,19 @@ async function planShim(caller: Caller, shell: string): Promise<ShimPlan | null>
 
   const launcher = launcherFor(command);
   const connect = () => connectLaunch({ dataDir, distDir: __dirname, env, isExplicit: false });
-  const launch = await prepareLaunch({ ...caller, launcher, connect });
+  const launch = await prepareLaunch({ ...caller, launcher, executable, connect });
   const changes = { ...launch.changes, [AGENT_VARIABLE]: command };
   // A wrapper of the user's that looks the agent up again would find this shim for ever.
   const pathChange = env[AGENT_VARIABLE] === command ? { PATH: withoutShims(pathOf(env)) } : null;
+  const notice = noticeOf(launcher, launch);
+  const warnings = launch.warnings.map(describeWarning);
+  // A call that passes a budget or a gateway by costs money, also where nobody watches.
+  const isWarning = notice !== null && launch.uncaptured !== null && launch.isSteered;
   return {
     ...pastNpmScript({ executable, args: launch.args }, pathOf(env)),
     changes: { ...changes, ...pathChange },
-    notice: noticeOf(launcher, launch),
-    warnings: launch.warnings.map(describeWarning),
+    notice: isWarning ? null : notice,
+    warnings: isWarning ? [...warnings, notice] : warnings,
   };
 }
 
@@ -79,6 +86,7 @@ async function planPanel(caller: Caller): Promise<ShimPlan | null> {
     ...caller,
     env,
     launcher,
+    executable: caller.command,
     connect: () => Promise.resolve(engine),
   });
   return { executable: caller.command, args: launch.args, changes: launch.changes, notice: null };

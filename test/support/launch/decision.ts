@@ -21,10 +21,13 @@ export interface Situation {
   files?: Record<string, string | Buffer | object>;
   /** Below the project. */
   cwd?: string;
+  /** The file that the command stands for, below the project. */
+  executable?: string;
 }
 
 /** What a launch would do, worked out from real files without running anything. */
-export function decisionFor(command: string, { args = [], env, files, cwd = '.' }: Situation = {}) {
+export function decisionFor(command: string, situation: Situation = {}) {
+  const { args = [], env, files, cwd = '.' } = situation;
   const home = temporaryDirectory();
   const project = join(home, 'project');
   const directory = join(project, cwd);
@@ -37,7 +40,8 @@ export function decisionFor(command: string, { args = [], env, files, cwd = '.' 
   }
 
   const ownEnv = { HOME: home, USERPROFILE: home, ...JSON.parse(textOf(env ?? {}, project)) };
-  const invocation = { args, env: ownEnv, cwd: directory };
+  const executable = situation.executable && join(project, situation.executable);
+  const invocation = { args, env: ownEnv, cwd: directory, executable };
   const { capture, uncaptured } = decide(launcherFor(command), invocation);
   const dataDir = join(home, 'data');
   const authorityFile = join(dataDir, 'authority.pem');

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import {
   childrenDirectory,
   restorable,
+  scriptShell,
   shellStartup,
   RESTORE_COMMAND,
   SCRIPT_HEADER,
@@ -37,9 +38,10 @@ const STEERS_NETWORK = /_PROXY$|_CERT|_CA_/i;
 
 /**
  * Claude Code hands this the command line of each Bash call, hook and MCP server. A Bash call is
- * written for the shell that it names; the others are for sh.
+ * written for the shell that it names; a hook is for sh. A server would have had no shell, and
+ * alone lacks `CLAUDE_PID`.
  */
-const SHELL_PREFIX = `#!/bin/sh
+const SHELL_PREFIX = `#!${scriptShell()}
 ${SCRIPT_HEADER}
 ${RESTORE_COMMAND}
 shell=\${CLAUDE_CODE_SHELL:-$SHELL}
@@ -47,7 +49,9 @@ case $1 in
   */snapshot-zsh-*) case $shell in *zsh*) ;; *) shell=zsh ;; esac ;;
   */snapshot-bash-*) case $shell in *bash*) ;; *) shell=bash ;; esac ;;
   *eval*'pwd -P'*) case $shell in *zsh* | *bash*) ;; *) shell=bash ;; esac ;;
-  *) shell=/bin/sh ;;
+  *)
+    [ -n "\${CLAUDE_PID-}" ] || [ -z "\${BASH_VERSION-}" ] || exec "$BASH" --norc -p -c "$1"
+    shell=/bin/sh ;;
 esac
 exec "$shell" -c "$1"
 `;
@@ -65,6 +69,7 @@ export const claude: Launcher = {
     name: 'Claude Code panel',
     wrapperSetting: 'claudeCode.claudeProcessWrapper',
   },
+  baseUrlRisk: { variable: 'ANTHROPIC_BASE_URL', harm: "turn off your organisation's policy" },
   baseUrlHazard: findPolicy,
   plan,
 };

@@ -28,6 +28,7 @@ import {
   type Launcher,
 } from '../../../launch/launcher';
 import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
+import { asObject } from '../../../util/json';
 import { DEFAULT_UPSTREAMS } from '../../../model/origin';
 import type { Json } from '../../../util/json';
 
@@ -90,6 +91,7 @@ export const gemini: Launcher = {
   npmPackage: '@google/gemini-cli',
   chores: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'skill', 'skills', '-v'],
   panel: { extensionId: 'google.geminicodeassist', name: 'Gemini Code Assist' },
+  baseUrlRisk: { variable: 'GOOGLE_GEMINI_BASE_URL', harm: 'change how it signs in' },
   plan,
 };
 
@@ -148,12 +150,16 @@ function load(invocation: Invocation, flags: readonly Flag[], trusted: boolean):
   const dotenvFile = trusted ? findDotenv(invocation, ignoresLocal) : undefined;
   const env = { ...parseDotenv(readText(dotenvFile ?? '') ?? ''), ...invocation.env };
   const sandbox =
-    firstSet(env.GEMINI_SANDBOX) ?? lastFlag(flags, 's', 'sandbox') ?? setting('tools', 'sandbox');
-  return {
-    env,
-    dotenvFile,
-    sandboxed: Boolean(sandbox) && sandbox !== 'false' && sandbox !== '0',
-  };
+    firstSet(env.GEMINI_SANDBOX)?.trim().toLowerCase() ??
+    sandboxFlag(invocation.args, flags) ??
+    setting('tools', 'sandbox');
+  const choice = asObject(sandbox) ? valueAt(sandbox, 'enabled') : sandbox;
+  return { env, dotenvFile, sandboxed: Boolean(choice) && choice !== 'false' && choice !== '0' };
+}
+
+function sandboxFlag(args: readonly string[], flags: readonly Flag[]): boolean | undefined {
+  const flag = lastFlag(flags, 's', 'sandbox', 'no-sandbox');
+  return flag && flag.name !== 'no-sandbox' && (flag.value ?? args[flag.end]) !== 'false';
 }
 
 function geminiHome(env: Environment): string {

@@ -47,6 +47,9 @@ const BUILT_IN: Record<string, string[]> = {
 
 const VERTEX_PROVIDERS = ['google-vertex', 'google-vertex-anthropic'];
 
+/** Its TLS library refuses an authority that is limited to such an address. */
+const HTTPS_AT_IP_ADDRESS = /^https:\/\/([\d.]+|\[.+\])(:|\/|$)/;
+
 /** Its SDKs read these where its configuration names no address. */
 const VARIABLES = [
   { provider: 'anthropic', source: 'ANTHROPIC_BASE_URL' },
@@ -139,8 +142,15 @@ function refuseUnknownProvider(id: string, setup: OpenCodeSetup, env: Environmen
     );
   }
   const entries = [setup.catalogue, ...setup.layers.map(({ config }) => config.provider)];
-  const hasAddress = entries.some((each) => addressesIn(valueAt(each, id), env).length > 0);
-  if (hasAddress || id in BUILT_IN || VERTEX_PROVIDERS.includes(id)) return;
+  const addresses = entries.flatMap((each) => addressesIn(valueAt(each, id), env));
+  const variable = VARIABLES.find(({ provider }) => provider === id)?.source ?? '';
+  if ([...addresses, env[variable] ?? ''].some((address) => HTTPS_AT_IP_ADDRESS.test(address))) {
+    throw new CannotCapture(
+      `It calls "${id}" at an IP address, for which it does not accept Tracepane's certificate.`,
+      'To capture it, give that server a host name.',
+    );
+  }
+  if (addresses.length > 0 || id in BUILT_IN || VERTEX_PROVIDERS.includes(id)) return;
   throw new CannotCapture(
     `Tracepane cannot tell where OpenCode sends calls for "${id}".`,
     `Set provider.${id}.options.baseURL in opencode.json.`,
