@@ -66,6 +66,10 @@ function spawnEngine(copy: EngineCopy, options: StartOptions) {
     throwIfFailed() {
       if (failure) throw failure;
     },
+    /** A slow loser would find the lock free once the winner is stopped, and undo that stop. */
+    yieldTo(winner: EngineFile) {
+      if (child.pid !== undefined && child.pid !== winner.pid) child.kill('SIGKILL');
+    },
     release() {
       child.stderr.destroy();
       child.unref();
@@ -80,7 +84,10 @@ async function startCopy(directory: string, copy: EngineCopy, options: StartOpti
     while (performance.now() < deadline) {
       await sleep(POLL_INTERVAL);
       const started = await findCurrent(directory, copy);
-      if (started) return started;
+      if (started) {
+        child.yieldTo(started.file);
+        return started;
+      }
       child.throwIfFailed();
     }
     throw new Error(`The engine did not start in time. See ${logFilePath(directory)}.`);
