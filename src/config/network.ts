@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { NetworkSettings } from '../model/origin';
 
@@ -23,6 +23,8 @@ export function certificateFiles(env: NodeJS.ProcessEnv): string[] {
 /** Only the certificates: a bundle may also hold a private key, which must stay where it is. */
 export function readCertificates(file: string): string[] {
   try {
+    // Reading a pipe would block, or use it up.
+    if (!statSync(file).isFile()) return [];
     return readFileSync(file, 'utf8').match(PEM_CERTIFICATE) ?? [];
   } catch {
     // Node, too, carries on without a file that it cannot read.
@@ -32,7 +34,9 @@ export function readCertificates(file: string): string[] {
 
 function filesAt(place: string): string[] {
   try {
-    return readdirSync(place).map((name) => path.join(place, name));
+    return readdirSync(place)
+      .filter((name) => /\.(pem|crt|\d+)$/.test(name))
+      .map((name) => path.join(place, name));
   } catch {
     return [place];
   }

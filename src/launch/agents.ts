@@ -1,7 +1,7 @@
 import { win32 } from 'node:path';
 import { LAUNCHERS } from '../clients/launchers';
 import type { Launcher } from './launcher';
-import { otherProgram, withoutVersion } from './program';
+import { otherProgram } from './program';
 
 export const AGENT_COMMANDS = LAUNCHERS.map(({ command }) => command);
 
@@ -21,7 +21,7 @@ export function launcherFor(command: string): Launcher {
 /** Also knows an agent behind `npx`, whose own arguments start after the package's name. */
 export function recognise(command: string, args: readonly string[]) {
   const index = args.findIndex((arg) => !['-y', '--yes'].includes(arg));
-  const name = withoutVersion(args[index] ?? '');
+  const name = args[index]?.replace(/(?<=.)@.*/, '');
   const packaged = LAUNCHERS.find((each) => name === each.npmPackage || name === each.command);
   if (packaged && PACKAGE_RUNNERS.includes(nameOf(command))) {
     return { launcher: packaged, ownArgsStart: index + 1 };

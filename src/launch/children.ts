@@ -16,10 +16,14 @@ const SCRIPT_VARIABLE = 'TRACEPANE_RESTORE';
 export const SCRIPT_HEADER = '# Written by Tracepane, which overwrites any change.';
 export const RESTORE_COMMAND = `eval "\${${SCRIPT_VARIABLE}-}"`;
 
-/** Debian's sh drops the variables whose names it cannot use, such as bash's exported functions. */
-export function scriptShell(): string {
-  // With -p, bash reads no startup file and leaves those variables as they are.
-  return process.platform === 'linux' && existsSync('/bin/bash') ? '/bin/bash -p' : '/bin/sh';
+/**
+ * The first lines of a script that stands before an agent or its child. Debian's sh would drop the
+ * variables whose names it cannot use, such as exported functions. In POSIX mode bash reads no
+ * startup file, but it must not hand that mode on.
+ */
+export function scriptStart(): string {
+  if (process.platform !== 'linux' || !existsSync('/bin/bash')) return '#!/bin/sh';
+  return '#!/bin/bash --posix\n[[ $(declare -p SHELLOPTS) != "declare -rx"* ]] || set +o posix';
 }
 
 /** Where npm is set to use bash or zsh, npx has such a shell start the agent itself. */

@@ -1,15 +1,13 @@
 import type { NetworkSettings, Uncaptured } from '../model/origin';
-import { KIB } from '../model/units';
 import { messageOf } from '../util/errors';
 import { hasPrefix, withoutPrefix } from './base-url';
 import { restoration } from './children';
 import type { Environment, EnvironmentChanges } from './environment';
-import { readText } from './files';
 import { CannotCapture, type Capture, type Invocation, type Launcher } from './launcher';
+import { wrapperText } from './shims/executables';
 
-const LONGEST_WRAPPER_BYTES = 16 * KIB;
-/** At the start of a line, in sh or in a batch file. */
-const ASSIGNMENT = /^[ \t]*(?:export +|set +"?)?(\w+)=(.*)/gim;
+/** In sh or in a batch file. One that is indented may well depend on a condition. */
+const ASSIGNMENT = /^(?:export +|set +"?)?(\w+)=(.*)/gim;
 
 export type Decision =
   | { capture: Capture; uncaptured: null }
@@ -53,15 +51,16 @@ function refuseOtherNetworks({ httpProxy, httpsProxy }: NetworkSettings, env: En
 
 /** A script that gives the agent a gateway or a proxy would lead its calls past the tunnel unseen. */
 function refuseWrapper(executable: string, { endpoints }: Capture): void {
-  const script = readText(executable, LONGEST_WRAPPER_BYTES) ?? '';
+  const script = wrapperText(executable) ?? '';
   // The agent is then captured by a launch of its own.
   if (/tracepane run/.test(script)) return;
   const unset = endpoints
     .filter(({ baseUrl }) => baseUrl === undefined)
     .map(({ source }) => source);
   for (const [, name = '', value = ''] of script.matchAll(ASSIGNMENT)) {
-    const replacesProxy = name.toUpperCase() === 'HTTPS_PROXY' && !value.includes(name);
-    if (!replacesProxy && !unset.includes(name)) continue;
+    const variable = name.toUpperCase();
+    const keepsValue = value.toUpperCase().includes(variable);
+    if (keepsValue || !['HTTPS_PROXY', ...unset].includes(variable)) continue;
     throw new CannotCapture(
       `${executable} is a script that sets ${name}, which leads its calls past Tracepane.`,
       'Have that script start the agent with "tracepane run".',

@@ -66,8 +66,8 @@ export interface Launcher {
   installFolder?: string;
   /** Its extension for the editor, with the setting that names a wrapper to start it through. */
   panel?: { extensionId: string; name: string; wrapperSetting?: string };
-  /** The base URL that changes how it behaves, and what that could do. */
-  baseUrlRisk?: { variable: BaseUrlVariable; harm: string };
+  /** The base URL that changes how it behaves, what that could do, and an argument that starts it. */
+  baseUrlRisk?: { variable: BaseUrlVariable; harm: string; mention: RegExp };
   /** Why it must not find our base URL when no shim starts it, or null if it may. */
   baseUrlHazard?(env: Environment, folders: readonly string[]): LeftAlone | null;
   /** Throws `CannotCapture` where capture would change what the agent does. */

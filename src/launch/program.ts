@@ -120,15 +120,11 @@ function refuseUnshimmedAgent(variable: BaseUrlVariable, command: string, invoca
 
 function startsPastShim(agent: Launcher, command: string, { args, cwd }: Invocation): boolean {
   const isItsPath = (arg: string) => arg !== agent.command && basename(arg) === agent.command;
-  const isItsPackage = (arg: string) => withoutVersion(arg) === agent.npmPackage;
+  const isItsPackage = (arg: string) => agent.baseUrlRisk?.mention.test(arg);
   if (args.some((arg) => isItsPackage(arg) || (isItsPath(arg) && isFile(resolve(cwd, arg)))))
     return true;
   return (
     PACKAGE_MANAGERS.includes(command) &&
     ancestorsOf(cwd).some((folder) => isFile(resolve(folder, 'node_modules/.bin', agent.command)))
   );
-}
-
-export function withoutVersion(packageName: string): string {
-  return packageName.replace(/(?<=.)@.*/, '');
 }

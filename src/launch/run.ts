@@ -10,13 +10,13 @@ import {
 import type { CallListing } from '../model/api';
 import { plural } from '../model/format';
 import { messageOf } from '../util/errors';
-import { launcherFor, recognise } from './agents';
+import { AGENT_COMMANDS, launcherFor, recognise } from './agents';
 import { runToEnd, type Ending } from './child';
 import { costOfLaunch, callsOfLaunch, launchesWithin } from './cost-line';
 import { withChanges, type Environment } from './environment';
 import { inert, inertLines } from './inert';
 import { describeUncaptured, describeWarning, prepareLaunch } from './prepare';
-import { findExecutable, pathOf } from './shims/executables';
+import { findExecutable, pathOf, wrapperText } from './shims/executables';
 import { ownShimTarget, writeShims } from './shims/write';
 
 export interface RunOptions {
@@ -66,7 +66,10 @@ export async function runCaptured(options: RunOptions): Promise<Ending> {
 
   const capturedAs = launch.uncaptured ? null : launch.launchId;
   const childEnv = withChanges(env, launch.changes);
-  if (capturedAs !== null) {
+  // A wrapper that looks its agent up by name would find the shim, and through that itself.
+  const isAgent = ownArgsStart === 0 && AGENT_COMMANDS.includes(launcher.command);
+  const isWrapper = isAgent && wrapperText(executable) !== undefined;
+  if (capturedAs !== null && !isWrapper) {
     // A script or an agent may start an agent, which no variable would capture.
     const shims = await writeShims(ownShimTarget(dataDir, distDir), env).catch(() => null);
     if (shims !== null) childEnv.PATH = shims + delimiter + pathOf(env);

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { stopEngine } from '../../src/attach';
 import { panelWrapperOf } from '../../src/launch';
@@ -47,9 +47,19 @@ describe('tracepane run', () => {
 
   it('counts the agents that an agent starts', async () => {
     site.replaceAgent('aider', CALLS_A_MODEL);
-    site.replaceAgent('claude', '#!/bin/sh\nbash -c aider');
+    site.replaceAgent('claude', `#!/usr/bin/env node\nrequire('child_process').execSync('aider')`);
     const env = { TRACEPANE_SHIM_COMMANDS: 'aider' };
     expect((await site.tracepane(['run', 'claude'], env)).stderr).toContain('· 1 call ·');
+  });
+
+  it("runs a user's wrapper once, though it looks the agent up by name", async () => {
+    site.replaceAgent('codex');
+    const script = '#!/bin/bash\nexec "$(type -ap codex | sed -n 2p)" "$@" --mine';
+    const wrapper = site.write('~/mine/codex', script);
+    chmodSync(wrapper, 0o700);
+    const PATH = `${dirname(wrapper)}:${site.sandbox.env.PATH}`;
+    const result = await site.tracepane(['run', 'codex', 'exec'], { PATH });
+    expect(JSON.parse(outputOf(result)).args.slice(-2)).toEqual(['exec', '--mine']);
   });
 
   it.each(['/bin/bash', '/bin/zsh'])('captures an agent that npx starts by %s', async (shell) => {

@@ -109,10 +109,17 @@ describe('a shim', () => {
     expect(Object.keys(env).join()).not.toMatch(/CERTS|BASH_ENV|SHELL_PREFIX/);
   });
 
-  it('hands on variables whose names a shell cannot use', async () => {
+  it('hands on the variables that a shell would drop or change', async () => {
     site.replaceAgent('claude');
-    const own = { 'BASH_FUNC_module%%': '() { echo loaded; }', 'spring.profile': 'dev' };
-    expect((await report(await site.terminal(own))).env).toMatchObject(own);
+    const SHELLOPTS = 'braceexpand:errexit:hashall:interactive-comments:nounset:pipefail';
+    const own = {
+      'BASH_FUNC_module%%': '() {  echo loaded\n}',
+      'spring.profile': 'dev',
+      SHELLOPTS,
+    };
+    const { env } = await report(await site.terminal(own));
+    expect(env).toMatchObject(own);
+    expect(env.HTTPS_PROXY).toContain(site.engine.captureKey);
   });
 
   it("stays captured behind a wrapper in bash, and runs the user's BASH_ENV", async () => {

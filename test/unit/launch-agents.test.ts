@@ -53,7 +53,11 @@ describe("an agent's way into the tunnel", () => {
   );
 
   it('trusts the authorities of a folder', () => {
-    const files = { 'certs/corp.pem': pem('corp'), 'certs/0a1b2c3d.0': pem('corp') };
+    const files = {
+      'certs/corp.pem': pem('corp'),
+      'certs/0a1b2c3d.0': pem('corp'),
+      'certs/old.pem.disabled': pem('old'),
+    };
     const { network } = decisionFor('claude', { files, env: { SSL_CERT_DIR: '$PROJECT/certs' } });
     expect(network?.extraCertificates).toEqual([pem('corp')]);
   });
@@ -61,6 +65,12 @@ describe("an agent's way into the tunnel", () => {
   it.each([
     ['export ANTHROPIC_BASE_URL=https://llm.corp.test', 'sets ANTHROPIC_BASE_URL'],
     ['HTTPS_PROXY=http://proxy.test \\', 'sets HTTPS_PROXY'],
+    ['export https_proxy="$HTTPS_PROXY"', undefined],
+    ['ANTHROPIC_BASE_URL="${ANTHROPIC_BASE_URL:-}"', undefined],
+    [
+      'if [ "$1" = --work ]; then\n  export ANTHROPIC_BASE_URL=https://llm.corp.test\nfi',
+      undefined,
+    ],
     ['# export ANTHROPIC_BASE_URL=https://llm.corp.test', undefined],
     ['export HTTPS_PROXY="${HTTPS_PROXY:-http://proxy.test}"', undefined],
   ])('is given up only behind a wrapper that leads elsewhere: %s', (line, phrase) => {
@@ -234,6 +244,8 @@ describe('any other program', () => {
     ['OPENAI_BASE_URL', { files: { '.env': `OPENAI_BASE_URL=${GATEWAY}` } }],
     ['OPENAI_BASE_URL', { env: { AZURE_OPENAI_ENDPOINT: GATEWAY } }],
     ['GOOGLE_GEMINI_BASE_URL', { args: ['@google/gemini-cli'] }],
+    ['GOOGLE_GEMINI_BASE_URL', { args: ['https://github.com/google-gemini/gemini-cli'] }],
+    ['ANTHROPIC_BASE_URL', { args: ['-c', 'node lib/@anthropic-ai/claude-code/cli.js'] }],
     ['ANTHROPIC_BASE_URL', { args: ['-p', '@anthropic-ai/claude-code@latest', 'claude'] }],
     ['ANTHROPIC_BASE_URL', { args: ['retry', 'bin/claude'], files: { 'bin/claude': '' } }],
     [

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import which from 'which';
+import { KIB } from '../../model/units';
 import type { Environment } from '../environment';
 import { readText } from '../files';
 
@@ -12,6 +13,8 @@ export const PROGRAM_ENDINGS = ['.com', '.exe', '.bat', '.cmd'];
 
 /** The last line of the batch file that npm writes for a program: Node's flags, and the program. */
 const NPM_COMMAND = /^(?:.* & "%_prog%" (.*))?"%dp0%\\([^"]+)" +%\*\s*$/m;
+
+const LONGEST_WRAPPER_BYTES = 16 * KIB;
 
 export interface Program {
   executable: string;
@@ -64,6 +67,12 @@ export function systemProgram(name: string): string {
 
 export function isBatchFile(executable: string): boolean {
   return process.platform === 'win32' && /\.(bat|cmd)$/i.test(executable);
+}
+
+/** The text of a short shell script or batch file, which may be the user's wrapper for an agent. */
+export function wrapperText(executable: string): string | undefined {
+  const text = readText(executable, LONGEST_WRAPPER_BYTES);
+  return isBatchFile(executable) || /^#!.*sh\b/.test(text ?? '') ? text : undefined;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { BASE_URL_VARIABLES } from '../base-url';
-import { scriptShell } from '../children';
+import { scriptStart } from '../children';
 import { SHIM_MARKER } from './executables';
 import { quotePathForSh } from './quoting';
 
@@ -37,7 +37,7 @@ fi`;
 }
 
 function shStripPrefix([name, provider]: [string, string]): string {
-  return `while case $${name} in http://127.0.0.1:*/c/*/${provider}/*) ;; *) false ;; esac; do
+  return `while case \${${name}-} in http://127.0.0.1:*/c/*/${provider}/*) ;; *) false ;; esac; do
   ${name}=\${${name}#*/c/*/${provider}/}
   [ -n "$${name}" ] || unset ${name}
 done`;
@@ -52,7 +52,7 @@ done
 PATH=\${PATH%:}`;
 
 export function shShim(command: string, target: ShimTarget): string {
-  return `#!${scriptShell()}
+  return `${scriptStart()}
 # ${NOTICE}
 ${shAskForPlan(target, 'sh', `${command} "$@"`)}
 
@@ -66,7 +66,7 @@ exec ${command} "$@"
 /** `tracepane` itself, for those who have only the extension. */
 export function shCli(target: ShimTarget): string {
   const [node, cli] = [quotePathForSh(target.nodePath), quotePathForSh(cliPathOf(target))];
-  return `#!${scriptShell()}
+  return `${scriptStart()}
 # ${NOTICE}
 if [ -x ${node} ] && [ -f ${cli} ]; then
   ELECTRON_RUN_AS_NODE=1 exec ${node} ${cli} "$@"
@@ -78,7 +78,7 @@ exec tracepane "$@"
 
 /** For Claude Code's editor panel, which passes the path of its own executable first. */
 export function shPanelWrapper(target: ShimTarget): string {
-  return `#!${scriptShell()}
+  return `${scriptStart()}
 # ${NOTICE}
 ${shAskForPlan(target, 'panel', '"$@"')}
 exec "$@"

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import {
   childrenDirectory,
   restorable,
-  scriptShell,
+  scriptStart,
   shellStartup,
   RESTORE_COMMAND,
   SCRIPT_HEADER,
@@ -41,16 +41,16 @@ const STEERS_NETWORK = /_PROXY$|_CERT|_CA_/i;
  * written for the shell that it names; a hook is for sh. A server would have had no shell, and
  * alone lacks `CLAUDE_PID`.
  */
-const SHELL_PREFIX = `#!${scriptShell()}
+const SHELL_PREFIX = `${scriptStart()}
 ${SCRIPT_HEADER}
 ${RESTORE_COMMAND}
-shell=\${CLAUDE_CODE_SHELL:-$SHELL}
+shell=\${CLAUDE_CODE_SHELL:-\${SHELL-}}
 case $1 in
   */snapshot-zsh-*) case $shell in *zsh*) ;; *) shell=zsh ;; esac ;;
   */snapshot-bash-*) case $shell in *bash*) ;; *) shell=bash ;; esac ;;
   *eval*'pwd -P'*) case $shell in *zsh* | *bash*) ;; *) shell=bash ;; esac ;;
   *)
-    [ -n "\${CLAUDE_PID-}" ] || [ -z "\${BASH_VERSION-}" ] || exec "$BASH" --norc -p -c "$1"
+    [ -n "\${CLAUDE_PID-}" ] || [ -z "\${BASH_VERSION-}" ] || exec "$BASH" --norc --posix -c "$1"
     shell=/bin/sh ;;
 esac
 exec "$shell" -c "$1"
@@ -69,7 +69,11 @@ export const claude: Launcher = {
     name: 'Claude Code panel',
     wrapperSetting: 'claudeCode.claudeProcessWrapper',
   },
-  baseUrlRisk: { variable: 'ANTHROPIC_BASE_URL', harm: "turn off your organisation's policy" },
+  baseUrlRisk: {
+    variable: 'ANTHROPIC_BASE_URL',
+    harm: "turn off your organisation's policy",
+    mention: /@anthropic-ai.claude-code/,
+  },
   baseUrlHazard: findPolicy,
   plan,
 };

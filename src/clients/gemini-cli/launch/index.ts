@@ -91,7 +91,11 @@ export const gemini: Launcher = {
   npmPackage: '@google/gemini-cli',
   chores: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'skill', 'skills', '-v'],
   panel: { extensionId: 'google.geminicodeassist', name: 'Gemini Code Assist' },
-  baseUrlRisk: { variable: 'GOOGLE_GEMINI_BASE_URL', harm: 'change how it signs in' },
+  baseUrlRisk: {
+    variable: 'GOOGLE_GEMINI_BASE_URL',
+    harm: 'change how it signs in',
+    mention: /gemini-cli/,
+  },
   plan,
 };
 

@@ -144,7 +144,8 @@ function refuseUnknownProvider(id: string, setup: OpenCodeSetup, env: Environmen
   const entries = [setup.catalogue, ...setup.layers.map(({ config }) => config.provider)];
   const addresses = entries.flatMap((each) => addressesIn(valueAt(each, id), env));
   const variable = VARIABLES.find(({ provider }) => provider === id)?.source ?? '';
-  if ([...addresses, env[variable] ?? ''].some((address) => HTTPS_AT_IP_ADDRESS.test(address))) {
+  const named = addresses.concat(firstSet(env[variable]) ?? []);
+  if (named.length > 0 && named.every((address) => HTTPS_AT_IP_ADDRESS.test(address))) {
     throw new CannotCapture(
       `It calls "${id}" at an IP address, for which it does not accept Tracepane's certificate.`,
       'To capture it, give that server a host name.',
