@@ -27,6 +27,8 @@ export function expiryOf(kind: PassKind, secret: string, pass: string): EpochMs 
 }
 
 const TICKET_LIFETIME = HOUR;
+/** Two tickets with one expiry would be the same, and the first use would spend both. */
+let latestExpiry: EpochMs = 0;
 
 /** A place in the dashboard, for a browser that has signed in. It holds nothing secret. */
 export function dashboardLink(file: EngineFile, place?: Place): string {
@@ -35,6 +37,7 @@ export function dashboardLink(file: EngineFile, place?: Place): string {
 
 /** The same, and it signs in the first browser that opens it within the hour. */
 export function signInLink(file: EngineFile, place?: Place): string {
-  const ticket = makePass('ticket', file.apiToken, Date.now() + TICKET_LIFETIME);
+  latestExpiry = Math.max(Date.now() + TICKET_LIFETIME, latestExpiry + 1);
+  const ticket = makePass('ticket', file.apiToken, latestExpiry);
   return `${engineUrl(file)}/?ticket=${ticket}${place ? hashOf(place) : ''}`;
 }

@@ -1,9 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import type { EngineFile } from '../../src/attach';
+import { signInLink } from '../../src/attach/pass';
 import { hashOf, placeOf } from '../../src/model/place-link';
 import { changedRanges, diffLines, type Line } from '../../webview/content/lines';
 
 describe('a link', () => {
+  it('that signs in is unlike any other of the same moment', () => {
+    const file = { host: '127.0.0.1', port: 7411, apiToken: 'made-up' } as EngineFile;
+    expect(new Set(Array.from({ length: 50 }, () => signInLink(file))).size).toBe(50);
+  });
+
   it('brings back any place', () => {
     const text = fc.string({ unit: 'grapheme', minLength: 1 });
     const fields = { view: fc.constant('session'), sessionId: text, toolCallId: text, q: text };
