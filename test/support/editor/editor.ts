@@ -35,6 +35,8 @@ const QUIET_SETTINGS = {
   'workbench.enableExperiments': false,
   'window.confirmBeforeClose': 'never',
   'workbench.colorTheme': 'Default Dark Modern',
+  // A webview takes the focus back late after the palette, which would close a command's picker.
+  'workbench.quickOpen.closeOnFocusLost': false,
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.startupEditor': 'none',
