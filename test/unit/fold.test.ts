@@ -123,6 +123,15 @@ describe('facts that come one by one give what deriving the session at once does
     );
   }, 120_000);
 
+  test('for a subagent whose call outside any turn comes after its parent has one inside', () => {
+    const calls = [
+      callFacts(0, {}, { identity: ID, agentKey: 'y', parentAgentKey: 'x' }),
+      callFacts(1, {}, { identity: ID }),
+      callFacts(2, {}, { identity: ID, agentKey: 'x' }),
+    ];
+    checkAgainstWhole(calls, [30, 0, 0, 0, 0, 0, 0, 0, 0], 1);
+  });
+
   test.each(goldenNames())('for %s', async (name) => {
     const { history } = await openHistory(goldenDataDir(name));
     const [id] = history.db.texts(sql`SELECT id FROM sessions WHERE listed`);

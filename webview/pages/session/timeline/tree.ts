@@ -11,6 +11,8 @@ export class TreeBuilder {
   private readonly roots: TreeNode[] = [];
   /** By `selectionKey`. The leaves are kept by id, since hashing a key for each is most of the work. */
   private readonly groups = new Map<string, TreeNode>();
+  /** Each agent's first node, for a selection that names no turn. */
+  private readonly firstOfAgent = new Map<string, TreeNode>();
   private readonly calls = new Map<string, TreeNode>();
   private readonly tools = new Map<string, TreeNode>();
   /** The nodes that changed, with all those above them. */
@@ -60,7 +62,8 @@ export class TreeBuilder {
   private find(selection: Selection): TreeNode | undefined {
     if (selection.toolCallId) return this.tools.get(selection.toolCallId);
     if (selection.callId) return this.calls.get(selection.callId);
-    return this.groups.get(selectionKey(selection));
+    const key = selectionKey(selection);
+    return this.groups.get(key) ?? this.firstOfAgent.get(key);
   }
 
   private add(parent: TreeNode | null, subject: Subject, selection: Selection | null): TreeNode {
@@ -114,12 +117,12 @@ export class TreeBuilder {
 
   private agentNode(parent: TreeNode | null, agent: Agent, turnId: string | undefined): TreeNode {
     const selection = { agentId: agent.id, turnId };
-    const known = this.find(selection);
+    const known = this.groups.get(selectionKey(selection));
     if (known) return known;
     const tool = this.spawnerOf(agent, turnId);
     const node = this.add(parent, { kind: 'agent', agent, tool }, selection);
     const inAnyTurn = selectionKey({ agentId: agent.id });
-    if (!this.groups.has(inAnyTurn)) this.groups.set(inAnyTurn, node);
+    if (!this.firstOfAgent.has(inAnyTurn)) this.firstOfAgent.set(inAnyTurn, node);
     if (tool) this.standInFor(tool, node);
     return node;
   }
