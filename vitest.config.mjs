@@ -22,7 +22,8 @@ export default defineConfig(({ mode }) => {
   function tier(name, timeoutMs, options = {}) {
     const include = globSync(`test/${name}/**/*.test.ts`).filter((file) => isInMode(file, mode));
     const timeouts = { testTimeout: timeoutMs, hookTimeout: timeoutMs };
-    return { test: { name, include, isolate: false, ...timeouts, ...options } };
+    const setupFiles = 'test/support/property-seed.ts';
+    return { test: { name, include, setupFiles, isolate: false, ...timeouts, ...options } };
   }
 
   return {
