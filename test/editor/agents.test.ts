@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { findEngine } from '../../src/attach';
 import { byPrompt, claudeCode, codex, PROGRAMS, writeFile } from '../support/agents';
 import { claudeLine, describeInEditor, eventually, type Workbench } from '../support/editor';
@@ -73,6 +73,9 @@ describeInEditor('agents in terminals and panels', (editor) => {
   });
 
   it('says that Claude Code is not captured past its shim, and shows it by its transcript', async () => {
+    // Processes are looked at now and then, so one that ends within a moment can go unseen.
+    model.play(() => ({ text: 'Done.', delayMs: 3000 }));
+    onTestFinished(() => model.play(() => ({ text: 'Done.' })));
     const byPath = `ANTHROPIC_BASE_URL=${model.url} ${editor.bin}/claude`;
     await window.terminal.run(claudeLine(editor, 'Past', byPath));
 
@@ -81,6 +84,7 @@ describeInEditor('agents in terminals and panels', (editor) => {
     await window.terminal.run(claudeLine(editor, 'Aliased', 'cc'));
 
     expect(await editor.session('Aliased')).toMatchObject({ workspace, transcriptCalls: 1 });
+    await editor.session('Past');
     expect(await editor.titles()).toEqual(['Aliased', 'Past', 'Caught']);
     await window.command('Notifications: Clear All Notifications');
   });

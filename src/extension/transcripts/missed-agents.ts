@@ -5,7 +5,7 @@ import { AGENT_COMMANDS, WINDOW_VARIABLE } from '../../launch';
 import { lineageOf } from '../../launch/ancestors';
 import { runningAgents } from '../../launch/processes';
 import { agentHomesOf, type Span } from '../../model/transcript-choice';
-import { SECOND, type EpochMs } from '../../model/units';
+import { MINUTE, SECOND, type EpochMs } from '../../model/units';
 import { messageOf } from '../../util/errors';
 import { agentStartedBy } from '../capture/agent-command';
 import { UNCAPTURED_TERMINAL } from '../capture/uncaptured-terminal';
@@ -19,14 +19,16 @@ const MULTIPLEXER = /\b(tmux|screen|zellij|byobu)\b/;
 const MULTIPLEXER_LOOK = 2 * SECOND;
 
 /** The agents that have this window's variable and that no shim announced. */
-async function missedAgents({ origin, link }: Services) {
-  const ours = (await runningAgents()).filter(({ env }) => env[WINDOW_VARIABLE] === origin.id);
+async function missedAgents({ origin, link }: Services, commandStartedAt: EpochMs) {
+  const ours = (await runningAgents())
+    .filter(({ env }) => env[WINDOW_VARIABLE] === origin.id)
+    .map((agent) => ({ ...agent, lineage: lineageOf(agent.pid) }));
   if (ours.length === 0) return [];
-  const launches = (await (await link.engine()).launches()).filter(({ ended }) => !ended);
-  return ours.filter(({ pid }) => {
-    const lineage = lineageOf(pid);
-    return !launches.some((launch) => lineage.includes(launch.pid));
+  // A launch may have ended since its agent was seen. An older one's process id may be another's now.
+  const launches = (await (await link.engine()).launches()).filter(({ ended, startedAt }) => {
+    return !ended || Date.parse(startedAt) > commandStartedAt - MINUTE;
   });
+  return ours.filter(({ lineage }) => !launches.some(({ pid }) => lineage.includes(pid)));
 }
 
 /** An agent that missed its shim in a captured terminal still shows, by its transcript. */
@@ -50,7 +52,7 @@ export const missedAgentSpans: Feature = (services) => {
     for (let wait = waits.shift(); wait && running.has(execution); wait = waits.shift() ?? last) {
       await sleep(wait);
       const lookedAt = Date.now();
-      for (const { pid, command, cwd, env } of await missedAgents(services)) {
+      for (const { pid, command, cwd, env } of await missedAgents(services, startedAt)) {
         if (!seen.has(pid)) begin({ pid, command, folder: cwd, homes: agentHomesOf(env) }, since);
         seen.add(pid);
       }
