@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { NetworkSettings } from '../model/origin';
+import { PEM_CERTIFICATE, type NetworkSettings } from '../model/origin';
 
 /** Where Node, OpenSSL, Python and Codex clients look for a company's certificate authority. */
 const CERTIFICATE_VARIABLES = [
@@ -9,8 +9,6 @@ const CERTIFICATE_VARIABLES = [
   'REQUESTS_CA_BUNDLE',
   'CODEX_CA_CERTIFICATE',
 ];
-
-const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 /** The files and folders of certificate authorities that an environment names, absolute. */
 export function certificateFiles(env: NodeJS.ProcessEnv): string[] {

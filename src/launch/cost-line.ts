@@ -11,7 +11,7 @@ const POLL_INTERVAL = 25;
 const PAGE_SIZE = 1000;
 
 export async function costOfLaunch(engine: EngineClient, launchId: string): Promise<string> {
-  const calls = await callsOfLaunch(engine, launchId);
+  const calls = await callsOfLaunches(engine, await launchesWithin(engine, launchId));
   return costLine(calls) + linkTo(engine, calls);
 }
 
@@ -27,11 +27,10 @@ export async function launchesWithin(engine: EngineClient, launchId: string) {
 }
 
 /** The calls of those launches, newest first. */
-export async function callsOfLaunch(
+export async function callsOfLaunches(
   engine: EngineClient,
-  launchId: string,
+  [own, ...nested]: readonly [Launch, ...Launch[]],
 ): Promise<CallListing[]> {
-  const [own, ...nested] = await launchesWithin(engine, launchId);
   const origins = new Set([own, ...nested].map(({ id }) => id));
 
   const deadline = performance.now() + SETTLE_TIMEOUT;

@@ -17,7 +17,8 @@ export function isFile(path: string): boolean {
  */
 export function readText(path: string, maxBytes = Infinity): string | undefined {
   try {
-    if (!isFile(path) || statSync(path).size > maxBytes) return undefined;
+    const stats = statSync(path);
+    if (!stats.isFile() || stats.size > maxBytes) return undefined;
     return legacyHookDecode(readFileSync(path));
   } catch {
     return undefined;

@@ -12,7 +12,7 @@ import { plural } from '../model/format';
 import { messageOf } from '../util/errors';
 import { AGENT_COMMANDS, launcherFor, recognise } from './agents';
 import { runToEnd, type Ending } from './child';
-import { costOfLaunch, callsOfLaunch, launchesWithin } from './cost-line';
+import { costOfLaunch, callsOfLaunches, launchesWithin } from './cost-line';
 import { withChanges, type Environment } from './environment';
 import { inert, inertLines } from './inert';
 import { describeUncaptured, describeWarning, prepareLaunch } from './prepare';
@@ -113,10 +113,11 @@ function hasStrayed({ kind, status }: CallListing): boolean {
 
 /** How a replay went, with the diff of the first request that strayed. */
 async function reportReplay(engine: EngineClient, launchId: string) {
-  const calls = await callsOfLaunch(engine, launchId);
+  const launches = await launchesWithin(engine, launchId);
+  const calls = await callsOfLaunches(engine, launches);
   const replayed = calls.filter(({ kind, status }) => kind !== 'other' && status === 200);
   const strayed = calls.filter(hasStrayed);
-  const escaped = (await launchesWithin(engine, launchId)).find(({ uncaptured }) => uncaptured);
+  const escaped = launches.find(({ uncaptured }) => uncaptured);
   if (escaped?.uncaptured) {
     const cause = describeUncaptured(launcherFor(escaped.command).name, escaped.uncaptured);
     return { text: `${cause} Its calls were not replayed.`, hasStrayed: true };

@@ -50,3 +50,6 @@ export interface Origin extends CallOrigin {
   replay?: Replay;
   tunnel?: TunnelSettings;
 }
+
+/** One authority in a bundle. */
+export const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { Dispatcher } from 'undici';
 import { TOKEN_HEADER } from '../model/api';
 import type { HeaderList } from '../model/wire';
@@ -58,4 +59,10 @@ export function withoutHeaders(headers: HeaderList, ...names: string[]): HeaderL
 export function serializeHead(startLine: string, headers: HeaderList): Buffer {
   const lines = headers.map(([name, value]) => `${name}: ${value}\r\n`);
   return Buffer.from(`${startLine}\r\n${lines.join('')}\r\n`, 'latin1');
+}
+
+/** A URL's user and password as the value of a header, or undefined where it has neither. */
+export function basicCredentials({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  return `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
 }

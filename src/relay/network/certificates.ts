@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import tls from 'node:tls';
 import type { Logger } from '../../model/logger';
+import { PEM_CERTIFICATE } from '../../model/origin';
 import { MIB, SECOND } from '../../model/units';
 import { messageOf } from '../../util/errors';
 
@@ -25,8 +26,6 @@ const WINDOWS_SCRIPT = String.raw`Get-ChildItem Cert:\CurrentUser\Root | ForEach
   [Convert]::ToBase64String($_.RawData, 'InsertLineBreaks')
   '-----END CERTIFICATE-----'
 }`;
-
-const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 /** Trusts Node's own authorities, the system's and the extra ones. It takes tens of milliseconds. */
 export function createTrust(extra: readonly string[], logger: Logger): tls.SecureContext {

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { connect, isIP, type Socket } from 'node:net';
-import { unescape } from 'node:querystring';
 import type { Logger } from '../../model/logger';
 import type { NetworkSettings } from '../../model/origin';
+import { basicCredentials } from '../headers';
 import { createTrust } from './certificates';
 import { bareHost } from './loopback';
 import { proxyFor } from './proxy';
@@ -67,10 +67,9 @@ export async function dial(
   return socket.setNoDelay(true);
 }
 
-export function credentialsOf({ username, password }: URL): Record<string, string> {
-  if (!username && !password) return {};
-  const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
-  return { 'proxy-authorization': `Basic ${credentials}` };
+export function credentialsOf(proxy: URL): Record<string, string> {
+  const credentials = basicCredentials(proxy);
+  return credentials === undefined ? {} : { 'proxy-authorization': credentials };
 }
 
 /** Node would otherwise check the proxy's certificate against the `Host` header. */

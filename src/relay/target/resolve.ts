@@ -1,7 +1,7 @@
-import { unescape } from 'node:querystring';
 import type { Origin, Upstreams } from '../../model/origin';
 import { headerValue, type HeaderList, type Provider } from '../../model/wire';
 import { isLoopback } from '../network/loopback';
+import { basicCredentials } from '../headers';
 import { Refusal } from '../refusal';
 import { AddressParser, type Address } from './address';
 import { joinPath } from './join';
@@ -142,9 +142,8 @@ function withQuery(path: string, search: string): string {
 }
 
 /** A client turns the user and password of its base URL into this header, but not inside a path. */
-export function withUserinfo(headers: HeaderList, { username, password }: URL): HeaderList {
-  if (!(username || password) || headerValue(headers, 'authorization') !== undefined)
-    return headers;
-  const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
-  return [...headers, ['Authorization', `Basic ${credentials}`]];
+export function withUserinfo(headers: HeaderList, baseUrl: URL): HeaderList {
+  const credentials = basicCredentials(baseUrl);
+  const isNeeded = credentials !== undefined && headerValue(headers, 'authorization') === undefined;
+  return isNeeded ? [...headers, ['Authorization', credentials]] : headers;
 }

@@ -28,9 +28,8 @@ import {
   type Launcher,
 } from '../../../launch/launcher';
 import { TunnelPlan, type NetworkConventions } from '../../../launch/tunnel';
-import { asObject } from '../../../util/json';
 import { DEFAULT_UPSTREAMS } from '../../../model/origin';
-import type { Json } from '../../../util/json';
+import { asObject, type Json } from '../../../util/json';
 
 /** What Gemini CLI has loaded by the time it calls a model. */
 interface Loaded {
